@@ -1,0 +1,188 @@
+/* builder.h: all that a builder or plug-in sees.
+ *
+ * A builder turns a job's inputs into named outputs. Whatever it reads, lists or runs passes through the job, so
+ * each becomes a recorded dependency, including what it looked for and did not find. It must give the same bytes
+ * for the same reads, whatever the time, user, folder, locale or CPU.
+ *
+ * Threads: a job is used by the thread that called build(), until build() returns.
+ * Memory:  the job owns everything it hands out, and frees it when build() returns.
+ * Errors:  functions return 0 or a negative SNAX_E*. Except for SNAX_ENOTFOUND, the reason is already recorded and
+ *          the job has failed: pass the code up.
+ * Paths:   UTF-8, separated by '/', relative to the graph's source folder. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SNAX_ABI_VERSION 1
+#define SNAX_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+enum {
+    SNAX_EINPUT = -1,    /* a verdict on the input: remembered until something the job read changes */
+    SNAX_ENOTFOUND = -2, /* no such file: not a failure until the builder makes it one */
+    SNAX_ENOMEM = -3,    /* this and the codes below may be passing trouble: every run tries the job again */
+    SNAX_ETOOL = -4,
+    SNAX_EIO = -5,
+};
+
+typedef struct snax_job snax_job;
+
+/* Bytes that a job hands out are followed by a NUL, which len does not count. */
+typedef struct {
+    const unsigned char *data;
+    size_t len;
+} snax_bytes;
+
+typedef struct {
+    const char *const *items;
+    size_t count;
+} snax_names;
+
+/* ---- Declaring a builder ---- */
+
+typedef enum { SNAX_PARAM_TEXT, SNAX_PARAM_BOOL, SNAX_PARAM_INT, SNAX_PARAM_REAL, SNAX_PARAM_CHOICE } snax_param_type;
+
+/* Values are checked against their declaration before any job runs. */
+typedef struct {
+    const char *name;
+    snax_param_type type;
+    const char *fallback; /* the value when no Param applies */
+    const char *choices;  /* SNAX_PARAM_CHOICE: "a|b|c" */
+    double min, max;      /* numbers: the range, ends included; unbounded when both are 0 */
+    const char *help;
+} snax_param;
+
+enum {
+    SNAX_BUILDER_CHEAP = 1,   /* quicker to run than to look up: its jobs are batched and not cached */
+    SNAX_BUILDER_COMMAND = 2, /* its node takes Arg, Needs, Env and Tool elements */
+};
+
+typedef struct {
+    const char *name; /* as written in a graph */
+    unsigned version; /* in the cache key: raise it when output changes */
+    unsigned flags;
+    const char *summary;
+    const snax_param *params;       /* ends with an entry whose name is NULL; may be NULL */
+    const char *(*libraries)(void); /* versions of the libraries that shape its output, for the key; may be NULL */
+    int (*build)(snax_job *job);
+} snax_builder;
+
+typedef struct {
+    unsigned abi_version;
+    const snax_builder *const *builders; /* ends with NULL */
+} snax_plugin;
+
+/* Write once in a plug-in, at file scope: SNAX_PLUGIN(&my_builder, &my_other_builder); */
+#define SNAX_PLUGIN(...)                                                                                               \
+    static const snax_builder *const snax_plugin_builders[] = {__VA_ARGS__, NULL};                                     \
+    __attribute__((visibility("default"))) const snax_plugin snax_plugin_entry = {SNAX_ABI_VERSION,                    \
+                                                                                  snax_plugin_builders}
+extern const snax_plugin snax_plugin_entry;
+
+/* ---- Inputs and parameters ---- */
+
+typedef struct {
+    const char *path;   /* of this file: a source, or an intermediate that the parent node emitted */
+    const char *source; /* of the original source that it came from */
+    /* What to call outputs so that no other source's collide with them. It holds the original source's whole name:
+     * emit "<name>.dds", or "<name>/wood.material". */
+    const char *name;
+    const char *local_path; /* path, seen from the folder that outputs go to: emitting under it keeps the path */
+} snax_input;
+
+/* Inputs are sorted by path. There is at least one, and more only when the node has a group. */
+size_t snax_job_input_count(const snax_job *job);
+const snax_input *snax_job_input(const snax_job *job, size_t index);
+int snax_job_read_input(snax_bytes *out, snax_job *job, size_t index);
+
+/* Calls build_one for each input until one fails. Meanwhile warnings and failures name that input's source, and
+ * memory from the job lasts only until build_one returns. */
+int snax_job_each_input(snax_job *job, int (*build_one)(snax_job *job, size_t index));
+
+/* The value of a declared parameter; NULL, false or 0 for any other name. */
+const char *snax_job_param(const snax_job *job, const char *name);
+bool snax_job_param_bool(const snax_job *job, const char *name);
+double snax_job_param_number(const snax_job *job, const char *name);
+
+/* ---- Other sources ---- */
+
+/* Reads a source. "." and ".." are resolved; a path that leaves the sources is SNAX_ENOTFOUND. */
+int snax_job_read(snax_bytes *out, snax_job *job, const char *path);
+/* Whether a source exists: 0 or SNAX_ENOTFOUND. The job does not come to depend on its content. */
+int snax_job_exists(snax_job *job, const char *path);
+/* The sources that match a glob, sorted. The job depends on their names only. */
+int snax_job_list(snax_names *out, snax_job *job, const char *glob);
+
+/* ---- Results ---- */
+
+/* Copies bytes to an output, published only if all of the source's jobs succeed. name may hold folders. */
+int snax_job_emit(snax_job *job, const char *name, snax_bytes bytes);
+/* Emits an input unchanged, without reading it or storing it again. */
+int snax_job_emit_input(snax_job *job, const char *name, size_t index);
+
+/* code is a short stable word such as "truncated". The message gives the cause and then the fix, in one line and in
+ * an artist's words; SNAX puts the source's path before it. */
+void snax_job_warn(snax_job *job, const char *code, const char *format, ...) SNAX_PRINTF(3);
+/* Fails the job and returns error, one of SNAX_E*. Only the first failure is kept. */
+int snax_job_fail(snax_job *job, int error, const char *code, const char *format, ...) SNAX_PRINTF(4);
+
+/* ---- Memory ---- */
+
+/* count * size zeroed bytes, aligned for any type. NULL, with SNAX_ENOMEM recorded, when they cannot be had. */
+void *snax_job_alloc(snax_job *job, size_t count, size_t size);
+/* A formatted string. Never NULL. */
+char *snax_job_format(snax_job *job, const char *format, ...) SNAX_PRINTF(2);
+
+/* ---- External tools ----
+ * A tool runs in a scratch folder that holds only what the job staged, each file at its own path. */
+
+/* Places for a tool to write, as seen from the folder it runs in. */
+#define SNAX_TOOL_OUT "../out"       /* a folder: see snax_job_emit_tool_outputs */
+#define SNAX_TOOL_REPORT "../report" /* a file: see snax_job_read_tool_report */
+
+typedef enum { SNAX_SETTING_ARG, SNAX_SETTING_NEEDS, SNAX_SETTING_ENV, SNAX_SETTING_TOOL } snax_setting_kind;
+
+/* One of a node's Arg, Needs, Env and Tool elements. */
+typedef struct {
+    snax_setting_kind kind;
+    const char *text;  /* the argument, glob, variable name or path */
+    const char *value; /* Env only: NULL passes the variable on */
+} snax_setting;
+
+typedef struct {
+    int status;            /* exit status, or minus the signal that ended it */
+    const char *last_line; /* the most telling line of what it printed; all of that is in the job's log */
+} snax_tool_result;
+
+/* The node's settings in the graph's order; NULL past the last. */
+const snax_setting *snax_job_setting(const snax_job *job, size_t index);
+/* A variable of SNAX's environment. *out is NULL when it is not set. */
+int snax_job_getenv(const char **out, snax_job *job, const char *name);
+
+int snax_job_stage_input(snax_job *job, size_t index);
+int snax_job_stage(snax_job *job, const char *path);
+/* Withdraws the dependency on a staged source, when the tool itself reports that it did not read it. */
+void snax_job_unread(snax_job *job, const char *path);
+
+/* Makes the job depend on a tool's content, and gives the path to run it by. path is absolute, or names a file in
+ * the project, which is staged. */
+int snax_job_use_tool(const char **out, snax_job *job, const char *path);
+/* The same for a program on PATH. */
+int snax_job_use_program(const char **out, snax_job *job, const char *name);
+
+/* Runs program with no shell and no stdin. argv and env ("NAME=value", added to a minimal environment) end with
+ * NULL. Returns 0 once it has run, however it ended; no process it started is left. */
+int snax_job_run_tool(snax_tool_result *out, snax_job *job, const char *program, const char *const *argv,
+                      const char *const *env);
+/* Emits every file under SNAX_TOOL_OUT, and counts them. */
+int snax_job_emit_tool_outputs(size_t *count, snax_job *job);
+/* Reads SNAX_TOOL_REPORT. The scratch folder's absolute path is taken out of it, leaving paths relative. */
+int snax_job_read_tool_report(snax_bytes *out, snax_job *job);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,61 @@
+#include "base/json.h"
+
+#include "base/files.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+json_t *snax_json_text(const char *text)
+{
+    if (!text)
+        return json_null();
+    json_t *value = json_string(text);
+    if (!value) {
+        snax_arena scratch = {0};
+        value = json_string(snax_text_repair(&scratch, text, strlen(text)));
+        snax_arena_free(&scratch);
+    }
+    return value;
+}
+
+json_t *snax_json_path(const char *path)
+{
+    if (!path || snax_text_is_utf8(path, strlen(path)))
+        return snax_json_text(path);
+    json_t *bytes = json_array();
+    for (const char *c = path; *c; c++)
+        json_array_append_new(bytes, json_integer((unsigned char)*c));
+    return bytes;
+}
+
+char *snax_json_to_path(snax_arena *arena, const json_t *value)
+{
+    if (!json_is_array(value))
+        return snax_arena_strdup(arena, json_string_value(value));
+    char *path = snax_arena_alloc(arena, json_array_size(value) + 1);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        path[i] = (char)json_integer_value(json_array_get(value, i));
+    return path;
+}
+
+const char *snax_json_string(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+int snax_json_write_line(int fd, const json_t *value)
+{
+    char *line = json_dumps(value, JSON_COMPACT);
+    if (!line) {
+        errno = EINVAL;
+        return -1;
+    }
+    size_t length = strlen(line);
+    line[length] = '\n';
+    int rc = snax_write_all(fd, line, length + 1);
+    free(line);
+    return rc;
+}

@@ -1,0 +1,17 @@
+/* json.h: jansson values for text that may not be UTF-8. */
+#pragma once
+
+#include "base/memory.h"
+
+#include <jansson.h>
+
+/* A string for people: stray bytes become \xNN. JSON null for NULL. */
+json_t *snax_json_text(const char *text);
+/* A path, exactly: a string, or an array of bytes when it is not UTF-8. JSON null for NULL. */
+json_t *snax_json_path(const char *path);
+/* The reverse of snax_json_path. NULL for any other value. */
+char *snax_json_to_path(snax_arena *arena, const json_t *value);
+/* A member's string, or "" if it is absent or not a string. */
+const char *snax_json_string(const json_t *object, const char *key);
+/* Writes a value as one line. 0, or -1 with errno set. */
+int snax_json_write_line(int fd, const json_t *value);

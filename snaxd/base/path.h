@@ -1,0 +1,21 @@
+/* path.h: paths as text; nothing here touches the disk. A clean relative path has no empty, "." or ".." part, and
+ * "" is the top folder. */
+#pragma once
+
+#include "base/memory.h"
+
+enum { SNAX_MAX_NAME = 255, SNAX_MAX_PATH = 2048 }; /* bytes in one part, and in a whole source or output path */
+
+const char *snax_path_name(const char *path);
+/* What follows the name's last dot; "" if there is none, or only a leading one. */
+const char *snax_path_extension(const char *path);
+char *snax_path_stem(snax_arena *arena, const char *path);
+char *snax_path_folder(snax_arena *arena, const char *path);
+char *snax_path_join(snax_arena *arena, const char *folder, const char *rest);
+
+/* Resolves ".", ".." and repeated slashes. NULL if a relative path climbs above its top. */
+char *snax_path_clean(snax_arena *arena, const char *path);
+/* Whether path is clean, relative and not "". */
+bool snax_path_is_clean(const char *path);
+/* The rest of path below folder, "" for the folder itself, or NULL if it lies elsewhere. Both must be clean. */
+const char *snax_path_below(const char *path, const char *folder);
