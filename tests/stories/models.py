@@ -1,0 +1,92 @@
+"""Small models, written out as the files an artist's tool would save."""
+
+from xml.sax.saxutils import quoteattr
+
+# A box one unit on a side, with its lowest corner at the origin. Its faces wind counter-clockwise, seen from outside.
+CORNERS = [(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)]
+QUADS = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+QUAD_UVS = [(0, 0), (1, 0), (1, 1), (0, 1)]
+
+
+def numbers(rows):
+    return " ".join(str(value) for row in rows for value in row)
+
+
+def collada_source(name, rows, fields):
+    params = "".join(f'<param name="{field}" type="float"/>' for field in fields)
+    return f"""<source id="{name}">
+        <float_array id="{name}-array" count="{len(rows) * len(fields)}">{numbers(rows)}</float_array>
+        <technique_common>
+          <accessor source="#{name}-array" count="{len(rows)}" stride="{len(fields)}">{params}</accessor>
+        </technique_common>
+      </source>"""
+
+
+def collada_box(name):
+    corners = [(corner, uv) for quad in QUADS for uv, corner in enumerate(quad)]
+    return f"""
+    <geometry id="{name}" name="{name}"><mesh>
+      {collada_source(f"{name}-positions", CORNERS, "XYZ")}
+      {collada_source(f"{name}-uvs", QUAD_UVS, "ST")}
+      <vertices id="{name}-vertices"><input semantic="POSITION" source="#{name}-positions"/></vertices>
+      <polylist count="6" material="surface">
+        <input semantic="VERTEX" source="#{name}-vertices" offset="0"/>
+        <input semantic="TEXCOORD" source="#{name}-uvs" offset="1" set="0"/>
+        <vcount>4 4 4 4 4 4</vcount>
+        <p>{numbers(corners)}</p>
+      </polylist>
+    </mesh></geometry>"""
+
+
+def collada_node(name, geometry, material, transform="", children=""):
+    return f"""
+      <node name={quoteattr(name)}>{transform}
+        <instance_geometry url="#{geometry}"><bind_material><technique_common>
+          <instance_material symbol="surface" target="#material{material}"/>
+        </technique_common></bind_material></instance_geometry>{children}
+      </node>"""
+
+
+def collada_document(materials, geometries, nodes, metres=1, up="Y_UP"):
+    """Materials are numbered in order, for collada_node."""
+    effects = "".join(
+        f"""
+    <effect id="effect{index}"><profile_COMMON><technique sid="common"><lambert>
+      <diffuse><color>{numbers([colour])} 1</color></diffuse>
+    </lambert></technique></profile_COMMON></effect>"""
+        for index, colour in enumerate(materials.values())
+    )
+    declarations = "".join(
+        f'\n    <material id="material{index}" name={quoteattr(name)}>'
+        f'<instance_effect url="#effect{index}"/></material>'
+        for index, name in enumerate(materials)
+    )
+    return f"""<?xml version="1.0" encoding="utf-8"?>
+<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
+  <asset><unit meter="{metres}"/><up_axis>{up}</up_axis></asset>
+  <library_effects>{effects}
+  </library_effects>
+  <library_materials>{declarations}
+  </library_materials>
+  <library_geometries>{geometries}
+  </library_geometries>
+  <library_visual_scenes>
+    <visual_scene id="scene" name="scene">{nodes}
+    </visual_scene>
+  </library_visual_scenes>
+  <scene><instance_visual_scene url="#scene"/></scene>
+</COLLADA>
+"""
+
+
+def collada(materials, **asset):
+    """A level with one box for each material, a name mapped to (r, g, b). The boxes stand two units apart along X.
+
+    Built as level.dae, it gives level.dae/level.scene, NAME.material for each material, and box0.mesh, box1.mesh...
+    """
+    boxes = range(len(materials))
+    geometries = "".join(collada_box(f"box{index}") for index in boxes)
+    nodes = "".join(
+        collada_node(f"box{index}", f"box{index}", index, f"<translate>{2 * index} 0 0</translate>") for index in boxes
+    )
+    return collada_document(materials, geometries, nodes, **asset)
