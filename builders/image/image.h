@@ -1,0 +1,28 @@
+/* image.h: the picture that every step of the texture builder takes or gives. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { SNAX_IMAGE_MAX_SIDE = 16384 }; /* the most that Direct3D 11 and 12 load */
+
+typedef struct {
+    uint32_t width, height;
+} snax_extent;
+
+typedef struct {
+    uint32_t width, height;
+    unsigned char *pixels; /* R, G, B, A bytes with straight alpha; rows from the top, not padded */
+} snax_image;
+
+/* What the pixels stand for, which decides how they are averaged and how the output is marked. */
+typedef enum {
+    SNAX_CONTENT_COLOR,   /* sRGB colour; alpha is opacity */
+    SNAX_CONTENT_NORMALS, /* a unit vector in RGB; alpha is a number of its own */
+    SNAX_CONTENT_DATA,    /* four unrelated numbers */
+} snax_image_content;
+
+size_t snax_image_pixel_count(const snax_image *image);
+bool snax_image_alpha_is_all(const snax_image *image, unsigned char alpha);
+void snax_image_make_opaque(snax_image *image);

@@ -1,0 +1,44 @@
+/* Only + - * and / are used, which IEEE 754 fixes to the last bit; pow() differs from one C library to the next. */
+#include "srgb.h"
+
+#include <pthread.h>
+
+static snax_srgb_tables tables;
+
+/* Newton's method. From 1, it has settled well within these steps for anything from 0.008 to 1. */
+static double fifth_root(double x)
+{
+    double root = 1;
+    for (int step = 0; step < 16; step++)
+        root = (4 * root + x / (root * root * root * root)) / 5;
+    return root;
+}
+
+double snax_srgb_to_linear(double encoded)
+{
+    if (encoded <= 0.04045)
+        return encoded / 12.92;
+    double base = (encoded + 0.055) / 1.055, square = base * base;
+    return square * fifth_root(square); /* base to the power 2.4 */
+}
+
+static void fill_tables(void)
+{
+    for (int code = 0; code < 256; code++) {
+        tables.linear[code] = (float)snax_srgb_to_linear(code / 255.0);
+        tables.next_from[code] = code == 255 ? 2 : (float)snax_srgb_to_linear((code + 0.5) / 255.0);
+    }
+    unsigned char code = 0;
+    for (int bucket = 0; bucket <= SNAX_SRGB_BUCKETS; bucket++) {
+        while ((float)bucket / SNAX_SRGB_BUCKETS >= tables.next_from[code])
+            code++;
+        tables.lowest_code[bucket] = code;
+    }
+}
+
+const snax_srgb_tables *snax_srgb(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_tables);
+    return &tables;
+}
