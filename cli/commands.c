@@ -1,0 +1,153 @@
+#include "commands.h"
+
+#include "history.h"
+#include "inspect.h"
+#include "outputs.h"
+#include "setup.h"
+#include "summary.h"
+
+const cli_flag cli_flags[FLAG_COUNT] = {
+    [FLAG_COMMIT] = {"--commit", NULL, VALUE_TEXT, "REV", "commit", NULL,
+                     "read the sources from this git commit, with no checkout"},
+    [FLAG_CHANGED] = {"--changed", NULL, VALUE_PATHS, "FILE", NULL, NULL,
+                      "look only at the paths listed in FILE (- is stdin)"},
+    [FLAG_FULL] = {"--full", NULL, VALUE_NONE, NULL, "full", NULL, "run every builder again, whatever is cached"},
+    [FLAG_DRY_RUN] = {"--dry-run", NULL, VALUE_NONE, NULL, "dry_run", NULL,
+                      "list what would change; leave the outputs alone"},
+    [FLAG_GRAPH] = {"--graph", NULL, VALUE_PATH, "FILE", "graph", NULL,
+                    "the graph (default: snax.xml, or the built-in one)"},
+    [FLAG_TARGET] = {"--target", NULL, VALUE_TEXT, "NAME", "target", NULL, "one of the graph's targets"},
+    [FLAG_OUT] = {"--out", NULL, VALUE_PATH, "DIR", "out", NULL, "the output folder (default: build/assets[-TARGET])"},
+    [FLAG_STATE] = {"--state", NULL, VALUE_PATH, "DIR", "state", NULL,
+                    "the folder for history and cache (default: .snax)"},
+    [FLAG_PLUGIN] = {"--plugin", NULL, VALUE_PATHS, "FILE", "plugins", NULL,
+                     "load builders from a shared library; may be repeated"},
+    [FLAG_JOBS] = {"--jobs", "-j", VALUE_NUMBER, "N", "jobs", NULL, "jobs to run at once (default: one per core)"},
+    [FLAG_MEMORY] = {"--memory", NULL, VALUE_SIZE, "SIZE", "memory", NULL, "the memory that jobs may use, such as 4G"},
+    [FLAG_CACHE_SIZE] = {"--cache-size", NULL, VALUE_SIZE, "SIZE", "cache_size", "10G",
+                         "trim the local cache to this size"},
+    [FLAG_LIMIT] = {"--limit", "-n", VALUE_NUMBER, "N", "limit", "20", "how many runs to list"},
+    [FLAG_STRICT] = {"--strict", NULL, VALUE_NONE, NULL, "strict", NULL, "exit with status 1 on warnings too"},
+    [FLAG_JUNIT] = {"--junit", NULL, VALUE_PATH, "FILE", NULL, NULL, "write a JUnit XML report for a CI server"},
+    [FLAG_VERBOSE] = {"--verbose", "-v", VALUE_NONE, NULL, NULL, NULL, "show every detail, and shorten no list"},
+    [FLAG_QUIET] = {"--quiet", "-q", VALUE_NONE, NULL, NULL, NULL, "show only what makes the build fail"},
+    [FLAG_DIRECTORY] = {"--directory", "-C", VALUE_PATHS, "DIR", NULL, NULL, "run as if started in DIR"},
+    [FLAG_JSON] = {"--json", NULL, VALUE_NONE, NULL, NULL, NULL, "print the result as one JSON object"},
+    [FLAG_HELP] = {"--help", "-h", VALUE_NONE, NULL, NULL, NULL, "show help"},
+    [FLAG_VERSION] = {"--version", NULL, VALUE_NONE, NULL, NULL, NULL, "show the version"},
+};
+
+/* The graph may name the output folder, and may need plug-ins to be read. */
+#define FLAGS_THAT_FIND_OUTPUTS                                                                                        \
+    (FLAG_BIT(FLAG_GRAPH) | FLAG_BIT(FLAG_TARGET) | FLAG_BIT(FLAG_OUT) | FLAG_BIT(FLAG_STATE) | FLAG_BIT(FLAG_PLUGIN))
+
+const cli_command cli_commands[COMMAND_COUNT] = {
+    [COMMAND_BUILD] =
+        {
+            .name = "build",
+            .operand_count = OPERANDS_ANY,
+            .operand_name = "PATH",
+            .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_COMMIT) | FLAG_BIT(FLAG_CHANGED) | FLAG_BIT(FLAG_FULL) |
+                     FLAG_BIT(FLAG_DRY_RUN) | FLAG_BIT(FLAG_JOBS) | FLAG_BIT(FLAG_MEMORY) | FLAG_BIT(FLAG_CACHE_SIZE) |
+                     FLAG_BIT(FLAG_STRICT) | FLAG_BIT(FLAG_JUNIT) | FLAG_BIT(FLAG_VERBOSE) | FLAG_BIT(FLAG_QUIET),
+            .summary = "Build the assets whose sources have changed",
+            .details = "With PATHs, only those files and folders are looked at, and one that is missing\n"
+                       "counts as deleted. Ctrl-C stops cleanly; the next build carries on from there.",
+            .examples = "snax build\n"
+                        "snax build --commit HEAD --dry-run\n"
+                        "git diff --name-only --no-renames -z HEAD~ | snax build --changed -",
+            .print = cli_print_build,
+        },
+    [COMMAND_FAILURES] =
+        {
+            .name = "failures",
+            .flags = FLAGS_THAT_FIND_OUTPUTS,
+            .summary = "List what is broken now, with the tools' logs",
+            .details = "Covers the whole output folder, however old the cause. The exit status is 1\n"
+                       "while any asset fails.",
+            .examples = "snax failures\nsnax failures --target mobile",
+            .print = cli_print_failures,
+        },
+    [COMMAND_LS] =
+        {
+            .name = "ls",
+            .operand_count = OPERANDS_ANY,
+            .operand_name = "PATH",
+            .flags = FLAGS_THAT_FIND_OUTPUTS,
+            .summary = "List the built files and where each came from",
+            .examples = "snax ls\nsnax ls levels",
+            .print = cli_print_ls,
+        },
+    [COMMAND_LOG] =
+        {
+            .name = "log",
+            .flags = FLAG_BIT(FLAG_STATE) | FLAG_BIT(FLAG_LIMIT),
+            .summary = "List past builds, newest first",
+            .examples = "snax log -n 5",
+            .print = cli_print_log,
+        },
+    [COMMAND_SHOW] =
+        {
+            .name = "show",
+            .operand_count = OPERANDS_OPTIONAL,
+            .operand_name = "RUN",
+            .flags = FLAG_BIT(FLAG_STATE) | FLAG_BIT(FLAG_VERBOSE),
+            .summary = "Show what one build did, and why each job ran",
+            .details = "RUN is a number from `snax log`; without it, the latest. --verbose adds what\n"
+                       "each job read, and the logs of tools that succeeded.",
+            .examples = "snax show\nsnax show 12 --verbose",
+            .print = cli_print_show,
+        },
+    [COMMAND_INSPECT] =
+        {
+            .name = "inspect",
+            .operand_count = OPERANDS_ONE,
+            .operand_name = "FILE",
+            .summary = "Describe a built scene, mesh, material or texture",
+            .details = "A FILE that is not found is looked for under build/assets too, so a path from\n"
+                       "`snax ls` works as it is.",
+            .examples = "snax inspect props/crate.dae/crate.scene\nsnax inspect build/assets/wood.png.dds --json",
+            .print = cli_print_inspection,
+        },
+    [COMMAND_INIT] =
+        {
+            .name = "init",
+            .summary = "Write a snax.xml to start from",
+            .details = "Also has git ignore what SNAX writes. A snax.xml that is there already is left\n"
+                       "alone. A project builds without one, by the built-in graph.",
+            .examples = "snax init",
+            .print = cli_print_init,
+        },
+    [COMMAND_CHECK] =
+        {
+            .name = "check",
+            .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_COMMIT),
+            .summary = "Check the graph and say which sources it matches",
+            .details = "Checks the sidecars too. Builds nothing.",
+            .examples = "snax check\nsnax check --graph draft.xml",
+            .print = cli_print_check,
+        },
+    [COMMAND_BUILDERS] =
+        {
+            .name = "builders",
+            .operand_count = OPERANDS_OPTIONAL,
+            .operand_name = "NAME",
+            .flags = FLAG_BIT(FLAG_PLUGIN),
+            .summary = "List the builders, or one builder's parameters",
+            .examples = "snax builders\nsnax builders texture",
+            .print = cli_print_builders,
+        },
+    [COMMAND_HELP] =
+        {
+            .name = "help",
+            .operand_count = OPERANDS_OPTIONAL,
+            .operand_name = "COMMAND",
+            .summary = "Show a command's flags and examples",
+            .examples = "snax help build",
+        },
+};
+
+bool cli_command_takes(const cli_command *command, cli_flag_id flag)
+{
+    return ((command->flags | FLAGS_OF_EVERY_COMMAND) & FLAG_BIT(flag)) != 0;
+}

@@ -1,0 +1,109 @@
+#include "history.h"
+
+#include "base/json.h"
+#include "problems.h"
+#include "progress.h"
+#include "summary.h"
+#include "table.h"
+#include "wording.h"
+
+#include <string.h>
+
+static const char *origin_text(snax_arena *arena, const json_t *run)
+{
+    const char *commit = cli_short_commit(arena, run);
+    const char *target = cli_text(arena, run, "target");
+    const char *text = "files on disk";
+    if (*commit)
+        text = snax_arena_format(arena, "%s %s (%s)", commit, cli_text(arena, run, "subject"),
+                                 cli_text(arena, run, "author"));
+    if (*target)
+        text = snax_arena_format(arena, "%s, target %s", text, target);
+    return json_is_true(json_object_get(run, "full")) ? snax_arena_format(arena, "%s, full", text) : text;
+}
+
+static void add_run(cli_table *table, const json_t *run)
+{
+    snax_arena *arena = table->terminal->arena;
+    const json_t *jobs = json_object_get(run, "jobs");
+    const json_t *outputs = json_object_get(run, "outputs");
+    const char *status = cli_text(arena, run, "status");
+    long long growth = cli_number(run, "size_change");
+    cli_table_add(table, STYLE_STRONG, cli_text(arena, run, "run"));
+    cli_table_add(table, cli_outcome_style(status), status);
+    cli_table_add(table, STYLE_PLAIN, cli_time_text(arena, snax_json_string(run, "started")));
+    cli_table_add(table, STYLE_PLAIN, cli_duration_text(arena, cli_seconds(run)));
+    cli_table_add(table, STYLE_PLAIN, cli_text(arena, jobs, "ran"));
+    cli_table_add(table, cli_number(jobs, "failed") ? STYLE_BAD : STYLE_PLAIN, cli_text(arena, jobs, "failed"));
+    cli_table_add(table, STYLE_PLAIN,
+                  snax_arena_format(arena, "+%lld ~%lld -%lld", cli_number(outputs, "added"),
+                                    cli_number(outputs, "changed"), cli_number(outputs, "removed")));
+    cli_table_add(table, STYLE_PLAIN,
+                  snax_arena_format(arena, "%s%s", growth > 0 ? "+" : "", cli_size_text(arena, growth)));
+    cli_table_add(table, STYLE_PLAIN, origin_text(arena, run));
+}
+
+void cli_print_log(const cli_options *options, const json_t *result)
+{
+    cli_terminal terminal = cli_terminal_of(stdout, options->arena);
+    const json_t *runs = json_object_get(result, "runs");
+    if (!json_array_size(runs)) {
+        puts("No builds yet; `snax build` makes the first.");
+        return;
+    }
+    cli_table table = {.terminal = &terminal, .layout = "rllrrrlrl"};
+    cli_table_add_titles(
+        &table, (const char *[]){"RUN", "STATUS", "STARTED", "TIME", "RAN", "FAILED", "FILES", "SIZE", "SOURCES"});
+    for (size_t i = 0; i < json_array_size(runs); i++)
+        add_run(&table, json_array_get(runs, i));
+    cli_table_print(&table);
+}
+
+static void print_job(const cli_terminal *terminal, const json_t *job, bool verbose)
+{
+    snax_arena *arena = terminal->arena;
+    const char *outcome = cli_text(arena, job, "outcome");
+    const char *source = cli_text(arena, job, "source");
+    const char *input = cli_text(arena, job, "input");
+    const char *reason = cli_text(arena, job, "reason");
+    cli_print(terminal, cli_outcome_style(outcome), "%-7s", outcome);
+    printf(" %s", source);
+    if (*input && strcmp(input, source) != 0)
+        printf(" > %s", input);
+    printf(" (%s, %s)%s%s\n", cli_text(arena, job, "builder"), cli_duration_text(arena, cli_seconds(job)),
+           *reason ? ": " : "", reason);
+    const json_t *reads = json_object_get(job, "reads");
+    for (size_t i = 0; verbose && i < json_array_size(reads); i++)
+        printf("        read %s\n", cli_value_text(arena, json_array_get(reads, i)));
+    if (verbose || strcmp(outcome, "failed") == 0)
+        cli_print_lines(terminal, STYLE_FAINT, "        | ", snax_json_string(job, "log"));
+}
+
+void cli_print_show(const cli_options *options, const json_t *result)
+{
+    snax_arena *arena = options->arena;
+    cli_terminal terminal = cli_terminal_of(stdout, arena);
+    bool verbose = cli_options_has(options, FLAG_VERBOSE);
+    const char *status = cli_text(arena, result, "status");
+    cli_print(&terminal, STYLE_STRONG, "Run %s: ", cli_text(arena, result, "run"));
+    cli_print(&terminal, cli_outcome_style(status), "%s", status);
+    printf("\nSources  %s\n", origin_text(arena, result));
+    printf("Started  %s, took %s\n", cli_time_text(arena, snax_json_string(result, "started")),
+           cli_duration_text(arena, cli_seconds(result)));
+    printf("Outputs  %s\n", cli_path_text(arena, result, "out", options->caller_folder));
+    printf("Work     %s\n", cli_job_counts_text(arena, result));
+
+    const json_t *jobs = json_object_get(result, "job_list");
+    if (json_array_size(jobs))
+        cli_heading(&terminal, STYLE_STRONG, "Jobs");
+    for (size_t i = 0; i < json_array_size(jobs); i++)
+        print_job(&terminal, json_array_get(jobs, i), verbose);
+    if (cli_length(result, "added") || cli_length(result, "changed") || cli_length(result, "removed"))
+        cli_heading(&terminal, STYLE_STRONG, "Files");
+    cli_print_changes(&terminal, result);
+
+    cli_detail detail = verbose ? DETAIL_ALL : DETAIL_BRIEF;
+    cli_print_warnings(&terminal, result, detail);
+    cli_print_held_back(&terminal, result, detail);
+    cli_print_failure_list(&terminal, result, detail, NULL);
+}

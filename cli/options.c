@@ -1,0 +1,236 @@
+#include "options.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const char DIGITS[] = "0123456789";
+
+typedef struct {
+    cli_options *options;
+    const char *const *next, *const *end;
+    const char *unknown_flag; /* the first; its fix depends on the command, which may come later */
+} parser;
+
+long long cli_parse_number(const char *text)
+{
+    if (text[strspn(text, DIGITS)] != '\0')
+        return -1;
+    long long number = strtoll(text, NULL, 10);
+    return number >= 1 && number <= INT_MAX ? number : -1;
+}
+
+long long cli_parse_size(const char *text)
+{
+    static const char units[] = "KMGT";
+    char *unit = NULL;
+    double bytes = strtod(text, &unit);
+    if (unit != text + strspn(text, "0123456789."))
+        return -1;
+    const char *power = *unit ? strchr(units, toupper((unsigned char)*unit)) : NULL;
+    if (power) {
+        bytes *= (double)(1ULL << (10 * (power - units + 1)));
+        unit += strcasecmp(unit + 1, "iB") == 0 ? 2 : 1;
+    }
+    if (*unit && strcasecmp(unit, "B") != 0)
+        return -1;
+    return bytes >= 1 && bytes < 0x1p62 ? (long long)bytes : -1;
+}
+
+bool cli_options_has(const cli_options *options, cli_flag_id flag)
+{
+    return options->values[flag].count > 0;
+}
+
+const char *cli_options_value(const cli_options *options, cli_flag_id flag)
+{
+    const snax_strings *values = &options->values[flag];
+    return values->count ? values->items[values->count - 1] : cli_flags[flag].fallback;
+}
+
+static const char *shell_word(snax_arena *arena, const char *word)
+{
+    bool plain = true;
+    const char *quoted = "";
+    for (const char *c = word; *c; c++) {
+        plain = plain && (isalnum((unsigned char)*c) || strchr("-_./+:@=", *c));
+        quoted = snax_arena_format(arena, *c == '\'' ? "%s'\\'%c" : "%s%c", quoted, *c);
+    }
+    return plain ? word : snax_arena_format(arena, "'%s'", quoted);
+}
+
+const char *cli_options_suggest(const cli_options *options, cli_command_id other)
+{
+    snax_arena *arena = options->arena;
+    const char *line = snax_arena_format(arena, "snax %s", cli_commands[other].name);
+    for (cli_flag_id id = 0; id < FLAG_COUNT; id++) {
+        const cli_flag *flag = &cli_flags[id];
+        if (flag->kind == VALUE_NONE || !cli_command_takes(&cli_commands[other], id))
+            continue;
+        for (size_t i = 0; i < options->values[id].count; i++)
+            line = snax_arena_format(arena, "%s %s %s", line, flag->letter ? flag->letter : flag->name,
+                                     shell_word(arena, options->values[id].items[i]));
+    }
+    return snax_text_printable(arena, line);
+}
+
+int cli_find_command(const cli_command **out, snax_arena *arena, const char *name, snax_error *error)
+{
+    const char *names[COMMAND_COUNT];
+    for (cli_command_id id = 0; id < COMMAND_COUNT; id++) {
+        names[id] = cli_commands[id].name;
+        if (strcmp(names[id], name) == 0) {
+            *out = &cli_commands[id];
+            return 0;
+        }
+    }
+    return snax_error_set(error, "usage", "unknown command \"%s\"; %s", name,
+                          snax_text_suggest(arena, name, names, COMMAND_COUNT));
+}
+
+/* FLAG_COUNT if there is none. */
+static cli_flag_id find_flag(const char *spelling)
+{
+    for (cli_flag_id id = 0; id < FLAG_COUNT; id++) {
+        const cli_flag *flag = &cli_flags[id];
+        if (strcmp(flag->name, spelling) == 0 || (flag->letter && strcmp(flag->letter, spelling) == 0))
+            return id;
+    }
+    return FLAG_COUNT;
+}
+
+static void add_flag(parser *p, cli_flag_id id, const char *value)
+{
+    /* `--out --json` has lost its value; a value that really begins so is written --out=--json. */
+    if (!value && cli_flags[id].kind != VALUE_NONE && p->next < p->end && !snax_text_starts_with(*p->next, "--"))
+        value = *p->next++;
+    SNAX_PUSH(p->options->arena, p->options->values[id], value ? value : "");
+}
+
+static void read_long_flag(parser *p, const char *word)
+{
+    const char *equals = strchr(word, '=');
+    const char *name = equals ? snax_arena_copy(p->options->arena, word, (size_t)(equals - word)) : word;
+    cli_flag_id id = find_flag(name);
+    if (id != FLAG_COUNT)
+        add_flag(p, id, equals ? equals + 1 : NULL);
+    else if (!p->unknown_flag)
+        p->unknown_flag = name;
+}
+
+/* Reads -v, -j8 or -vj 8. */
+static void read_short_flags(parser *p, const char *word)
+{
+    for (const char *letter = word + 1; *letter; letter++) {
+        cli_flag_id id = find_flag((char[]){'-', *letter, '\0'});
+        if (id == FLAG_COUNT) {
+            if (!p->unknown_flag)
+                p->unknown_flag = word;
+            return;
+        }
+        bool rest_is_value = cli_flags[id].kind != VALUE_NONE && letter[1];
+        add_flag(p, id, rest_is_value ? letter + 1 : NULL);
+        if (rest_is_value)
+            return;
+    }
+}
+
+static int refuse_unknown_flag(const cli_options *options, const char *word, snax_error *error)
+{
+    /* Compared without the dashes, which would make any two short names look alike. */
+    const char *names[FLAG_COUNT];
+    size_t count = 0;
+    for (cli_flag_id id = 0; id < FLAG_COUNT; id++)
+        if (!options->command || cli_command_takes(options->command, id))
+            names[count++] = cli_flags[id].name + 2;
+    const char *bare = word + strspn(word, "-");
+    const char *nearest = snax_text_nearest(bare, names, count);
+    for (size_t i = 0; i < count && !nearest; i++)
+        if (strlen(bare) > 1 && snax_text_starts_with(names[i], bare))
+            nearest = names[i];
+    if (nearest)
+        return snax_error_set(error, "usage", "unknown flag \"%s\"; did you mean \"--%s\"?", word, nearest);
+    return snax_error_set(error, "usage", "unknown flag \"%s\"; see `snax help%s%s`", word, options->command ? " " : "",
+                          options->command ? options->command->name : "");
+}
+
+static int check_value(const cli_flag *flag, const char *value, snax_error *error)
+{
+    if (flag->kind == VALUE_NONE)
+        return *value ? snax_error_set(error, "usage", "%s takes no value; remove \"=%s\"", flag->name, value) : 0;
+    if (!*value)
+        return snax_error_set(error, "usage", "%s needs a value; write %s %s", flag->name, flag->name,
+                              flag->value_name);
+    if (flag->kind == VALUE_NUMBER && cli_parse_number(value) < 0)
+        return snax_error_set(error, "usage", "%s cannot be \"%s\"; give a whole number from 1 up", flag->name, value);
+    if (flag->kind == VALUE_SIZE && cli_parse_size(value) < 0)
+        return snax_error_set(error, "usage", "%s cannot be \"%s\"; give a size such as 512M or 4G", flag->name, value);
+    return 0;
+}
+
+static int check_flags(const cli_options *options, snax_error *error)
+{
+    const cli_command *command = options->command;
+    for (cli_flag_id id = 0; id < FLAG_COUNT; id++) {
+        if (cli_options_has(options, id) && !cli_command_takes(command, id))
+            return snax_error_set(error, "usage", "`snax %s` does not take %s; see `snax help %s`", command->name,
+                                  cli_flags[id].name, command->name);
+        for (size_t i = 0; i < options->values[id].count; i++)
+            if (check_value(&cli_flags[id], options->values[id].items[i], error) < 0)
+                return -1;
+    }
+    if (cli_options_has(options, FLAG_QUIET) && cli_options_has(options, FLAG_VERBOSE))
+        return snax_error_set(error, "usage", "--quiet and --verbose contradict each other; keep one");
+    return 0;
+}
+
+static int check_operands(const cli_options *options, snax_error *error)
+{
+    const cli_command *command = options->command;
+    const snax_strings *operands = &options->operands;
+    size_t most = command->operand_count == OPERANDS_NONE ? 0 : 1;
+    if (command->operand_count != OPERANDS_ANY && operands->count > most)
+        return snax_error_set(error, "usage", "\"%s\" is one argument too many for `snax %s`; see `snax help %s`",
+                              operands->items[most], command->name, command->name);
+    if (command->operand_count == OPERANDS_ONE && operands->count == 0)
+        return snax_error_set(error, "usage", "`snax %s` needs a %s; see `snax help %s`", command->name,
+                              command->operand_name, command->name);
+    for (size_t i = 0; i < operands->count; i++)
+        if (!*operands->items[i])
+            return snax_error_set(error, "usage", "a %s is empty; name one, or leave the argument out",
+                                  command->operand_name);
+    return 0;
+}
+
+int cli_options_parse(cli_options *out, snax_arena *arena, int argc, const char *const *argv, snax_error *error)
+{
+    *out = (cli_options){.arena = arena};
+    parser p = {.options = out, .next = argv + 1, .end = argv + argc};
+    const char *command = NULL;
+    for (bool flags_ended = false; p.next < p.end;) {
+        const char *word = *p.next++;
+        bool is_flag = !flags_ended && word[0] == '-' && word[1];
+        if (is_flag && strcmp(word, "--") == 0)
+            flags_ended = true;
+        else if (is_flag && word[1] == '-')
+            read_long_flag(&p, word);
+        else if (is_flag)
+            read_short_flags(&p, word);
+        else if (!command)
+            command = word;
+        else
+            SNAX_PUSH(arena, out->operands, word);
+    }
+
+    /* An unknown flag comes first: its value may have been taken for the command. */
+    int rc = command ? cli_find_command(&out->command, arena, command, error) : 0;
+    if (p.unknown_flag)
+        return refuse_unknown_flag(out, p.unknown_flag, error);
+    if (rc < 0 || !out->command || cli_options_has(out, FLAG_HELP) || cli_options_has(out, FLAG_VERSION))
+        return rc;
+    return check_flags(out, error) < 0 ? -1 : check_operands(out, error);
+}

@@ -1,0 +1,71 @@
+#include "request.h"
+
+#include "base/json.h"
+#include "base/protocol.h"
+#include "changed.h"
+
+static json_t *path_list(snax_strings paths, snax_arena *arena, const cli_place *place)
+{
+    json_t *list = json_array();
+    SNAX_EACH (path, paths)
+        json_array_append_new(list, snax_json_path(cli_place_resolve(place, arena, *path)));
+    return list;
+}
+
+static json_t *flag_value(const cli_options *options, const cli_place *place, cli_flag_id id)
+{
+    const char *value = cli_options_value(options, id);
+    switch (cli_flags[id].kind) {
+    case VALUE_TEXT:
+        return snax_json_text(value);
+    case VALUE_PATH:
+        return snax_json_path(cli_place_resolve(place, options->arena, value));
+    case VALUE_PATHS:
+        return path_list(options->values[id], options->arena, place);
+    case VALUE_NUMBER:
+        return json_integer(cli_parse_number(value));
+    case VALUE_SIZE:
+        return json_integer(cli_parse_size(value));
+    default:
+        return json_true();
+    }
+}
+
+static int add_paths(json_t *request, const cli_options *options, const cli_place *place, snax_error *error)
+{
+    snax_strings paths = {0};
+    snax_strings lists = options->values[FLAG_CHANGED];
+    for (size_t i = 0; i < options->operands.count; i++)
+        SNAX_PUSH(options->arena, paths, options->operands.items[i]);
+    SNAX_EACH (file, lists)
+        if (cli_changed_read(&paths, options->arena, *file, error) < 0)
+            return -1;
+    if (lists.count)
+        json_object_set_new(request, "changed", json_true());
+    if (paths.count || lists.count)
+        json_object_set_new(request, "paths", path_list(paths, options->arena, place));
+    return 0;
+}
+
+static int add_run(json_t *request, const cli_options *options, snax_error *error)
+{
+    long long run = options->operands.count ? cli_parse_number(options->operands.items[0]) : 0;
+    if (run < 0)
+        return snax_error_set(error, "usage", "\"%s\" is not the number of a run; `snax log` lists them",
+                              options->operands.items[0]);
+    json_object_set_new(request, "run", json_integer(run));
+    return 0;
+}
+
+int cli_request_make(json_t **out, const cli_options *options, const cli_place *place, snax_error *error)
+{
+    const cli_command *command = options->command;
+    *out = json_pack("{s:s, s:s, s:o}", "version", SNAX_VERSION, "command", command->name, "root",
+                     snax_json_path(place->root));
+    for (cli_flag_id id = 0; id < FLAG_COUNT; id++)
+        if (cli_flags[id].member && cli_command_takes(command, id) && cli_options_value(options, id))
+            json_object_set_new(*out, cli_flags[id].member, flag_value(options, place, id));
+    if (command == &cli_commands[COMMAND_SHOW])
+        return add_run(*out, options, error);
+    return command->operand_count == OPERANDS_ANY ? add_paths(*out, options, place, error) : 0;
+}

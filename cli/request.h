@@ -1,0 +1,8 @@
+/* request.h: a command line, put as base/protocol.h asks. */
+#pragma once
+
+#include "options.h"
+#include "place.h"
+
+/* Reads the lists that --changed names. The caller releases *out, even on failure. */
+int cli_request_make(json_t **out, const cli_options *options, const cli_place *place, snax_error *error);

@@ -1,0 +1,78 @@
+#include "run.h"
+
+#include "base/json.h"
+#include "connection.h"
+#include "inspect.h"
+#include "junit.h"
+#include "progress.h"
+#include "request.h"
+#include "setup.h"
+#include "wording.h"
+
+#include <string.h>
+
+static int ask(cli_connection *out, const cli_options *options, const cli_place *place, snax_error *error)
+{
+    if (options->command == &cli_commands[COMMAND_INSPECT]) {
+        const char *path = NULL;
+        if (cli_find_inspected(&path, options, place, error) < 0)
+            return -1;
+        return cli_connection_inspect(out, options->arena, path, error);
+    }
+    json_t *request = NULL;
+    int rc = cli_request_make(&request, options, place, error);
+    if (rc == 0)
+        rc = cli_connection_request(out, options->arena, request, error);
+    json_decref(request);
+    return rc;
+}
+
+static int await_answer(cli_answer *out, cli_connection *connection, const cli_options *options, cli_junit *report,
+                        snax_error *error)
+{
+    cli_progress progress = cli_progress_begin(options);
+    int rc = 0;
+    while (rc == 0 && !out->result) {
+        json_t *event = NULL;
+        if (cli_was_interrupted())
+            cli_progress_stopping(&progress);
+        cli_progress_refresh(&progress);
+        rc = cli_connection_next(&event, connection, CLI_PROGRESS_INTERVAL_MS, error);
+        const char *kind = snax_json_string(event, "event");
+        if (strcmp(kind, "result") == 0)
+            *out = (cli_answer){json_incref(json_object_get(event, "result")), (snax_exit)cli_number(event, "exit")};
+        else if (strcmp(kind, "error") == 0)
+            rc = snax_error_set(error, snax_json_string(event, "code"), "%s", snax_json_string(event, "message"));
+        else if (strcmp(kind, "job") == 0 && report)
+            cli_junit_add_job(report, event);
+        cli_progress_event(&progress, event);
+        json_decref(event);
+    }
+    cli_progress_end(&progress);
+    return rc;
+}
+
+int cli_run(cli_answer *out, cli_options *options, snax_error *error)
+{
+    snax_arena *arena = options->arena;
+    cli_place place;
+    if (cli_place_enter(&place, options, error) < 0)
+        return -1;
+    cli_junit *report = NULL;
+    const char *report_path = cli_options_value(options, FLAG_JUNIT);
+    if (report_path && cli_junit_open(&report, arena, cli_place_resolve(&place, arena, report_path),
+                                      cli_options_has(options, FLAG_STRICT), error) < 0)
+        return -1;
+
+    cli_connection connection;
+    int rc = ask(&connection, options, &place, error);
+    if (rc == 0) {
+        rc = await_answer(out, &connection, options, report, error);
+        cli_connection_close(&connection);
+    }
+    if (report && cli_junit_finish(report, out->result, error, error) < 0)
+        return -1;
+    if (rc == 0 && options->command == &cli_commands[COMMAND_BUILDERS] && options->operands.count)
+        return cli_select_builder(out->result, arena, options->operands.items[0], error);
+    return rc;
+}

@@ -1,0 +1,12 @@
+/* run.h: carries out one command: asks, shows progress, and waits for the answer. */
+#pragma once
+
+#include "base/protocol.h"
+#include "options.h"
+
+typedef struct {
+    json_t *result; /* the caller releases it, even on failure */
+    snax_exit exit;
+} cli_answer;
+
+int cli_run(cli_answer *out, cli_options *options, snax_error *error);

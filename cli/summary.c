@@ -1,0 +1,107 @@
+#include "summary.h"
+
+#include "base/json.h"
+#include "problems.h"
+#include "wording.h"
+
+#include <string.h>
+
+static const struct {
+    const char *key;
+    cli_style style;
+} CHANGES[] = {{"added", STYLE_GOOD}, {"changed", STYLE_WARNING}, {"removed", STYLE_BAD}};
+
+void cli_print_changes(const cli_terminal *terminal, const json_t *result)
+{
+    for (size_t kind = 0; kind < SNAX_COUNT(CHANGES); kind++) {
+        const json_t *paths = json_object_get(result, CHANGES[kind].key);
+        for (size_t i = 0; i < json_array_size(paths); i++) {
+            cli_print(terminal, CHANGES[kind].style, "%-7s", CHANGES[kind].key);
+            fprintf(terminal->file, " %s\n", cli_value_text(terminal->arena, json_array_get(paths, i)));
+        }
+    }
+}
+
+/* Adds "3 label" to a list with commas, unless the count is 0. */
+static const char *with_count(snax_arena *arena, const char *list, long long count, const char *label)
+{
+    return count ? snax_arena_format(arena, "%s%s%lld %s", list, *list ? ", " : "", count, label) : list;
+}
+
+const char *cli_job_counts_text(snax_arena *arena, const json_t *result)
+{
+    const json_t *jobs = json_object_get(result, "jobs");
+    const char *text = snax_arena_format(arena, "%s ran", cli_count_text(arena, cli_number(jobs, "ran"), "job"));
+    text = with_count(arena, text, cli_number(jobs, "cached"), "from the cache");
+    text = with_count(arena, text, cli_number(jobs, "failed"), "failed");
+    return with_count(arena, text, cli_number(jobs, "blocked"), "blocked");
+}
+
+static void print_counts(const cli_terminal *terminal, const cli_options *options, const json_t *result)
+{
+    snax_arena *arena = terminal->arena;
+    const json_t *jobs = json_object_get(result, "jobs");
+    const char *status = snax_json_string(result, "status");
+    bool dry_run = cli_options_has(options, FLAG_DRY_RUN);
+    bool cancelled = strcmp(status, "cancelled") == 0;
+    bool failing = strcmp(status, "failed") == 0 || cli_length(result, "failures");
+    const char *out = cli_path_text(arena, result, "out", options->caller_folder);
+    const char *time = cli_duration_text(arena, cli_seconds(result));
+    const char *commit = cli_short_commit(arena, result);
+    const char *changes = "";
+    for (size_t kind = 0; kind < SNAX_COUNT(CHANGES); kind++)
+        changes = with_count(arena, changes, cli_length(result, CHANGES[kind].key), CHANGES[kind].key);
+
+    if (!cancelled && !failing && !*changes && !cli_number(jobs, "ran") && !cli_number(jobs, "cached")) {
+        cli_print(terminal, STYLE_GOOD, "Nothing to do");
+        fprintf(terminal->file, ": no change for %s%s%s (%s).\n", out, *commit ? " at commit " : "", commit, time);
+        return;
+    }
+    if (cancelled)
+        cli_print(terminal, STYLE_WARNING, "Stopped");
+    else
+        cli_print(terminal, failing ? STYLE_STRONG : STYLE_GOOD, "%s", dry_run ? "Tried" : "Built");
+    fprintf(terminal->file, "%s%s %s %s: %s.\n", *commit ? " commit " : "", commit, cancelled ? "after" : "in", time,
+            cli_job_counts_text(arena, result));
+    fprintf(terminal->file, "%s %s%s: %s.\n", dry_run ? "A real build would leave" : "Files in", out,
+            dry_run ? " with" : "", *changes ? changes : "none changed");
+}
+
+static void print_summary(const cli_terminal *terminal, const cli_options *options, const json_t *result)
+{
+    cli_detail detail = cli_options_has(options, FLAG_VERBOSE) ? DETAIL_ALL : DETAIL_BRIEF;
+    bool quiet = cli_options_has(options, FLAG_QUIET);
+    bool strict = cli_options_has(options, FLAG_STRICT);
+    if (!quiet) {
+        print_counts(terminal, options, result);
+        if (cli_number(result, "pending"))
+            fprintf(terminal->file, "Work is left (%s); the next build without PATHs finishes it.\n",
+                    cli_count_text(terminal->arena, cli_number(result, "pending"), "item"));
+        cli_print_unmatched(terminal, result, detail);
+    }
+    if (!quiet || strict)
+        cli_print_warnings(terminal, result, detail);
+    if (strict && cli_length(result, "warnings"))
+        fputs("With --strict, warnings fail the build.\n", terminal->file);
+    if (!quiet)
+        cli_print_held_back(terminal, result, detail);
+
+    /* A dry run leaves no record for `snax failures` to show, so its logs are shown here or nowhere. */
+    if (cli_options_has(options, FLAG_DRY_RUN))
+        cli_print_failure_list(terminal, result, detail == DETAIL_ALL ? DETAIL_LOGS : detail,
+                               detail == DETAIL_ALL ? NULL : "--verbose");
+    else
+        cli_print_failure_list(terminal, result, detail, cli_options_suggest(options, COMMAND_FAILURES));
+}
+
+void cli_print_build(const cli_options *options, const json_t *result)
+{
+    if (cli_options_has(options, FLAG_DRY_RUN) && !cli_options_has(options, FLAG_JSON)) {
+        cli_terminal listing = cli_terminal_of(stdout, options->arena);
+        cli_print_changes(&listing, result);
+        fflush(stdout);
+    }
+    cli_terminal terminal = cli_terminal_of(stderr, options->arena);
+    print_summary(&terminal, options, result);
+    fflush(stderr);
+}

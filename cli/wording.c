@@ -1,0 +1,107 @@
+#include "wording.h"
+
+#include "base/buffer.h"
+#include "base/json.h"
+#include "base/path.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+const char *cli_value_text(snax_arena *arena, const json_t *value)
+{
+    if (json_is_string(value))
+        return snax_text_printable(arena, json_string_value(value));
+    if (json_is_array(value))
+        return snax_text_printable(arena, snax_json_to_path(arena, value));
+    if (json_is_integer(value))
+        return snax_arena_format(arena, "%lld", (long long)json_integer_value(value));
+    if (json_is_real(value))
+        return snax_arena_format(arena, "%.7g", json_real_value(value));
+    if (json_is_boolean(value))
+        return json_is_true(value) ? "true" : "false";
+    return "";
+}
+
+const char *cli_text(snax_arena *arena, const json_t *object, const char *key)
+{
+    return cli_value_text(arena, json_object_get(object, key));
+}
+
+const char *cli_list_text(snax_arena *arena, const json_t *array)
+{
+    snax_buffer list = {0};
+    for (size_t i = 0; i < json_array_size(array); i++)
+        snax_buffer_format(&list, "%s%s", i ? ", " : "", cli_value_text(arena, json_array_get(array, i)));
+    const char *text = snax_arena_strdup(arena, snax_buffer_text(&list));
+    snax_buffer_free(&list);
+    return text;
+}
+
+const char *cli_path_text(snax_arena *arena, const json_t *object, const char *key, const char *folder)
+{
+    const char *path = snax_json_to_path(arena, json_object_get(object, key));
+    if (!path)
+        return "";
+    const char *below = folder ? snax_path_below(path, folder) : NULL;
+    return snax_text_printable(arena, below && *below ? below : path);
+}
+
+const char *cli_short_commit(snax_arena *arena, const json_t *run)
+{
+    return snax_arena_format(arena, "%.7s", cli_text(arena, run, "commit"));
+}
+
+long long cli_number(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+double cli_seconds(const json_t *object)
+{
+    return json_number_value(json_object_get(object, "seconds"));
+}
+
+long long cli_length(const json_t *object, const char *key)
+{
+    return (long long)json_array_size(json_object_get(object, key));
+}
+
+const char *cli_count_text(snax_arena *arena, long long count, const char *noun)
+{
+    return snax_arena_format(arena, "%lld %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+const char *cli_size_text(snax_arena *arena, long long bytes)
+{
+    if (llabs(bytes) < 1024)
+        return snax_arena_format(arena, "%lld B", bytes);
+    const char *unit = "KMGT";
+    double size = (double)llabs(bytes) / 1024;
+    for (; size >= 1023.95 && unit[1]; unit++)
+        size /= 1024;
+    return snax_arena_format(arena, "%s%.1f %ciB", bytes < 0 ? "-" : "", size, *unit);
+}
+
+const char *cli_duration_text(snax_arena *arena, double seconds)
+{
+    if (seconds < 0.9995)
+        return snax_arena_format(arena, "%.0f ms", seconds * 1000);
+    if (seconds < 59.95)
+        return snax_arena_format(arena, "%.1f s", seconds);
+    long long whole = (long long)(seconds * 2 + 1) / 2;
+    if (whole < 3600)
+        return snax_arena_format(arena, "%lld min %lld s", whole / 60, whole % 60);
+    return snax_arena_format(arena, "%lld h %lld min", whole / 3600, whole / 60 % 60);
+}
+
+const char *cli_time_text(snax_arena *arena, const char *utc)
+{
+    struct tm parts = {0};
+    if (!strptime(utc, "%Y-%m-%dT%H:%M:%S", &parts))
+        return snax_text_printable(arena, utc);
+    time_t moment = timegm(&parts);
+    char text[32];
+    size_t length = strftime(text, sizeof text, "%Y-%m-%d %H:%M", localtime_r(&moment, &parts));
+    return snax_arena_copy(arena, text, length);
+}
