@@ -1,0 +1,16 @@
+/* node.h: a File element and all below it, as nodes. */
+#pragma once
+
+#include "base/map.h"
+#include "graph/graph.h"
+#include "graph/xml.h"
+
+typedef struct {
+    const snax_document *document;
+    const snax_catalog *catalog;
+    snax_graph *graph; /* its targets are read already */
+    snax_map ids;      /* each id in use, to the count of nodes that asked for it; the caller frees it */
+} snax_node_reader;
+
+/* Adds the node to parent's children or, if that is NULL, to the nodes that take sources. */
+int snax_node_read(snax_node_reader *reader, const snax_element *element, snax_node *parent);
