@@ -1,0 +1,7 @@
+/* files.h: builders that know no file format. */
+#pragma once
+
+#include <snax/builder.h>
+
+extern const snax_builder snax_copy_builder;
+extern const snax_builder snax_command_builder;
