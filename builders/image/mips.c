@@ -82,7 +82,7 @@ static void load_numbers(texel *restrict out, const unsigned char *restrict in, 
 
 static unsigned char nearest_byte(float value)
 {
-    return value >= 255 ? 255 : (unsigned char)(value + 0.5F); // NOLINT(bugprone-incorrect-roundings): not negative
+    return (unsigned char)(value >= 255 ? 255 : value + 0.5F);
 }
 
 static void store_color(unsigned char *out, texel in, const snax_srgb_tables *srgb)

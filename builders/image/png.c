@@ -35,14 +35,15 @@ static int explain(snax_decoded *out, int status)
     return snax_decoder_damaged(out, "PNG", spng_strerror(status));
 }
 
-/* Faults whose real cause libspng's own message would hide. */
-static int check_header(snax_decoded *out, snax_bytes file)
+/* Faults that libspng misses, or whose real cause its message would hide. */
+static int check_framing(snax_decoded *out, snax_bytes file)
 {
     if (!snax_decoder_matches(file, SIGNATURE))
         return snax_decoder_refuse(out, "damaged",
                                    "the PNG file had its line endings converted as if it were text; mark it as binary "
                                    "in version control and add the original again");
-    if (file.len < HEADER_SIZE)
+    /* A whole file has 8 bytes from "IEND" on. */
+    if (file.len < HEADER_SIZE || memmem(file.data + file.len - 7, 7, "IEND", 4))
         return snax_decoder_truncated(out, "PNG");
     if (memcmp(file.data + FIRST_CHUNK_TYPE, "CgBI", 4) == 0)
         return snax_decoder_refuse(out, "unsupported",
@@ -105,7 +106,7 @@ static int read_picture(snax_decoded *out, spng_ctx *png, snax_bytes file)
 
 static int decode(snax_decoded *out, snax_bytes file)
 {
-    int rc = check_header(out, file);
+    int rc = check_framing(out, file);
     if (rc < 0)
         return rc;
     spng_ctx *png = spng_ctx_new(0);

@@ -228,7 +228,7 @@ static void divide_by_alpha(snax_image *image)
     for (unsigned char *pixel = image->pixels; count > 0; count--, pixel += 4) {
         unsigned alpha = pixel[3];
         for (int c = 0; c < 3 && alpha > 0; c++)
-            pixel[c] = pixel[c] >= alpha ? 255 : (unsigned char)((pixel[c] * 255U + alpha / 2) / alpha);
+            pixel[c] = (unsigned char)(pixel[c] >= alpha ? 255 : (pixel[c] * 255U + alpha / 2) / alpha);
     }
 }
 
