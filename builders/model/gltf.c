@@ -1,0 +1,143 @@
+/* Checks on a glTF or GLB file's outline and buffers, and for features that assimp would read as noise. */
+#include "model/import.h"
+
+#include "model/text.h"
+
+#include <jansson.h>
+#include <string.h>
+
+enum { GLB_VERSION_OFFSET = 4, GLB_SIZE_OFFSET = 8, GLB_JSON_SIZE_OFFSET = 12, GLB_JSON_OFFSET = 20 };
+enum { COMPONENT_FLOAT = 5126 };
+
+static int fail_old_format(const snax_model_file *file)
+{
+    return snax_job_fail(file->job, SNAX_EINPUT, "old-format", "is glTF 1; export it again as glTF 2.0");
+}
+
+static int find_glb_json(snax_bytes *out, const snax_model_file *file)
+{
+    snax_bytes bytes = file->bytes;
+    if (bytes.len < GLB_JSON_OFFSET)
+        return snax_model_fail_truncated(file, "it ends inside its header");
+    if (snax_model_load_unsigned(bytes.data + GLB_VERSION_OFFSET, 4) == 1)
+        return fail_old_format(file);
+    size_t size = snax_model_load_unsigned(bytes.data + GLB_SIZE_OFFSET, 4);
+    if (size > bytes.len)
+        return snax_model_fail_truncated(file, snax_job_format(file->job, "it has %zu of %zu bytes", bytes.len, size));
+    *out = (snax_bytes){bytes.data + GLB_JSON_OFFSET, snax_model_load_unsigned(bytes.data + GLB_JSON_SIZE_OFFSET, 4)};
+    if (out->len > bytes.len - GLB_JSON_OFFSET)
+        return snax_model_fail_damaged(file, "its JSON chunk is larger than the file");
+    out->len = strnlen((const char *)out->data, out->len); /* some tools pad with NULs, not spaces */
+    return 0;
+}
+
+static int check_buffer(const snax_model_file *file, const json_t *buffer)
+{
+    const char *uri = json_string_value(json_object_get(buffer, "uri"));
+    if (!uri || strncmp(uri, "data:", strlen("data:")) == 0)
+        return 0;
+    snax_bytes bytes;
+    int rc = snax_model_read_beside(&bytes, file, uri);
+    if (rc == SNAX_ENOTFOUND)
+        rc = snax_model_read_beside(&bytes, file, snax_model_decode_uri(file->job, uri));
+    const char *name = snax_model_clean_name(file->job, uri);
+    if (rc == SNAX_ENOTFOUND)
+        return snax_job_fail(file->job, SNAX_EINPUT, "missing-file",
+                             "its geometry is in \"%s\", which is not among the sources; add that file", name);
+    double needed = json_number_value(json_object_get(buffer, "byteLength"));
+    if (rc == 0 && (double)bytes.len < needed)
+        return snax_job_fail(file->job, SNAX_EINPUT, "truncated",
+                             "its buffer \"%s\" is cut short, at %zu of %.0f bytes; copy or export both files again",
+                             name, bytes.len, needed);
+    return rc;
+}
+
+static bool has_prefix(const char *text, const char *prefix)
+{
+    return text && strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static int check_extension(const snax_model_file *file, const char *name)
+{
+    static const char *const readable[] = {"KHR_draco_mesh_compression", "KHR_lights_", "KHR_materials_",
+                                           "KHR_texture_"};
+    for (size_t i = 0; i < sizeof readable / sizeof *readable; i++)
+        if (!name || has_prefix(name, readable[i]))
+            return 0;
+    return snax_job_fail(file->job, SNAX_EINPUT, "unsupported", "needs the glTF extension %s; export it without that",
+                         snax_model_clean_name(file->job, name));
+}
+
+/* assimp takes the bytes of these attributes for floats, whatever their accessor says. */
+static int check_primitive(const snax_model_file *file, const json_t *root, const json_t *primitive)
+{
+    const char *name;
+    json_t *index;
+    json_object_foreach (json_object_get(primitive, "attributes"), name, index) {
+        const json_t *accessor = json_array_get(json_object_get(root, "accessors"), (size_t)json_integer_value(index));
+        bool must_be_float = has_prefix(name, "POSITION") || has_prefix(name, "NORMAL") ||
+                             has_prefix(name, "TANGENT") || has_prefix(name, "TEXCOORD");
+        if (accessor && must_be_float &&
+            json_integer_value(json_object_get(accessor, "componentType")) != COMPONENT_FLOAT)
+            return snax_job_fail(file->job, SNAX_EINPUT, "unsupported",
+                                 "stores %s as integers; export it without quantization",
+                                 snax_model_clean_name(file->job, name));
+    }
+    return 0;
+}
+
+static int check_document(snax_model_file *file, const json_t *root)
+{
+    const char *version = json_string_value(json_object_get(json_object_get(root, "asset"), "version"));
+    if (!version)
+        return snax_job_fail(file->job, SNAX_EINPUT, "not-a-model",
+                             "is JSON but not glTF; export it as glTF 2.0, or exclude it in the graph");
+    if (has_prefix(version, "1"))
+        return fail_old_format(file);
+    if (json_array_size(json_object_get(root, "scenes")) > 1)
+        file->dropped |= SNAX_DROPPED_OTHER_SCENES;
+
+    size_t i, j;
+    json_t *item, *primitive;
+    int rc;
+    json_array_foreach (json_object_get(root, "extensionsRequired"), i, item)
+        if ((rc = check_extension(file, json_string_value(item))) < 0)
+            return rc;
+    json_array_foreach (json_object_get(root, "buffers"), i, item)
+        if ((rc = check_buffer(file, item)) < 0)
+            return rc;
+    json_array_foreach (json_object_get(root, "meshes"), i, item)
+        json_array_foreach (json_object_get(item, "primitives"), j, primitive)
+            if ((rc = check_primitive(file, root, primitive)) < 0)
+                return rc;
+    return 0;
+}
+
+static int fail_to_parse(const snax_model_file *file, snax_bytes json, const json_error_t *error)
+{
+    if (json_error_code(error) == json_error_out_of_memory)
+        return snax_model_fail_memory(file->job);
+    if (json_error_code(error) == json_error_premature_end_of_input || (size_t)error->position >= json.len)
+        return snax_model_fail_truncated(file, snax_job_format(file->job, "its JSON stops at line %d", error->line));
+    return snax_model_fail_damaged(file, snax_job_format(file->job, "line %d: %s", error->line, error->text));
+}
+
+int snax_model_prepare_gltf(snax_model_file *file)
+{
+    snax_bytes json = file->text;
+    int rc;
+    if (file->text.len > 0)
+        file->bytes = file->text;
+    else if ((rc = find_glb_json(&json, file)) < 0)
+        return rc;
+
+    json_error_t error;
+    json_t *root = json_loadb((const char *)json.data, json.len, JSON_DISABLE_EOF_CHECK, &error);
+    if (!root)
+        return fail_to_parse(file, json, &error);
+    if (file->text.len > 0)
+        file->bytes.len = (size_t)error.position; /* leaves out a trailing NUL or end-of-file mark */
+    rc = check_document(file, root);
+    json_decref(root);
+    return rc;
+}

@@ -1,0 +1,99 @@
+#include "model/import.h"
+
+#include "model/assimp.h"
+#include "model/text.h"
+
+#include <string.h>
+#include <strings.h>
+
+static const struct {
+    const char *name;
+    int (*prepare)(snax_model_file *file);
+} FORMATS[] = {
+    [SNAX_FORMAT_COLLADA] = {"COLLADA", snax_model_prepare_collada},
+    [SNAX_FORMAT_FBX] = {"FBX", snax_model_prepare_fbx},
+    [SNAX_FORMAT_GLTF] = {"glTF", snax_model_prepare_gltf},
+    [SNAX_FORMAT_OBJ] = {"OBJ", snax_model_prepare_obj},
+};
+
+int snax_model_fail_truncated(const snax_model_file *file, const char *evidence)
+{
+    snax_job_fail(file->job, SNAX_EINPUT, "truncated", "the %s file is cut short: %s; copy or export it again",
+                  FORMATS[file->format].name, evidence);
+    return SNAX_EINPUT;
+}
+
+int snax_model_fail_damaged(const snax_model_file *file, const char *evidence)
+{
+    snax_job_fail(file->job, SNAX_EINPUT, "damaged", "the %s file is damaged: %s; export it again",
+                  FORMATS[file->format].name, snax_model_clean_name(file->job, evidence));
+    return SNAX_EINPUT;
+}
+
+int snax_model_read_beside(snax_bytes *out, const snax_model_file *file, const char *name)
+{
+    const char *path = snax_model_tidy_path(file->job, name), *source = file->input->source;
+    if (path[0] == '/' || (path[0] && path[1] == ':'))
+        path = snax_model_path_name(path);
+    if (!*path)
+        return SNAX_ENOTFOUND;
+    int folder = (int)(snax_model_path_name(source) - source);
+    return snax_job_read(out, file->job, snax_job_format(file->job, "%.*s%s", folder, source, path));
+}
+
+static bool has_extension(const snax_model_file *file, const char *extension)
+{
+    const char *dot = strrchr(file->input->path, '.');
+    return dot && strcasecmp(dot + 1, extension) == 0;
+}
+
+/* True as well for a file that ends partway through the magic. */
+static bool has_magic(snax_bytes bytes, const char *magic)
+{
+    return bytes.len > 0 && memcmp(bytes.data, magic, bytes.len < strlen(magic) ? bytes.len : strlen(magic)) == 0;
+}
+
+/* Content decides, because files get renamed. Only OBJ has nothing to be known by. */
+static int identify(snax_model_file *file)
+{
+    if (has_magic(file->bytes, SNAX_FBX_MAGIC) || has_magic(file->bytes, SNAX_GLB_MAGIC)) {
+        file->format = file->bytes.data[0] == SNAX_GLB_MAGIC[0] ? SNAX_FORMAT_GLTF : SNAX_FORMAT_FBX;
+        return 0;
+    }
+    if (snax_model_starts_with(file->bytes, "PK\3\4"))
+        return snax_job_fail(file->job, SNAX_EINPUT, "unsupported", "is a ZIP archive; unpack the model from it");
+
+    snax_bytes text;
+    int rc = snax_model_decode_text(&text, file->job, file->bytes);
+    if (rc < 0)
+        return rc;
+    const char *start = (const char *)text.data + strspn((const char *)text.data, " \t\r\n");
+    if (start == (const char *)text.data + text.len)
+        return snax_job_fail(file->job, SNAX_EINPUT, "empty", "the file is empty; export it again, or delete it");
+
+    file->text = text;
+    if (*start == '<')
+        file->format = SNAX_FORMAT_COLLADA;
+    else if (*start == '{')
+        file->format = SNAX_FORMAT_GLTF;
+    else if (strncmp(start, "; FBX", strlen("; FBX")) == 0 || strstr(start, "FBXHeaderExtension:"))
+        file->format = SNAX_FORMAT_FBX;
+    else if (has_extension(file, "obj"))
+        file->format = SNAX_FORMAT_OBJ;
+    else
+        return snax_job_fail(file->job, SNAX_EINPUT, "not-a-model",
+                             "is not a COLLADA, FBX, OBJ or glTF file; export it as one, or exclude it in the graph");
+    return 0;
+}
+
+int snax_model_import(snax_model_scene *out, snax_job *job, size_t index)
+{
+    snax_model_file file = {.job = job, .input = snax_job_input(job, index)};
+    int rc;
+
+    *out = (snax_model_scene){.to_standard = SNAX_AFFINE_IDENTITY};
+    if ((rc = snax_job_read_input(&file.bytes, job, index)) < 0 || (rc = identify(&file)) < 0 ||
+        (rc = FORMATS[file.format].prepare(&file)) < 0)
+        return rc;
+    return snax_assimp_read(out, &file);
+}
