@@ -1,15 +1,25 @@
-# `make` builds build/bin/{snax,snaxd,snax-worker}.
+# make            builds build/bin/{snax,snaxd,snax-worker}; installs nothing, and names what is missing
+# make setup      installs the Debian packages that the build needs; the four below install their own too
+# make demo       builds a small repository of example art, changes one file, and builds again
+# make test       runs the unit tests and the stories; PYTEST_FLAGS='-k name' picks stories
+# make lint       checks format and style
+# make sanitize   runs the tests under the address and undefined-behaviour sanitizers
+# BUILD=DIR builds elsewhere. WERROR=1 makes warnings errors.
 BUILD ?= build
 CFLAGS ?= -O2 -g
+# Debian's modules are installed for Debian's interpreter, which need not be the first on PATH.
+PYTHON := /usr/bin/python3
+CORES := $(shell nproc)
 
+# By their pkg-config names. Each needs a line in scripts/packages.sh too.
 DAEMON_LIBS := libuv libgit2 libxml-2.0 sqlite3 jansson libcrypto libutf8proc
-WORKER_LIBS := assimp spng libturbojpeg libxml-2.0 jansson libcrypto
+WORKER_LIBS := assimp spng libturbojpeg libxml-2.0 jansson libcrypto libutf8proc
 CLIENT_LIBS := jansson
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla -Wundef
 # No fused multiply-add: builders must give the same bytes on every CPU.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -ffp-contract=off -pthread
-SYSTEM_INCLUDES := $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(shell pkg-config --cflags $(DAEMON_LIBS) $(WORKER_LIBS))))
+SYSTEM_INCLUDES := $(patsubst -I%,-isystem %,$(filter-out -I/usr/include,$(shell pkg-config --cflags $(DAEMON_LIBS) $(WORKER_LIBS) 2>/dev/null)))
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(if $(WERROR),-Werror) $(INCLUDES) $(SYSTEM_INCLUDES) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 libs = $(shell pkg-config --libs $(1)) -lm
@@ -26,16 +36,22 @@ all: $(PROGRAMS)
 
 # Builders are compiled without snaxd/ on the include path, so they cannot reach into it.
 INCLUDES = -Iinclude -Isnaxd
-$(BUILD)/obj/builders/%.o: INCLUDES = -Iinclude -Ibuilders
-$(BUILD)/obj/snaxd/worker/child/%.o $(BUILD)/obj/tests/%.o: INCLUDES = -Iinclude -Isnaxd -Ibuilders
+$(BUILD)/obj/builders/%.o tidy/builders/%: INCLUDES = -Iinclude -Ibuilders
+$(BUILD)/obj/snaxd/worker/child/%.o tidy/snaxd/worker/child/%: INCLUDES = -Iinclude -Isnaxd -Ibuilders
+$(BUILD)/obj/tests/%.o tidy/tests/%: INCLUDES = -Iinclude -Isnaxd -Ibuilders -iquote .
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/packages-checked: scripts/packages.sh
+	@scripts/packages.sh check build
+	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/obj/%.o: %.c | $(BUILD)/packages-checked
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c $< -o $@
 
 $(BUILD)/obj/snaxd/graph/default.o: graphs/default.xml
 
 $(BUILD)/lib/base.a: $(call objects,$(BASE))
+$(BUILD)/lib/client.a: $(call objects,$(filter-out %/main.c,$(CLIENT)))
 $(BUILD)/lib/daemon.a: $(call objects,$(DAEMON))
 $(BUILD)/lib/builders.a: $(call objects,$(BUILDERS))
 $(BUILD)/lib/%.a:
@@ -57,14 +73,67 @@ $(BUILD)/bin/snax-worker: $(call objects,$(WORKER)) $(BUILD)/lib/builders.a $(BU
 
 # Each tests/unit/test_*.c is one cmocka program.
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
-$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/lib/daemon.a $(BUILD)/lib/builders.a \
+$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/lib/client.a $(BUILD)/lib/daemon.a $(BUILD)/lib/builders.a \
 		$(call objects,$(filter-out %/main.c,$(WORKER))) $(BUILD)/lib/base.a
 	@mkdir -p $(@D)
 	$(LINK) $^ $(call libs,cmocka $(DAEMON_LIBS) $(WORKER_LIBS)) -lmeshoptimizer -ldl -o $@
 
+# These install packages and then start make again, since it asks pkg-config as it reads this file.
+AGAIN = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(CORES))
+
+setup:
+	@scripts/packages.sh install build
+
+demo:
+	@scripts/packages.sh install build demo
+	@echo "Compiling SNAX into $(BUILD)/bin"
+	@$(MAKE) $(AGAIN) --silent all
+	@SNAX_BIN=$(BUILD)/bin scripts/demo.sh $(BUILD)/demo
+
+test:
+	@scripts/packages.sh install build test
+	@echo "Compiling SNAX and its tests into $(BUILD)"
+	@$(MAKE) $(AGAIN) --silent run-tests
+
+# The runtimes are linked statically: as shared libraries, UBSan ignores log_path.
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+sanitize:
+	@scripts/packages.sh install build test
+	@scripts/sanitized.sh $(BUILD)/sanitize/reports $(MAKE) $(AGAIN) --silent run-tests BUILD=$(BUILD)/sanitize \
+		CFLAGS='-O1 -g $(SANITIZE)' LDFLAGS='$(LDFLAGS) -static-libasan -static-libubsan'
+
+lint:
+	@scripts/packages.sh install build lint
+	@$(MAKE) $(AGAIN) --keep-going --output-sync lint-format lint-python lint-shell $(TIDY_TARGETS)
+
+# Everything runs even after a failure, so that one run shows all that is wrong.
+run-tests: $(PROGRAMS) $(UNIT_TESTS)
+	failed=; \
+	for program in $(UNIT_TESTS); do $$program || failed="$$failed $$program"; done; \
+	SNAX_BIN=$(abspath $(BUILD)/bin) $(PYTHON) -m pytest -n $(CORES) $(PYTEST_FLAGS) || failed="$$failed stories"; \
+	test -z "$$failed" || { echo "Failed:$$failed" >&2; exit 1; }
+
+find = $(sort $(shell find $(1) -name '$(2)'))
+C_FILES = $(call find,builders cli examples include snaxd tests,*.[ch])
+TIDY_TARGETS = $(addprefix tidy/,$(filter %.c,$(C_FILES)))
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-python:
+	$(PYTHON) -m flake8
+	$(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy $(call find,builders examples scripts,*.py)
+
+lint-shell:
+	shellcheck .ci/run $(call find,examples scripts tests,*.sh)
+
+# `make tidy/cli/main.c` checks one file. Without carets, clang does not count the system headers' warnings aloud.
+tidy/%: %
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) $(SYSTEM_INCLUDES) $(CPPFLAGS) -fno-caret-diagnostics
+
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all clean
+.PHONY: all setup demo test sanitize lint run-tests lint-format lint-python lint-shell clean
 .SECONDARY:
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

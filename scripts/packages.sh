@@ -1,0 +1,95 @@
+#!/bin/sh
+# The Debian packages that SNAX needs, by purpose.
+#   packages.sh check PURPOSE...     names what is missing, and fails if anything is
+#   packages.sh install PURPOSE...   installs what is missing
+set -eu
+
+# Purpose, package, and how to recognise its content on a system that has no such package.
+PACKAGES='
+build  make                  program  make
+build  gcc                   program  cc
+build  libc6-dev             header   stdio.h
+build  pkg-config            program  pkg-config
+build  libuv1-dev            library  libuv
+build  libgit2-dev           library  libgit2
+build  libxml2-dev           library  libxml-2.0
+build  libsqlite3-dev        library  sqlite3
+build  libjansson-dev        library  jansson
+build  libssl-dev            library  libcrypto
+build  libutf8proc-dev       library  libutf8proc
+build  libassimp-dev         library  assimp
+build  libspng-dev           library  spng
+build  libturbojpeg0-dev     library  libturbojpeg
+build  libmeshoptimizer-dev  header   meshoptimizer.h
+build  libstb-dev            header   stb/stb_dxt.h
+build  uthash-dev            header   uthash.h
+demo   git                   program  git
+demo   python3               python   zlib
+test   git                   program  git
+test   git-lfs               program  git-lfs
+test   libcmocka-dev         library  cmocka
+test   python3-pytest        python   pytest
+test   python3-pytest-xdist  python   xdist
+test   python3-pil           python   PIL
+test   python3-numpy         python   numpy
+lint   libcmocka-dev         library  cmocka
+lint   clang-format          program  clang-format
+lint   clang-tidy            program  clang-tidy
+lint   flake8                python   flake8
+lint   mypy                  python   mypy
+lint   shellcheck            program  shellcheck
+'
+
+is_present() {
+    [ "$(dpkg-query --show --showformat='${db:Status-Status}' "$1")" = installed ] && return
+    # shellcheck disable=SC2086 # CC and CPPFLAGS are lists of words
+    case $2 in
+    program) command -v "$3" ;;
+    library) pkg-config --exists "$3" ;;
+    header) echo "#include <$3>" | ${CC:-cc} ${CPPFLAGS:-} -E - ;;
+    python) /usr/bin/python3 -c "import $3" ;;
+    esac
+}
+
+list_missing() {
+    echo "$PACKAGES" | while read -r purpose package kind name; do
+        case " $* " in
+        *" ${purpose:-none} "*) is_present "$package" "$kind" "$name" </dev/null >/dev/null 2>&1 || echo "$package" ;;
+        esac
+    done | sort -u | paste -s -d ' ' -
+}
+
+give_up() {
+    printf '%s\n' "$@" >&2
+    exit 1
+}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+apt_get() {
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=600 "$@"
+}
+
+action=${1:-}
+case $action in
+check | install) shift ;;
+*) give_up "usage: $0 check|install build|demo|test|lint..." ;;
+esac
+
+missing=$(list_missing "$@")
+[ -n "$missing" ] || exit 0
+
+command -v apt-get >/dev/null ||
+    give_up "Missing, by their Debian names: $missing" "Install this system's equivalents, then try again."
+[ "$action" = install ] ||
+    give_up "Missing packages: $missing" "\`make setup\` installs them, and so do \`make demo\` and \`make test\`."
+[ "$(id -u)" = 0 ] || command -v sudo >/dev/null ||
+    give_up "Missing packages, and there is no sudo. As root, run:" "  apt-get update && apt-get install $missing"
+
+echo "Installing missing packages: $missing"
+# One unreachable third-party source fails the update, yet Debian's own packages may still install.
+apt_get update || echo "apt-get update failed; trying with the package lists as they are" >&2
+# shellcheck disable=SC2086 # a list of words
+apt_get install --yes --no-install-recommends $missing

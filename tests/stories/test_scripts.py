@@ -1,0 +1,118 @@
+"""The scripts behind `make demo`, `make setup` and `make sanitize`."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+from project import BIN, PATIENCE, ROOT, Project
+
+SCRIPTS = ROOT / "scripts"
+
+
+def run(*command, env=None):
+    return subprocess.run(command, env=env, capture_output=True, text=True, timeout=PATIENCE)
+
+
+def run_demo(project, folder):
+    """With no git identity, as on a new machine."""
+    env = {name: value for name, value in project.env.items() if not name.startswith("GIT_")}
+    return run(SCRIPTS / "demo.sh", folder, env={**env, "SNAX_BIN": str(BIN)})
+
+
+def test_the_demo_rebuilds_only_what_changed_and_can_be_run_again(project):
+    folder = project.root / "my demo"
+    for _ in range(2):
+        done = run_demo(project, folder)
+        assert done.returncode == 0, done.stdout + done.stderr
+        assert "Nothing to do" in done.stdout and "warning" not in done.stdout
+    demo = Project(folder)
+    last = demo.json("show")
+    assert [job["source"] for job in last["job_list"]] == ["models/cottage.dae"]
+    assert (last["added"], last["changed"], last["removed"]) == ([], ["models/cottage.dae/door.material"], [])
+    assert {"textures/bricks.png.dds", "textures/roof.tga.dds", "models/crate.dae/crate.scene"} <= set(demo.outputs())
+    demo.assert_equals_clean("--commit", "HEAD")
+
+
+def test_the_demo_leaves_other_folders_alone(project):
+    keepsake = project.write("keepsake", "mine")
+    done = run_demo(project, project.root)
+    assert done.returncode == 2 and "is not an earlier demo" in done.stderr
+    assert list(project.root.iterdir()) == [keepsake]
+
+
+class System:
+    """A PATH on which libuv is missing, and package managers only note what they are asked."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.calls = folder / "calls"
+        self.calls.touch()
+        for name in ("sort", "paste", "env"):
+            (folder / name).symlink_to(shutil.which(name))
+        for name in ("make", "cc"):
+            self.program(name, "true")
+        self.program("pkg-config", '[ "$2" != libuv ]')
+        self.program("apt-get", f'echo "apt-get $*" >> "{self.calls}"')
+        self.program("id", "echo 1000")
+
+    def program(self, name, body):
+        (self.folder / name).write_text(f"#!/bin/sh\n{body}\n")
+        (self.folder / name).chmod(0o755)
+
+    def packages(self, action):
+        return run(SCRIPTS / "packages.sh", action, "build", env={"PATH": str(self.folder)})
+
+
+@pytest.fixture
+def system(tmp_path):
+    return System(tmp_path)
+
+
+def test_checking_names_what_is_missing_and_installs_nothing(system):
+    done = system.packages("check")
+    assert done.returncode == 1 and "Missing packages: libuv1-dev\n" in done.stderr
+    assert system.calls.read_text() == ""
+
+
+def test_installing_says_what_and_uses_sudo(system):
+    assert "As root, run" in system.packages("install").stderr
+    system.program("sudo", f'echo sudo >> "{system.calls}"; "$@"')
+    done = system.packages("install")
+    assert done.returncode == 0 and done.stdout == "Installing missing packages: libuv1-dev\n"
+    assert re.fullmatch(r"sudo\napt-get .* update\nsudo\napt-get .* install .* libuv1-dev\n", system.calls.read_text())
+
+
+def test_a_system_without_apt_needs_only_the_libraries(system):
+    (system.folder / "apt-get").unlink()
+    assert "by their Debian names: libuv1-dev" in system.packages("install").stderr
+    system.program("pkg-config", "true")
+    assert system.packages("check").returncode == system.packages("install").returncode == 0
+
+
+def test_every_library_in_the_makefile_has_a_package():
+    linked = " ".join(re.findall(r"^\w+_LIBS := (.*)", (ROOT / "Makefile").read_text(), re.MULTILINE)).split()
+    known = re.findall(r"^build +\S+ +library +(\S+)", (SCRIPTS / "packages.sh").read_text(), re.MULTILINE)
+    assert set(linked) == set(known)
+
+
+@pytest.mark.parametrize(
+    "statement, report",
+    [
+        ("free(memory)", None),
+        ("free(memory); memory = malloc(1ULL << 50)", None),
+        ("abort()", None),
+        ("memory[argc] = 1", "heap-buffer-overflow"),
+        ("for (int i = 0; i < 9; i++) memory = malloc(1)", "detected memory leaks"),
+        ("free(memory); volatile int most = 2147483647; most += argc", "signed integer overflow"),
+    ],
+)
+def test_a_sanitizer_report_fails_the_run_even_from_a_hidden_process(tmp_path, statement, report):
+    source, program = tmp_path / "fault.c", tmp_path / "fault"
+    source.write_text(
+        f"#include <stdlib.h>\nint main(int argc, char **argv) {{ char *volatile memory = malloc(1); {statement}; }}"
+    )
+    flags = ["-fsanitize=address,undefined", "-static-libasan", "-static-libubsan"]
+    subprocess.run(["gcc", *flags, source, "-o", program], check=True)
+    done = run(SCRIPTS / "sanitized.sh", tmp_path / "reports", "sh", "-c", '"$0" >/dev/null 2>&1; true', program)
+    assert done.returncode == (1 if report else 0) and (report or "") in done.stderr
