@@ -83,7 +83,7 @@ static const char *unquote(snax_arena *arena, const char *line)
             *end++ = meanings[letter - letters];
             c += 2;
         } else if (strspn(c + 1, "01234567") >= 3 && c[1] <= '3' && strncmp(c + 1, "000", 3) != 0) {
-            *end++ = (char)((c[1] - '0') << 6 | (c[2] - '0') << 3 | (c[3] - '0'));
+            *end++ = (char)((c[1] - '0') * 64 + (c[2] - '0') * 8 + (c[3] - '0'));
             c += 4;
         } else {
             return line;
