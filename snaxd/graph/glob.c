@@ -89,6 +89,35 @@ static span take_name(span *path)
     return name;
 }
 
+static span last_name(span path)
+{
+    const char *slash = memrchr(path.start, '/', (size_t)(path.end - path.start));
+    return (span){slash ? slash + 1 : path.start, path.end};
+}
+
+typedef enum { TAIL_DIFFERS, TAIL_EQUAL, TAIL_NEEDS_FOLDING } tail_verdict;
+
+static tail_verdict compare_tail(const snax_glob_alternative *alternative, const char *path, size_t length,
+                                 snax_glob_dialect dialect)
+{
+    for (size_t left = alternative->tail_length; left > 0; left--) {
+        if (length == 0)
+            return TAIL_DIFFERS;
+        unsigned char byte = (unsigned char)path[--length];
+        if (spell(byte, dialect) != (unsigned char)alternative->tail[left - 1])
+            return byte < 0x80 ? TAIL_DIFFERS : TAIL_NEEDS_FOLDING;
+    }
+    return TAIL_EQUAL;
+}
+
+static bool name_matches(const snax_glob_alternative *alternative, size_t part, span name, snax_glob_dialect dialect)
+{
+    bool is_last = part + 1 == alternative->parts.count;
+    if (is_last && compare_tail(alternative, name.start, (size_t)(name.end - name.start), dialect) != TAIL_EQUAL)
+        return false;
+    return (is_last && alternative->tail_suffices) || part_matches(&alternative->parts.items[part], name, dialect);
+}
+
 /* With or_above, matching a folder above the path is enough. */
 static bool parts_match(const snax_glob_alternative *alternative, span path, bool or_above, snax_glob_dialect dialect)
 {
@@ -102,8 +131,10 @@ static bool parts_match(const snax_glob_alternative *alternative, span path, boo
             return true;
         if (next < count && parts[next].any_depth) {
             after_star = ++next;
+            if (next + 1 == count && !or_above)
+                path = last_name(path);
             retry = path;
-        } else if (next < count && part_matches(&parts[next], take_name(&path), dialect)) {
+        } else if (next < count && name_matches(alternative, next, take_name(&path), dialect)) {
             next++;
         } else if (retry.start) {
             take_name(&retry);
@@ -138,21 +169,6 @@ static span comparable(snax_arena *scratch, const snax_glob *glob, const char *p
         folded = snax_path_join(scratch, folded, snax_fold(scratch, copy));
     }
     return (span){folded, folded + strlen(folded)};
-}
-
-typedef enum { TAIL_DIFFERS, TAIL_EQUAL, TAIL_NEEDS_FOLDING } tail_verdict;
-
-static tail_verdict compare_tail(const snax_glob_alternative *alternative, const char *path, size_t length,
-                                 snax_glob_dialect dialect)
-{
-    for (size_t left = alternative->tail_length; left > 0; left--) {
-        if (length == 0)
-            return TAIL_DIFFERS;
-        unsigned char byte = (unsigned char)path[--length];
-        if (spell(byte, dialect) != (unsigned char)alternative->tail[left - 1])
-            return byte < 0x80 ? TAIL_DIFFERS : TAIL_NEEDS_FOLDING;
-    }
-    return TAIL_EQUAL;
 }
 
 const char *snax_glob_pattern(const snax_glob *glob)
