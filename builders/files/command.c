@@ -11,15 +11,6 @@ typedef struct {
     const char *project_path; /* NULL for a program on PATH or at an absolute path */
 } program;
 
-static int use_tool(const char **out, snax_job *job, const char *path)
-{
-    int rc = snax_job_use_tool(out, job, path);
-    if (rc == SNAX_ENOTFOUND)
-        return snax_job_fail(job, SNAX_ETOOL, "tool-missing", "the tool %s does not exist; add it, or correct its path",
-                             path);
-    return rc;
-}
-
 /* Makes the job depend on every Tool and on the program, which may be one of them. */
 static int use_tools(program *out, snax_job *job, const char *name)
 {
@@ -28,7 +19,7 @@ static int use_tools(program *out, snax_job *job, const char *name)
     const snax_setting *setting = NULL;
     for (size_t i = 0; (setting = snax_job_setting(job, i)); i++) {
         const char *executable = NULL;
-        int rc = setting->kind == SNAX_SETTING_TOOL ? use_tool(&executable, job, setting->text) : 0;
+        int rc = setting->kind == SNAX_SETTING_TOOL ? snax_job_use_tool(&executable, job, setting->text) : 0;
         if (rc < 0)
             return rc;
         if (executable && strcmp(setting->text, path) == 0)
@@ -37,13 +28,9 @@ static int use_tools(program *out, snax_job *job, const char *name)
     if (out->executable)
         return 0;
     if (strchr(name, '/'))
-        return use_tool(&out->executable, job, path);
+        return snax_job_use_tool(&out->executable, job, path);
     out->project_path = NULL;
-    int rc = snax_job_use_program(&out->executable, job, name);
-    if (rc == SNAX_ENOTFOUND)
-        return snax_job_fail(job, SNAX_ETOOL, "tool-missing",
-                             "the program %s is not on PATH; install it, or give its path in the first <Arg>", name);
-    return rc;
+    return snax_job_use_program(&out->executable, job, name);
 }
 
 static int make_environment(const char ***out, snax_job *job)
