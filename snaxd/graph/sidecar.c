@@ -15,36 +15,63 @@ static void add_builders_from(snax_rule_builders *builders, snax_arena *arena, c
         add_builders_from(builders, arena, *child);
 }
 
+typedef struct {
+    snax_document document;
+    const snax_graph *graph;
+    const char *source;
+    snax_rule_builders builders; /* that the source can reach */
+} sidecar;
+
+static int check_rule(const sidecar *file, const snax_param_rule *rule)
+{
+    if (file->builders.count > 0)
+        return snax_rule_check(&file->document, rule, &file->builders);
+    return snax_document_fail(&file->document, rule->line,
+                              "no node of %s takes %s, so it has no parameters; add a node or delete this file",
+                              file->graph->file, file->source);
+}
+
+/* The glob is matched here and then dropped: a sidecar full of braces must not fill the daemon's memory. */
+static int add_rule(snax_param_rules *rules, snax_arena *arena, sidecar file, const snax_element *element)
+{
+    snax_arena scratch = {0};
+    file.document.arena = &scratch;
+    snax_param_rule rule;
+    int rc = snax_rule_read(&rule, &file.document, element, file.graph);
+    bool applies = rc == 0 && (!rule.filename || snax_glob_matches(rule.filename, file.source, false));
+    if (applies && (rc = check_rule(&file, &rule)) == 0) {
+        snax_param_rule kept = {.name = snax_arena_strdup(arena, rule.name),
+                                .value = snax_arena_strdup(arena, rule.value),
+                                .target = snax_arena_strdup(arena, rule.target),
+                                .line = rule.line};
+        SNAX_PUSH(arena, *rules, kept);
+    }
+    snax_arena_free(&scratch);
+    return rc;
+}
+
 int snax_sidecar_load(snax_param_rules *out, snax_arena *arena, const snax_graph *graph, const char *source,
                       const char *file, snax_bytes xml, snax_error *error)
 {
-    snax_document document = {arena, file, "sidecar", error};
+    snax_arena scratch = {0};
+    sidecar reading = {.document = {&scratch, file, "sidecar", error}, .graph = graph, .source = source};
     const snax_element *root = NULL;
-    if (snax_xml_read(&root, &document, xml) < 0 || snax_element_check_root(&document, root, "Params") < 0 ||
-        snax_element_check(&document, root, (snax_element_shape){.children = "Param"}) < 0)
-        return -1;
-
-    snax_rule_builders builders = {0};
+    size_t count_before = out->count;
+    int rc = -1;
+    if (snax_xml_read(&root, &reading.document, xml) < 0 ||
+        snax_element_check_root(&reading.document, root, "Params") < 0 ||
+        snax_element_check(&reading.document, root, (snax_element_shape){.children = "Param"}) < 0)
+        goto done;
     SNAX_EACH (node, graph->nodes)
         if (snax_node_takes(*node, source))
-            add_builders_from(&builders, arena, *node);
-
-    snax_param_rules rules = {0};
-    SNAX_EACH (child, root->children) {
-        snax_param_rule rule;
-        if (snax_rule_read(&rule, &document, *child, graph) < 0)
-            return -1;
-        if (rule.filename && !snax_glob_matches(rule.filename, source, false))
-            continue;
-        if (builders.count == 0)
-            return snax_document_fail(&document, rule.line,
-                                      "no node of %s takes %s, so it has no parameters; add a node or delete this file",
-                                      graph->file, source);
-        if (snax_rule_check(&document, &rule, &builders) < 0)
-            return -1;
-        SNAX_PUSH(arena, rules, rule);
-    }
-    SNAX_EACH (rule, rules)
-        SNAX_PUSH(arena, *out, *rule);
-    return 0;
+            add_builders_from(&reading.builders, &scratch, *node);
+    SNAX_EACH (child, root->children)
+        if (add_rule(out, arena, reading, *child) < 0)
+            goto done;
+    rc = 0;
+done:
+    if (rc < 0)
+        out->count = count_before;
+    snax_arena_free(&scratch);
+    return rc;
 }
