@@ -25,7 +25,7 @@ typedef struct {
  * writes assimp's number for each part's material. out->part_count is 0 when there is nothing to draw. */
 int snax_assimp_copy_mesh(snax_model_mesh *out, size_t *materials, const snax_assimp_reader *reader,
                           const struct aiNode *node);
-/* Moves the vertices copied from a skinned piece to where the joints, as the file has them, would draw them. */
+/* Moves the vertices copied from a skinned piece to its rest pose, in its node's space. */
 int snax_assimp_apply_skin(const snax_model_mesh *mesh, size_t first_vertex, const snax_assimp_reader *reader,
                            const struct aiNode *node, const struct aiMesh *piece);
 /* Once nodes and meshes are copied: copies the materials, and changes the nodes' numbers for them to ours. */

@@ -10,6 +10,14 @@
 #include <stdio.h>
 #include <string.h>
 
+/* assimp loses a few bytes on some ordinary files, which is no finding about our code. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define IGNORE_LEAKS(ignore) ((ignore) ? __lsan_disable() : __lsan_enable())
+#else
+#define IGNORE_LEAKS(ignore) ((void)0)
+#endif
+
 enum { MAX_DETAIL = 200 }; /* bytes of assimp's own words in a message */
 
 typedef struct {
@@ -143,7 +151,9 @@ int snax_assimp_parse(const struct aiScene **out, const snax_model_file *file)
     /* Without this, an object's geometric offset moves its children too. */
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, 1);
     aiAttachLogStream(&log);
+    IGNORE_LEAKS(true);
     *out = aiImportFileExWithProperties(s.name, 0, &io, options);
+    IGNORE_LEAKS(false);
     aiDetachLogStream(&log);
     aiReleasePropertyStore(options);
 

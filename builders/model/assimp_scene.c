@@ -53,20 +53,21 @@ static int attach_mesh(snax_model_node *out, const snax_assimp_reader *reader, k
     return 0;
 }
 
-/* assimp spells out each FBX pivot and offset as a node of its own. */
-static bool is_pivot(const struct aiNode *node)
+/* A node that is not the artist's: assimp spells out each FBX pivot and offset as one. */
+static bool is_helper(const struct aiNode *node)
 {
-    return node->mNumMeshes == 0 && strstr(node->mName.data, "_$AssimpFbx$_");
+    const char *name = node->mName.data;
+    return node->mNumMeshes == 0 && (strstr(name, "_$AssimpFbx$_") || strstr(name, SNAX_BIND_SHAPE_NODE));
 }
 
-/* pending is the product of the pivots between parent and this node. */
+/* pending is the product of the helpers between parent and this node. */
 static int copy_node(const snax_assimp_reader *reader, known_mesh *known, const struct aiNode *node, size_t parent,
                      snax_affine pending)
 {
     snax_affine own = snax_assimp_affine(&node->mTransformation);
     pending = snax_affine_multiply(&pending, &own);
     int rc = 0;
-    if (!is_pivot(node)) {
+    if (!is_helper(node)) {
         bool is_unnamed = strstr(node->mName.data, "$ColladaAutoName$");
         snax_model_node *copy = &reader->scene->nodes[reader->scene->node_count];
         *copy = (snax_model_node){

@@ -1,5 +1,5 @@
-/* A skinned mesh is placed by its joints, not by its node, and its stored vertices may be at any size or angle. So
- * the static mesh that stands in for it is its skin applied once. */
+/* A skinned mesh is built as a static one, in its rest pose. FBX stores that where the mesh's node puts it. The other
+ * formats ignore the node: COLLADA has a bind shape matrix, and in glTF only the joints say where the mesh is. */
 #include "model/assimp.h"
 
 #include <string.h>
@@ -51,18 +51,12 @@ static void move_vertex(float *vertex, const blend *by)
     snax_vec3_store(tangent, snax_affine_direction(&by->sum, snax_vec3_load(tangent)));
 }
 
-int snax_assimp_apply_skin(const snax_model_mesh *mesh, size_t first_vertex, const snax_assimp_reader *reader,
-                           const struct aiNode *node, const struct aiMesh *piece)
+static int apply_joints(const snax_model_mesh *mesh, size_t first_vertex, const snax_assimp_reader *reader,
+                        const struct aiMesh *piece, const snax_affine *into_node)
 {
-    snax_affine world = world_of(node);
-    /* FBX alone stores a skinned mesh where its node puts it. */
-    if (reader->file->format == SNAX_FORMAT_FBX || !isnormal(snax_affine_determinant(&world)))
-        return 0;
-    snax_affine into_node = snax_affine_inverse(&world);
     blend *blends = snax_job_alloc(reader->job, piece->mNumVertices, sizeof *blends);
     if (!blends)
         return SNAX_ENOMEM;
-
     for (unsigned i = 0; i < piece->mNumBones; i++) {
         const struct aiBone *bone = piece->mBones[i];
         const struct aiNode *joint = NULL;
@@ -70,11 +64,39 @@ int snax_assimp_apply_skin(const snax_model_mesh *mesh, size_t first_vertex, con
             return 0; /* assimp links joints by name, so the stored shape is all that is certain */
         snax_affine joint_world = world_of(joint), move = snax_assimp_affine(&bone->mOffsetMatrix);
         move = snax_affine_multiply(&joint_world, &move);
-        move = snax_affine_multiply(&into_node, &move);
+        move = snax_affine_multiply(into_node, &move);
         add_influence(blends, piece, bone, &move);
     }
     for (size_t i = 0; i < piece->mNumVertices; i++)
         if (blends[i].weight > 0)
             move_vertex(snax_model_vertex(mesh, first_vertex + i), &blends[i]);
+    return 0;
+}
+
+/* From the stored vertices to the world. */
+static snax_affine bind_shape(const snax_assimp_reader *reader, const struct aiNode *node, const struct aiMesh *piece)
+{
+    const char *name = snax_job_format(reader->job, SNAX_BIND_SHAPE_NODE "%s", piece->mName.data);
+    const struct aiNode *carrier = NULL;
+    if (find_nodes(&carrier, node, name) == 0)
+        return world_of(node);
+    snax_affine root = world_of(reader->source->mRootNode), shape = snax_assimp_affine(&carrier->mTransformation);
+    return snax_affine_multiply(&root, &shape);
+}
+
+int snax_assimp_apply_skin(const snax_model_mesh *mesh, size_t first_vertex, const snax_assimp_reader *reader,
+                           const struct aiNode *node, const struct aiMesh *piece)
+{
+    snax_affine world = world_of(node);
+    if (reader->file->format == SNAX_FORMAT_FBX || !isnormal(snax_affine_determinant(&world)))
+        return 0;
+    snax_affine into_node = snax_affine_inverse(&world);
+    if (reader->file->format == SNAX_FORMAT_GLTF)
+        return apply_joints(mesh, first_vertex, reader, piece, &into_node);
+
+    snax_affine shape = bind_shape(reader, node, piece);
+    const blend rigid = {snax_affine_multiply(&into_node, &shape), 1};
+    for (size_t i = 0; i < piece->mNumVertices; i++)
+        move_vertex(snax_model_vertex(mesh, first_vertex + i), &rigid);
     return 0;
 }

@@ -87,8 +87,8 @@ static size_t escape_strays(char *out, snax_bytes xml)
         else if (!in_value && (*c == '<' || *c == '>'))
             in_tag = *c == '<' && isalpha((unsigned char)c[1]);
         size_t length = escape ? strlen(escape) : 1;
-        if (out)
-            memcpy(out + written, escape ? escape : c, length);
+        for (size_t i = 0; out && i < length; i++)
+            out[written + i] = (escape ? escape : c)[i];
         written += length;
     }
     return written;

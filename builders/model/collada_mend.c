@@ -46,7 +46,8 @@ static xmlNode *resolve(const mender *m, const char *url, const char *tag)
     return url[0] == '#' ? xmlHashLookup2(m->elements, BAD_CAST url + 1, BAD_CAST tag) : NULL;
 }
 
-/* assimp passes over tags that it does not know; and unlike a freed element, a renamed one can stay in the tables. */
+/* In nodes and libraries assimp passes over tags that it does not know; and unlike a freed element, a renamed one can
+ * stay in the tables. */
 static void hide(xmlNode *element)
 {
     xmlNodeSetName(element, BAD_CAST "hidden");
@@ -95,13 +96,22 @@ static int mend_reference(mender *m, xmlNode *element)
     return 0;
 }
 
+/* assimp reserves room by a count before it reads a thing. */
+static int check_count(const mender *m, const xmlNode *element)
+{
+    if (snax_xml_is(element, "accessor") || snax_xml_number(element, "count") <= m->file->text.len)
+        return 0;
+    return snax_model_fail_damaged(
+        m->file, snax_job_format(m->job, "the count at line %ld is more than the file holds", xmlGetLineNo(element)));
+}
+
 static int tidy_and_index(mender *m)
 {
     for (xmlNode *element = m->root; element; element = snax_xml_next(element, m->root)) {
         element->ns = NULL; /* assimp would take a prefix for part of the tag */
         trim_text(element);
-        int rc = mend_reference(m, element);
-        if (rc < 0)
+        int rc;
+        if ((rc = check_count(m, element)) < 0 || (rc = mend_reference(m, element)) < 0)
             return rc;
         if (*snax_xml_attribute(element, "id"))
             m->out_of_memory |= xmlHashUpdateEntry2(m->elements, BAD_CAST snax_xml_attribute(element, "id"),
@@ -135,28 +145,43 @@ static void bypass_morph(mender *m, xmlNode *user)
 }
 
 /* A polygon with holes is skipped, so it becomes its outline. */
-static void fill_holes(mender *m, xmlNode *polygon)
+static void fill_holes(mender *m, xmlNode *polygons)
 {
-    xmlNode *outline = snax_xml_child(polygon, "p");
-    xmlUnlinkNode(outline);
-    xmlAddPrevSibling(polygon, outline);
-    hide(polygon);
-    m->file->dropped |= SNAX_DROPPED_HOLES;
+    for (xmlNode *polygon = xmlFirstElementChild(polygons), *next; polygon; polygon = next) {
+        next = xmlNextElementSibling(polygon);
+        if (!snax_xml_is(polygon, "ph"))
+            continue;
+        xmlAddPrevSibling(polygon, snax_xml_child(polygon, "p"));
+        xmlUnlinkNode(polygon);
+        xmlAddChild(m->root, polygon); /* where an unknown tag does no harm */
+        m->file->dropped |= SNAX_DROPPED_HOLES;
+    }
 }
 
 /* ---- Instances of geometry ---- */
 
-/* Materials name UV sets by the file's numbers, which may start anywhere, but assimp packs a mesh's sets from 0. */
-static void renumber_uv_sets(mender *m, xmlNode *instance, xmlNode *mesh)
+/* The place of a UV set among a mesh's. The file's numbers may start anywhere, but assimp packs the sets from 0. */
+static int uv_set_rank(xmlNode *mesh, size_t number)
 {
-    uint64_t used = 0;
-    for (xmlNode *input = snax_xml_find(mesh, "input"); input; input = snax_xml_find_after(input, mesh, "input"))
-        if (strcmp(snax_xml_attribute(input, "semantic"), "TEXCOORD") == 0 && snax_xml_number(input, "set") < 64)
-            used |= UINT64_C(1) << snax_xml_number(input, "set");
-    for (xmlNode *bind = instance; (bind = snax_xml_find_after(bind, instance, "bind_vertex_input"));) {
-        uint64_t below = used & ((UINT64_C(1) << snax_xml_number(bind, "input_set") % 64) - 1);
-        set(m, bind, "input_set", snax_job_format(m->job, "%d", __builtin_popcountll(below)));
+    uint64_t below = 0;
+    for (xmlNode *input = mesh; (input = snax_xml_find_after(input, mesh, "input"));) {
+        size_t other = snax_xml_number(input, "set");
+        if (strcmp(snax_xml_attribute(input, "semantic"), "TEXCOORD") == 0 && other < number && other < 64)
+            below |= UINT64_C(1) << other;
     }
+    return __builtin_popcountll(below);
+}
+
+/* assimp ignores which UV set an instance binds to a texture, and takes the digits in the texture's own word for it.
+ * So that word becomes the right number. */
+static void bind_uv_set(mender *m, const xmlNode *bind, xmlNode *mesh)
+{
+    xmlNode *material = resolve(m, snax_xml_attribute(bind->parent, "target"), "material");
+    xmlNode *effect = resolve(m, snax_xml_attribute(snax_xml_child(material, "instance_effect"), "url"), "effect");
+    for (xmlNode *texture = effect; (texture = snax_xml_find_after(texture, effect, "texture"));)
+        if (strcmp(snax_xml_attribute(texture, "texcoord"), snax_xml_attribute(bind, "semantic")) == 0)
+            set(m, texture, "texcoord",
+                snax_job_format(m->job, "!%d", uv_set_rank(mesh, snax_xml_number(bind, "input_set"))));
 }
 
 /* When two instances share only some of their materials, assimp gives the second the wrong faces. So each set of
@@ -183,9 +208,20 @@ static void separate_variant(mender *m, xmlNode *instance, xmlNode *geometry)
     set(m, instance, "url", url_of(m, variant));
 }
 
+/* assimp folds a skin's bind shape matrix into the joints', so a node brings it through separately. */
+static void expose_bind_shape(mender *m, xmlNode *node, xmlNode *skin, const xmlNode *geometry)
+{
+    const char *name = snax_job_format(m->job, SNAX_BIND_SHAPE_NODE "%s", snax_xml_attribute(geometry, "name"));
+    xmlNode *carrier = add(m, node, "node", "name", name);
+    const xmlNode *matrix = snax_xml_child(skin, "bind_shape_matrix");
+    if (matrix)
+        m->out_of_memory |=
+            !xmlNewTextChild(carrier, NULL, BAD_CAST "matrix", BAD_CAST snax_xml_text(matrix->children));
+}
+
 static void mend_instance(mender *m, xmlNode *instance)
 {
-    const xmlNode *skin = snax_xml_child(resolve(m, snax_xml_attribute(instance, "url"), "controller"), "skin");
+    xmlNode *skin = snax_xml_child(resolve(m, snax_xml_attribute(instance, "url"), "controller"), "skin");
     xmlNode *geometry =
         resolve(m, skin ? snax_xml_attribute(skin, "source") : snax_xml_attribute(instance, "url"), "geometry");
     if (!geometry)
@@ -197,8 +233,11 @@ static void mend_instance(mender *m, xmlNode *instance)
     }
     if (!*snax_xml_attribute(geometry, "name"))
         set(m, geometry, "name", snax_xml_attribute(geometry, "id"));
-    renumber_uv_sets(m, instance, snax_xml_child(geometry, "mesh"));
-    if (!skin)
+    for (xmlNode *bind = instance; (bind = snax_xml_find_after(bind, instance, "bind_vertex_input"));)
+        bind_uv_set(m, bind, snax_xml_child(geometry, "mesh"));
+    if (skin)
+        expose_bind_shape(m, instance->parent, skin, geometry);
+    else
         separate_variant(m, instance, geometry);
 }
 
@@ -260,9 +299,10 @@ static void warn_of_local_axes(const mender *m)
                                          top_unit ? snax_xml_attribute(top_unit, "meter") : "1") == 0;
         bool same_up =
             !up || strcmp(snax_xml_text(up->children), top_up ? snax_xml_text(top_up->children) : "Y_UP") == 0;
-        bool has_shape = snax_xml_find(asset->parent, "mesh") || snax_xml_find(asset->parent, "node") ||
-                         snax_xml_is(asset->parent, "node");
-        if (has_shape && !(same_unit && same_up)) {
+        if (same_unit && same_up)
+            continue;
+        xmlNode *owner = asset->parent;
+        if (snax_xml_is(owner, "node") || snax_xml_find(owner, "node") || snax_xml_find(owner, "mesh")) {
             snax_job_warn(m->job, "local-axes",
                           "the unit or up axis at line %ld is ignored in favour of the file's; export with only one",
                           xmlGetLineNo(asset));
@@ -286,7 +326,7 @@ static int mend(mender *m)
             bypass_morph(m, element);
         else if (snax_xml_is(element, "controller") && snax_xml_child(element, "morph"))
             hide(element);
-        else if (snax_xml_is(element, "ph"))
+        else if (snax_xml_is(element, "polygons"))
             fill_holes(m, element);
         else if (snax_xml_is(element, "node") && contains_itself(m, element))
             return snax_model_fail_damaged(
@@ -300,7 +340,8 @@ static int mend(mender *m)
 
 int snax_collada_mend(snax_model_file *file, xmlNode *root)
 {
-    mender m = {file, file->job, root, xmlHashCreate(0), xmlHashCreate(0), false};
+    int buckets = (int)(file->text.len / 1024); /* the table does not grow when entries are updated */
+    mender m = {file, file->job, root, xmlHashCreate(buckets), xmlHashCreate(0), false};
     m.out_of_memory = !m.elements || !m.variants;
     int rc = m.out_of_memory ? 0 : mend(&m);
     xmlHashFree(m.elements, NULL);

@@ -68,13 +68,24 @@ static int check_extension(const snax_model_file *file, const char *name)
                          snax_model_clean_name(file->job, name));
 }
 
-/* assimp takes the bytes of these attributes for floats, whatever their accessor says. */
-static int check_primitive(const snax_model_file *file, const json_t *root, const json_t *primitive)
+/* An extension that is optional by the specification may still change what the artist sees. */
+static int note_extension(snax_model_file *file, const char *name)
+{
+    if (has_prefix(name, "KHR_materials_") && !has_prefix(name, "KHR_materials_unlit") &&
+        !has_prefix(name, "KHR_materials_pbrSpecularGlossiness"))
+        file->dropped |= SNAX_DROPPED_MATERIAL_EXTENSIONS;
+    return has_prefix(name, "EXT_mesh_gpu_instancing") ? check_extension(file, name) : 0;
+}
+
+static int check_primitive(snax_model_file *file, const json_t *root, const json_t *primitive)
 {
     const char *name;
     json_t *index;
     json_object_foreach (json_object_get(primitive, "attributes"), name, index) {
         const json_t *accessor = json_array_get(json_object_get(root, "accessors"), (size_t)json_integer_value(index));
+        if (has_prefix(name, "COLOR") && has_prefix(json_string_value(json_object_get(accessor, "type")), "VEC3"))
+            file->has_rgb_colors = true;
+        /* assimp takes the bytes of these for floats, whatever their accessor says. */
         bool must_be_float = has_prefix(name, "POSITION") || has_prefix(name, "NORMAL") ||
                              has_prefix(name, "TANGENT") || has_prefix(name, "TEXCOORD");
         if (accessor && must_be_float &&
@@ -94,7 +105,10 @@ static int check_document(snax_model_file *file, const json_t *root)
                              "is JSON but not glTF; export it as glTF 2.0, or exclude it in the graph");
     if (has_prefix(version, "1"))
         return fail_old_format(file);
-    if (json_array_size(json_object_get(root, "scenes")) > 1)
+    size_t scenes = json_array_size(json_object_get(root, "scenes"));
+    if (scenes == 0)
+        return snax_job_fail(file->job, SNAX_EINPUT, "empty", "has no scene; export it again with its objects");
+    if (scenes > 1)
         file->dropped |= SNAX_DROPPED_OTHER_SCENES;
 
     size_t i, j;
@@ -102,6 +116,9 @@ static int check_document(snax_model_file *file, const json_t *root)
     int rc;
     json_array_foreach (json_object_get(root, "extensionsRequired"), i, item)
         if ((rc = check_extension(file, json_string_value(item))) < 0)
+            return rc;
+    json_array_foreach (json_object_get(root, "extensionsUsed"), i, item)
+        if ((rc = note_extension(file, json_string_value(item))) < 0)
             return rc;
     json_array_foreach (json_object_get(root, "buffers"), i, item)
         if ((rc = check_buffer(file, item)) < 0)

@@ -19,11 +19,13 @@ typedef struct {
     snax_bytes text;      /* the same as UTF-8; empty for a binary format */
     snax_bytes materials; /* OBJ: all of its .mtl files, which the mended text calls SNAX_MODEL_MTL_NAME */
     bool lacks_materials; /* OBJ: a missing .mtl has been warned of */
+    bool has_rgb_colors;  /* glTF: some vertex colours have no alpha */
     unsigned dropped;     /* SNAX_DROPPED_*, for what assimp will not show */
 } snax_model_file;
 
 #define SNAX_MODEL_MTL_NAME "snax-materials.mtl"
 #define SNAX_MODEL_DEFAULT_MATERIAL "DefaultMaterial" /* what assimp calls the one it adds */
+#define SNAX_BIND_SHAPE_NODE "_$BindShape$_" /* then a mesh's name: a node added to carry its bind shape matrix */
 #define SNAX_FBX_MAGIC "Kaydara FBX Binary"
 #define SNAX_GLB_MAGIC "glTF"
 

@@ -34,6 +34,7 @@ static const struct {
     {SNAX_DROPPED_EMBEDDED_TEXTURES, "embedded textures"},
     {SNAX_DROPPED_TEXTURE_MAPS, "texture maps that have no slot"},
     {SNAX_DROPPED_TEXTURE_ROTATION, "texture rotation"},
+    {SNAX_DROPPED_MATERIAL_EXTENSIONS, "material extensions such as clear coat"},
 };
 
 /* One warning for all that is missing from the outputs which this builder writes. */

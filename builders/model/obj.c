@@ -71,29 +71,34 @@ static char *keep_statement(char *line)
     return line + length + 1;
 }
 
-static int add_materials(snax_model_file *file, const char *name)
+static int append_materials(snax_model_file *file, const char *text)
+{
+    char *all = snax_job_alloc(file->job, file->materials.len + strlen(text) + 2, 1);
+    if (!all)
+        return SNAX_ENOMEM;
+    if (file->materials.len > 0)
+        memcpy(all, file->materials.data, file->materials.len);
+    char *end = all + file->materials.len;
+    for (size_t line_number = 0; *text; end = keep_statement(end))
+        take_statement(end, &text, &line_number);
+    file->materials = (snax_bytes){(const unsigned char *)all, (size_t)(end - all)};
+    return 0;
+}
+
+static int add_library(snax_model_file *file, const char *name)
 {
     snax_bytes bytes, text;
     int rc;
     if ((rc = snax_model_read_beside(&bytes, file, name)) < 0 ||
         (rc = snax_model_decode_text(&text, file->job, bytes)) < 0)
         return rc;
-    char *all = snax_job_alloc(file->job, file->materials.len + text.len + 2, 1);
-    if (!all)
-        return SNAX_ENOMEM;
-    memcpy(all, file->materials.data, file->materials.len);
-    char *end = all + file->materials.len;
-    size_t line_number = 0;
-    for (const char *rest = (const char *)text.data; *rest; end = keep_statement(end))
-        take_statement(end, &rest, &line_number);
-    file->materials = (snax_bytes){(const unsigned char *)all, (size_t)(end - all)};
-    return 0;
+    return append_materials(file, (const char *)text.data);
 }
 
 /* A mtllib statement names one file, whose name may hold spaces, or several. */
 static int add_libraries(snax_model_file *file, char *names)
 {
-    int rc = add_materials(file, names);
+    int rc = add_library(file, names);
     char *split = strcasestr(names, ".mtl ");
     if (rc == SNAX_ENOTFOUND && split) {
         split += strlen(".mtl");
@@ -153,16 +158,19 @@ int snax_model_prepare_obj(snax_model_file *file)
     char *mended = snax_job_alloc(file->job, sizeof MTL_STATEMENT + file->text.len + 1, 1);
     if (!mended)
         return SNAX_ENOMEM;
-    file->materials = (snax_bytes){(const unsigned char *)"\n", 1};
 
     outline found = {0};
     char *end = stpcpy(mended, MTL_STATEMENT);
+    const char *seen = "\n"; /* some exporters repeat mtllib before each object */
     for (size_t line_number = 0; *rest;) {
         take_statement(end, &rest, &line_number);
         char *libraries = arguments_of(end, "mtllib");
-        int rc = libraries && *libraries ? add_libraries(file, libraries) : 0;
-        if (rc < 0)
-            return rc;
+        if (libraries && *libraries && !strstr(seen, snax_job_format(file->job, "\n%s\n", libraries))) {
+            seen = snax_job_format(file->job, "%s%s\n", seen, libraries);
+            int rc = add_libraries(file, libraries);
+            if (rc < 0)
+                return rc;
+        }
         if (arguments_of(end, "curv") || arguments_of(end, "surf")) {
             file->dropped |= SNAX_DROPPED_CURVES;
             found.elements++;
@@ -178,5 +186,7 @@ int snax_model_prepare_obj(snax_model_file *file)
         end = keep_statement(end);
     }
     file->bytes = (snax_bytes){(const unsigned char *)mended, (size_t)(end - mended)};
-    return check_ending(file, &found);
+    /* assimp gives the last material that it read to faces that come before any usemtl. */
+    int rc = append_materials(file, "newmtl " SNAX_MODEL_DEFAULT_MATERIAL);
+    return rc < 0 ? rc : check_ending(file, &found);
 }

@@ -126,8 +126,9 @@ enum {
     SNAX_DROPPED_EMBEDDED_TEXTURES = 1 << 10,
     SNAX_DROPPED_TEXTURE_MAPS = 1 << 11,
     SNAX_DROPPED_TEXTURE_ROTATION = 1 << 12,
-    SNAX_DROPPED_FROM_MATERIALS =
-        SNAX_DROPPED_EMBEDDED_TEXTURES | SNAX_DROPPED_TEXTURE_MAPS | SNAX_DROPPED_TEXTURE_ROTATION,
+    SNAX_DROPPED_MATERIAL_EXTENSIONS = 1 << 13,
+    SNAX_DROPPED_FROM_MATERIALS = SNAX_DROPPED_MATERIAL_EXTENSIONS | SNAX_DROPPED_EMBEDDED_TEXTURES |
+                                  SNAX_DROPPED_TEXTURE_MAPS | SNAX_DROPPED_TEXTURE_ROTATION,
 };
 
 typedef struct {
@@ -142,6 +143,6 @@ typedef struct {
 /* For memory that a library, rather than the job, failed to get. Returns SNAX_ENOMEM. */
 static inline int snax_model_fail_memory(snax_job *job)
 {
-    snax_job_fail(job, SNAX_ENOMEM, "memory", "ran out of memory; split the model, or allow more with --memory");
+    snax_job_fail(job, SNAX_ENOMEM, "out-of-memory", "ran out of memory; split the model into smaller files");
     return SNAX_ENOMEM;
 }

@@ -1,5 +1,7 @@
 """Small models, written out as the files an artist's tool would save."""
 
+import json
+import struct
 from xml.sax.saxutils import quoteattr
 
 # A box one unit on a side, with its lowest corner at the origin. Its faces wind counter-clockwise, seen from outside.
@@ -90,3 +92,87 @@ def collada(materials, **asset):
         collada_node(f"box{index}", f"box{index}", index, f"<translate>{2 * index} 0 0</translate>") for index in boxes
     )
     return collada_document(materials, geometries, nodes, **asset)
+
+
+def obj(mtl="box.mtl", material="wood"):
+    """The box, with UVs and without normals."""
+    lines = [f"mtllib {mtl}", "o box"]
+    lines += [f"v {numbers([corner])}" for corner in CORNERS]
+    lines += [f"vt {numbers([uv])}" for uv in QUAD_UVS]
+    lines += [f"usemtl {material}"]
+    lines += ["f " + " ".join(f"{corner + 1}/{uv + 1}" for uv, corner in enumerate(quad)) for quad in QUADS]
+    return "\n".join(lines) + "\n"
+
+
+def mtl(materials):
+    return "".join(f"newmtl {name}\nKd {numbers([colour])}\n" for name, colour in materials.items())
+
+
+def gltf_buffer(size=1):
+    """The box's corners, then its triangles."""
+    corners = b"".join(struct.pack("<3f", *(size * value for value in corner)) for corner in CORNERS)
+    return corners + b"".join(struct.pack("<6H", a, b, c, a, c, d) for a, b, c, d in QUADS)
+
+
+def gltf_document(uri="box.bin"):
+    """The box as a dictionary, to alter and then give to json.dumps or glb."""
+    return {
+        "asset": {"version": "2.0"},
+        "scene": 0,
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"name": "box", "mesh": 0}],
+        "meshes": [{"name": "box", "primitives": [{"attributes": {"POSITION": 0}, "indices": 1, "material": 0}]}],
+        "materials": [{"name": "wood", "pbrMetallicRoughness": {"baseColorFactor": [0.5, 0.25, 0, 1]}}],
+        "accessors": [
+            {"bufferView": 0, "componentType": 5126, "count": 8, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 1]},
+            {"bufferView": 1, "componentType": 5123, "count": 36, "type": "SCALAR"},
+        ],
+        "bufferViews": [{"buffer": 0, "byteLength": 96}, {"buffer": 0, "byteOffset": 96, "byteLength": 72}],
+        "buffers": [{"uri": uri, "byteLength": 168}],
+    }
+
+
+def glb(document, buffer):
+    text = json.dumps({**document, "buffers": [{"byteLength": len(buffer)}]}).encode()
+    text += b" " * (-len(text) % 4)
+    chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(buffer), b"BIN\0") + buffer
+    return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
+
+
+def fbx(version=7400, centimetres=100, up=(1, 1), front=(2, 1), translation=(0, 0, 0)):
+    """The box as ASCII FBX. up and front are each an axis, 0 to 2, and a sign."""
+    settings = dict(UpAxis=up[0], UpAxisSign=up[1], FrontAxis=front[0], FrontAxisSign=front[1], CoordAxis=0)
+    properties = "\n".join(f'        P: "{name}", "int", "Integer", "",{value}' for name, value in settings.items())
+    ends_marked = [(a, b, c, ~d) for a, b, c, d in QUADS]
+    return f"""; FBX {version // 1000}.{version // 100 % 10}.0 project file
+FBXHeaderExtension:  {{
+    FBXHeaderVersion: 1003
+    FBXVersion: {version}
+}}
+GlobalSettings:  {{
+    Properties70:  {{
+{properties}
+        P: "UnitScaleFactor", "double", "Number", "",{centimetres}
+    }}
+}}
+Objects:  {{
+    Geometry: 1, "Geometry::box", "Mesh" {{
+        Vertices: *24 {{
+            a: {numbers(CORNERS).replace(" ", ",")}
+        }}
+        PolygonVertexIndex: *24 {{
+            a: {numbers(ends_marked).replace(" ", ",")}
+        }}
+    }}
+    Model: 2, "Model::box", "Mesh" {{
+        Version: 232
+        Properties70:  {{
+            P: "Lcl Translation", "Lcl Translation", "", "A",{numbers([translation]).replace(" ", ",")}
+        }}
+    }}
+}}
+Connections:  {{
+    C: "OO",2,0
+    C: "OO",1,2
+}}
+"""
