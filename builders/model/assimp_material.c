@@ -190,14 +190,6 @@ static void finish_classic(snax_model_material *out, const origin *from)
     *alpha = 1;
     if (!textures[SNAX_SLOT_OPACITY].path)
         get_floats(alpha, 1, from, AI_MATKEY_OPACITY);
-    /* COLLADA exporters disagree on which way transparency runs, and an invisible material is the rarer wish. */
-    if (*alpha == 0 && from->format == SNAX_FORMAT_COLLADA) {
-        *alpha = 1;
-        snax_job_warn(from->reader->job, "transparency",
-                      "material \"%s\" is wholly transparent, as some exporters write for opaque, and is built opaque; "
-                      "export it without transparency, or with a little opacity",
-                      out->name);
-    }
     if (*alpha < 1 || textures[SNAX_SLOT_OPACITY].path)
         out->alpha_mode = SNAX_ALPHA_BLEND;
 }
@@ -224,6 +216,27 @@ static void copy_material(snax_model_material *out, const origin *from)
         finish_classic(out, from);
     out->metallic = clamp(out->metallic);
     out->base_color[3] = clamp(out->base_color[3]);
+}
+
+/* COLLADA exporters disagree on which way transparency runs, and an invisible material is the rarer wish. */
+static void reveal_invisible(snax_job *job, const snax_model_scene *scene)
+{
+    const char *first = NULL;
+    size_t count = 0;
+    for (snax_model_material *material = scene->materials; material < scene->materials + scene->material_count;
+         material++) {
+        if (material->base_color[3] > 0)
+            continue;
+        material->base_color[3] = 1;
+        material->alpha_mode = SNAX_ALPHA_OPAQUE;
+        if (count++ == 0)
+            first = material->name;
+    }
+    if (count > 0)
+        snax_job_warn(job, "transparency",
+                      "material \"%s\"%s is wholly transparent, as some exporters write for opaque, and is built "
+                      "opaque; export it without transparency, or with a little opacity",
+                      first, count > 1 ? snax_job_format(job, " (like %zu more)", count - 1) : "");
 }
 
 /* ---- Which materials there are ---- */
@@ -268,5 +281,7 @@ int snax_assimp_copy_materials(const snax_assimp_reader *reader)
     for (size_t i = 0; i < scene->node_count; i++)
         for (size_t part = 0; part < part_count(scene, &scene->nodes[i]); part++)
             scene->nodes[i].materials[part] = usages[scene->nodes[i].materials[part]].index;
+    if (reader->file->format == SNAX_FORMAT_COLLADA)
+        reveal_invisible(reader->job, scene);
     return 0;
 }

@@ -96,22 +96,13 @@ static int mend_reference(mender *m, xmlNode *element)
     return 0;
 }
 
-/* assimp reserves room by a count before it reads a thing. */
-static int check_count(const mender *m, const xmlNode *element)
-{
-    if (snax_xml_is(element, "accessor") || snax_xml_number(element, "count") <= m->file->text.len)
-        return 0;
-    return snax_model_fail_damaged(
-        m->file, snax_job_format(m->job, "the count at line %ld is more than the file holds", xmlGetLineNo(element)));
-}
-
 static int tidy_and_index(mender *m)
 {
     for (xmlNode *element = m->root; element; element = snax_xml_next(element, m->root)) {
         element->ns = NULL; /* assimp would take a prefix for part of the tag */
         trim_text(element);
-        int rc;
-        if ((rc = check_count(m, element)) < 0 || (rc = mend_reference(m, element)) < 0)
+        int rc = mend_reference(m, element);
+        if (rc < 0)
             return rc;
         if (*snax_xml_attribute(element, "id"))
             m->out_of_memory |= xmlHashUpdateEntry2(m->elements, BAD_CAST snax_xml_attribute(element, "id"),
@@ -313,8 +304,8 @@ static void warn_of_local_axes(const mender *m)
 
 static int mend(mender *m)
 {
-    int rc = tidy_and_index(m);
-    if (rc < 0)
+    int rc;
+    if ((rc = tidy_and_index(m)) < 0 || (rc = snax_collada_check(m->file, m->root)) < 0)
         return rc;
     ensure_scene(m);
     add_default_material(m);

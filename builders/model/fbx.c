@@ -23,7 +23,9 @@ static int check_binary(const snax_model_file *file)
     snax_bytes bytes = file->bytes;
     if (bytes.len < HEADER_SIZE)
         return snax_model_fail_truncated(file, "it ends inside its header");
-    if (bytes.data[BYTE_ORDER_OFFSET] != 0)
+    if (bytes.data[BYTE_ORDER_OFFSET] > 1)
+        return snax_model_fail_damaged(file, "its header is altered, as when a binary file is saved as text");
+    if (bytes.data[BYTE_ORDER_OFFSET] == 1)
         return snax_job_fail(file->job, SNAX_EINPUT, "unsupported",
                              "is a big-endian FBX file; open it and export it again, or export it as ASCII FBX");
     unsigned long version = snax_model_load_unsigned(bytes.data + VERSION_OFFSET, 4);

@@ -137,7 +137,7 @@ static int check_ending(const snax_model_file *file, const outline *found)
         return snax_job_fail(file->job, SNAX_EINPUT, "empty",
                              "has no vertices; export it again with its meshes selected, or delete it");
     if (found->elements == 0)
-        return snax_model_fail_truncated(file, "it has vertices but no faces");
+        return snax_model_fail_truncated(file, "it has vertices but no faces (a point cloud cannot be built)");
     if (strchr("\r\n", file->text.data[file->text.len - 1]))
         return 0;
     const char *corners = arguments_of(found->last, "f");
