@@ -20,6 +20,7 @@ build  libutf8proc-dev       library  libutf8proc
 build  libassimp-dev         library  assimp
 build  libspng-dev           library  spng
 build  libturbojpeg0-dev     library  libturbojpeg
+build  libjpeg62-turbo-dev   header   jconfig.h
 build  libmeshoptimizer-dev  header   meshoptimizer.h
 build  libstb-dev            header   stb/stb_dxt.h
 build  uthash-dev            header   uthash.h
