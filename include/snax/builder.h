@@ -79,8 +79,8 @@ typedef struct {
 /* Write once in a plug-in, at file scope: SNAX_PLUGIN(&my_builder, &my_other_builder); */
 #define SNAX_PLUGIN(...)                                                                                               \
     static const snax_builder *const snax_plugin_builders[] = {__VA_ARGS__, NULL};                                     \
-    __attribute__((visibility("default"))) const snax_plugin snax_plugin_entry = {SNAX_ABI_VERSION,                    \
-                                                                                  snax_plugin_builders}
+    __attribute__((visibility("default")))                                                                             \
+    const snax_plugin snax_plugin_entry = {SNAX_ABI_VERSION, snax_plugin_builders}
 extern const snax_plugin snax_plugin_entry;
 
 /* ---- Inputs and parameters ---- */

@@ -3,8 +3,6 @@
 #include "base/files.h"
 #include "base/text.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 json_t *snax_json_text(const char *text)
@@ -46,16 +44,23 @@ const char *snax_json_string(const json_t *object, const char *key)
     return text ? text : "";
 }
 
+static int add_chunk(const char *chunk, size_t size, void *lines)
+{
+    snax_buffer_add(lines, chunk, size);
+    return 0;
+}
+
+void snax_json_add_line(snax_buffer *lines, const json_t *value)
+{
+    json_dump_callback(value, add_chunk, lines, JSON_COMPACT);
+    snax_buffer_add_text(lines, "\n");
+}
+
 int snax_json_write_line(int fd, const json_t *value)
 {
-    char *line = json_dumps(value, JSON_COMPACT);
-    if (!line) {
-        errno = EINVAL;
-        return -1;
-    }
-    size_t length = strlen(line);
-    line[length] = '\n';
-    int rc = snax_write_all(fd, line, length + 1);
-    free(line);
+    snax_buffer line = {0};
+    snax_json_add_line(&line, value);
+    int rc = snax_write_all(fd, line.data, line.len);
+    snax_buffer_free(&line);
     return rc;
 }

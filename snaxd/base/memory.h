@@ -45,9 +45,10 @@ void snax_arena_free(snax_arena *arena);
 
 /* Runs a statement with `item` pointing at each element. The array must not grow meanwhile. */
 #define SNAX_EACH(item, array)                                                                                         \
-    for (__typeof__((array).items) item = (array).items; (item) && (item) < (array).items + (array).count; (item)++)
+    for (__typeof__(&*(array).items) item = (array).items; (item) && (item) < (array).items + (array).count; (item)++)
 
-#define SNAX_SORT(array, compare) snax_array_sort((array).items, (array).count, sizeof(__typeof__((array).items[0])), compare)
+#define SNAX_SORT(array, compare)                                                                                      \
+    snax_array_sort((array).items, (array).count, sizeof(__typeof__((array).items[0])), compare)
 
 void *snax_array_grow(snax_arena *arena, void *items, size_t count, size_t *capacity, size_t item_size)
     __attribute__((returns_nonnull));

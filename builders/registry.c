@@ -1,0 +1,19 @@
+#include "registry.h"
+
+#include "files/files.h"
+#include "image/texture.h"
+#include "model/model.h"
+
+const snax_builder *const snax_builtin_builders[] = {
+    &snax_copy_builder,
+    &snax_command_builder,
+    &snax_texture_builder,
+    &snax_model_builder,
+    &snax_collada_to_material_builder,
+    &snax_collada_to_scene_builder,
+    NULL,
+};
+
+const snax_inspector *const snax_builtin_inspectors[] = {
+    &snax_scene_inspector, &snax_mesh_inspector, &snax_material_inspector, &snax_dds_inspector, NULL,
+};

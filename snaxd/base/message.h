@@ -1,0 +1,75 @@
+/* message.h: what snaxd and a worker say to each other. The two are always of one version, which HELLO checks.
+ *
+ * A frame is a 32-bit length in the machine's byte order, then a type byte and a body in wire.h's encoding. The
+ * worker says HELLO once, then takes JOBs in order. During one it may ASK, and waits for each ANSWER; it ends the
+ * job with DONE, whose body is a record. Decoded messages point into their frame. */
+#pragma once
+
+#include "base/catalog.h"
+#include "base/record.h"
+
+#define SNAX_WORKER_PROGRAM "snax-worker"
+enum { SNAX_WORKER_FD = 3, SNAX_MAX_FRAME = 1 << 30 };
+
+typedef enum {
+    SNAX_MESSAGE_HELLO,
+    SNAX_MESSAGE_JOB,
+    SNAX_MESSAGE_ASK,
+    SNAX_MESSAGE_ANSWER,
+    SNAX_MESSAGE_TOOL, /* a number: the process group of the tool now running, or 0 when it has ended */
+    SNAX_MESSAGE_DONE,
+} snax_message_type;
+
+/* Put the body between the two calls. */
+size_t snax_frame_begin(snax_buffer *buffer, snax_message_type type);
+void snax_frame_end(snax_buffer *buffer, size_t begun);
+/* Takes the first frame off `pending`: 1, or 0 if it is not whole yet, or -1 if it is no frame. */
+int snax_frame_take(snax_message_type *type, snax_bytes *body, snax_bytes *pending);
+
+typedef struct {
+    const char *version;
+    const char *error; /* why the worker cannot serve, or NULL */
+    snax_catalog catalog;
+} snax_hello;
+
+typedef struct {
+    snax_input names;
+    snax_content content;
+} snax_order_input;
+
+typedef struct {
+    const char *builder;
+    const char *objects; /* the folder that outputs go to */
+    const char *scratch; /* a folder that the job may make and must remove */
+    snax_strings values; /* one for each of the builder's parameters */
+    SNAX_ARRAY(snax_setting) settings;
+    SNAX_ARRAY(snax_order_input) inputs;
+} snax_order;
+
+typedef struct {
+    size_t input; /* from 1; if 0, kind and name say what is wanted */
+    snax_read_kind kind;
+    const char *name;
+    bool mismatch; /* not a question: the file given for this did not have the promised content */
+} snax_ask;
+
+typedef struct {
+    snax_content seen; /* zero if it is not there */
+    const char *code;  /* not NULL: it cannot be had, and text says why */
+    const char *text;  /* where the file is on disk, or the variable's value */
+    snax_strings names;
+} snax_answer;
+
+/* Each put adds a whole frame. Each get takes a body, and returns false if it is malformed. */
+void snax_hello_put(snax_buffer *buffer, const snax_hello *hello);
+bool snax_hello_get(snax_hello *out, snax_arena *arena, snax_bytes body);
+void snax_order_put(snax_buffer *buffer, const snax_order *order);
+bool snax_order_get(snax_order *out, snax_arena *arena, snax_bytes body);
+void snax_ask_put(snax_buffer *buffer, const snax_ask *ask);
+bool snax_ask_get(snax_ask *out, snax_bytes body);
+void snax_answer_put(snax_buffer *buffer, const snax_answer *answer);
+bool snax_answer_get(snax_answer *out, snax_arena *arena, snax_bytes body);
+
+/* Parts of an order, which cache keys are made of as well. */
+void snax_setting_put(snax_buffer *buffer, const snax_setting *setting);
+void snax_order_input_put(snax_buffer *buffer, const snax_order_input *input);

@@ -1,0 +1,121 @@
+#include "base/record.h"
+
+#include "base/path.h"
+#include "base/text.h"
+
+#include <string.h>
+
+bool snax_record_is_final(const snax_record *record)
+{
+    return record->status == 0 || record->status == SNAX_EINPUT;
+}
+
+static void put_reads(snax_buffer *buffer, const snax_record *record)
+{
+    snax_put_number(buffer, record->reads.count);
+    SNAX_EACH (read, record->reads) {
+        snax_put_text(buffer, read->name);
+        snax_put_number(buffer, read->kind);
+        snax_put_hash(buffer, &read->seen);
+    }
+}
+
+static void put_remark(snax_buffer *buffer, const snax_remark *remark)
+{
+    snax_put_text(buffer, remark->code);
+    snax_put_text(buffer, remark->message);
+    snax_put_number(buffer, remark->input);
+}
+
+void snax_record_put(snax_buffer *buffer, const snax_record *record)
+{
+    snax_put_number(buffer, SNAX_RECORD_VERSION);
+    put_reads(buffer, record);
+    snax_put_number(buffer, record->outputs.count);
+    SNAX_EACH (output, record->outputs) {
+        snax_put_text(buffer, output->name);
+        snax_put_content(buffer, &output->content);
+        snax_put_number(buffer, output->input);
+    }
+    snax_put_number(buffer, record->warnings.count);
+    SNAX_EACH (warning, record->warnings)
+        put_remark(buffer, warning);
+    snax_put_number(buffer, (uint64_t)-record->status);
+    if (record->status) {
+        put_remark(buffer, &record->failure);
+        snax_put_text(buffer, record->log);
+    }
+}
+
+static snax_remark get_remark(snax_reader *reader, size_t input_count)
+{
+    snax_remark remark = {.code = snax_get_text(reader)};
+    remark.message = snax_get_text(reader);
+    remark.input = snax_get_small(reader, (unsigned)input_count);
+    return remark;
+}
+
+bool snax_record_get(snax_record *out, snax_arena *arena, snax_bytes bytes, size_t input_count)
+{
+    snax_reader reader = {.rest = bytes};
+    *out = (snax_record){0};
+    if (snax_get_number(&reader) != SNAX_RECORD_VERSION)
+        return false;
+    for (size_t left = snax_get_count(&reader); left && !reader.broken; left--) {
+        snax_read read = {.name = snax_get_text(&reader)};
+        read.kind = snax_get_small(&reader, SNAX_READ_ENV);
+        read.seen = snax_get_hash(&reader);
+        SNAX_PUSH(arena, out->reads, read);
+    }
+    for (size_t left = snax_get_count(&reader); left && !reader.broken; left--) {
+        snax_emitted output = {.name = snax_get_text(&reader)};
+        output.content = snax_get_content(&reader);
+        output.input = snax_get_small(&reader, (unsigned)input_count);
+        if (snax_name_fault(output.name))
+            return false;
+        SNAX_PUSH(arena, out->outputs, output);
+    }
+    for (size_t left = snax_get_count(&reader); left && !reader.broken; left--)
+        SNAX_PUSH(arena, out->warnings, get_remark(&reader, input_count));
+    out->status = -(int)snax_get_small(&reader, -SNAX_EIO);
+    if (out->status) {
+        out->failure = get_remark(&reader, input_count);
+        out->log = snax_get_optional_text(&reader);
+    }
+    return snax_reader_finished(&reader);
+}
+
+snax_hash snax_record_reads_digest(const snax_record *record)
+{
+    snax_buffer buffer = {0};
+    put_reads(&buffer, record);
+    return snax_put_digest(&buffer);
+}
+
+char *snax_read_describe(snax_arena *arena, const snax_read *read)
+{
+    static const char *const prefixes[] = {
+        [SNAX_READ_FILE] = "",      [SNAX_READ_EXISTS] = "",          [SNAX_READ_LIST] = "list of ",
+        [SNAX_READ_TOOL] = "tool ", [SNAX_READ_PROGRAM] = "program ", [SNAX_READ_ENV] = "variable ",
+    };
+    return snax_arena_format(arena, "%s%s", prefixes[read->kind], read->name);
+}
+
+const char *snax_name_fault(const char *path)
+{
+    size_t length = strlen(path);
+    if (!snax_path_is_clean(path))
+        return "is empty, absolute, or has \".\" or \"..\" in it";
+    if (length > SNAX_MAX_PATH)
+        return "is longer than 2048 bytes";
+    if (!snax_text_is_utf8(path, length))
+        return "is not valid UTF-8";
+    for (size_t at = 0, part = 0; at < length; at++) {
+        part = path[at] == '/' ? 0 : part + 1;
+        if (part > SNAX_MAX_NAME)
+            return "has a part longer than 255 bytes";
+        if ((unsigned char)path[at] < ' ')
+            return "has a line break or another control character in it";
+    }
+    return NULL;
+}

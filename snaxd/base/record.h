@@ -1,0 +1,61 @@
+/* record.h: all that one run of a builder read and produced.
+ *
+ * A job's key covers what is known before it runs: builder, parameters and inputs. What else it reads is only found
+ * out by running it, so that goes here, and one key may have several records. A record answers a job when each of
+ * its reads still sees the same. The encoding starts with SNAX_RECORD_VERSION; any other version is a cache miss. */
+#pragma once
+
+#include "base/wire.h"
+
+enum { SNAX_RECORD_VERSION = 1, SNAX_MAX_OUTPUTS = 100000 };
+
+/* The numbers are stored. */
+typedef enum {
+    SNAX_READ_FILE,    /* a source's content */
+    SNAX_READ_EXISTS,  /* whether a source exists */
+    SNAX_READ_LIST,    /* the names of the sources that match a glob */
+    SNAX_READ_TOOL,    /* the content of a tool, in the project or at an absolute path */
+    SNAX_READ_PROGRAM, /* the content of a program on PATH */
+    SNAX_READ_ENV,     /* an environment variable */
+} snax_read_kind;
+
+typedef struct {
+    const char *name;
+    snax_read_kind kind;
+    snax_hash seen; /* zero if it was not there */
+} snax_read;
+
+/* In the fields below, `input` counts from 1, and 0 is none. */
+typedef struct {
+    const char *name;
+    snax_content content;
+    size_t input; /* the input that it is, unchanged; otherwise the content is in the object cache */
+} snax_emitted;
+
+typedef struct {
+    const char *code;
+    const char *message;
+    size_t input; /* the input that it concerns */
+} snax_remark;
+
+typedef struct {
+    SNAX_ARRAY(snax_read) reads;      /* sorted */
+    SNAX_ARRAY(snax_emitted) outputs; /* sorted; none after a failure */
+    SNAX_ARRAY(snax_remark) warnings;
+    int status;          /* 0 or a SNAX_E* */
+    snax_remark failure; /* when status is not 0 */
+    const char *log;     /* what a failed job printed, or NULL */
+} snax_record;
+
+/* Whether the same reads would give the same record again: a success, or a verdict on the input. */
+bool snax_record_is_final(const snax_record *record);
+void snax_record_put(snax_buffer *buffer, const snax_record *record);
+/* False for bytes that are not the record of a job with that many inputs. The record points into the bytes. */
+bool snax_record_get(snax_record *out, snax_arena *arena, snax_bytes bytes, size_t input_count);
+/* Tells apart the records of one key. */
+snax_hash snax_record_reads_digest(const snax_record *record);
+/* For people: "program gcc", "list of *.glsl", or a source's path. */
+char *snax_read_describe(snax_arena *arena, const snax_read *read);
+
+/* Why a path cannot be a source's or an output's, as the rest of a sentence about it; NULL if it can. */
+const char *snax_name_fault(const char *path);

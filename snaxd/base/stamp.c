@@ -1,0 +1,36 @@
+#include "base/stamp.h"
+
+#include <string.h>
+#include <time.h>
+
+enum { NANOSECONDS = 1000000000 };
+
+static uint64_t nanoseconds(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * NANOSECONDS + (uint64_t)time.tv_nsec;
+}
+
+snax_stamp snax_stamp_of(const struct stat *status)
+{
+    return (snax_stamp){
+        {status->st_ino, (uint64_t)status->st_size, nanoseconds(status->st_mtim), nanoseconds(status->st_ctim)}};
+}
+
+bool snax_stamp_is_known(const snax_stamp *stamp)
+{
+    return (stamp->words[0] | stamp->words[1] | stamp->words[2] | stamp->words[3]) != 0;
+}
+
+bool snax_stamp_matches(const snax_stamp *a, const snax_stamp *b)
+{
+    return snax_stamp_is_known(a) && memcmp(a->words, b->words, sizeof a->words) == 0;
+}
+
+bool snax_stamp_is_racy(const struct stat *status)
+{
+    /* Two of the slowest kernel ticks; two seconds on file systems that keep no fraction. */
+    uint64_t tick = status->st_ctim.tv_nsec ? NANOSECONDS / 50 : 2ULL * NANOSECONDS;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return nanoseconds(status->st_ctim) + tick >= nanoseconds(now);
+}

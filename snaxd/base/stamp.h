@@ -1,0 +1,18 @@
+/* stamp.h: a cheap stand-in for content. The same stamp means the same bytes; a different one only means "look". */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/stat.h>
+
+/* A git object id, or a file's inode, size and times. All zero is unknown, which matches nothing. */
+typedef struct {
+    uint64_t words[4];
+} snax_stamp;
+
+snax_stamp snax_stamp_of(const struct stat *status);
+bool snax_stamp_is_known(const snax_stamp *stamp);
+bool snax_stamp_matches(const snax_stamp *a, const snax_stamp *b);
+/* Whether the file changed so lately that it could change again within the same tick of the file system's clock,
+ * and keep its stamp. Such a stamp must not be remembered. */
+bool snax_stamp_is_racy(const struct stat *status);

@@ -1,0 +1,267 @@
+/* `build`, from taking the state's lock to the report. A dry run is the same, in a transaction that is never
+ * committed and with an output folder that only pretends. */
+#include "engine/view.h"
+
+#include "base/files.h"
+#include "base/parallel.h"
+#include "base/path.h"
+#include "engine/limit.h"
+#include "engine/report.h"
+#include "worker/usage.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { MAX_ROUNDS = 5 }; /* of making lost content again */
+
+typedef struct {
+    snax_run run;
+    snax_run_row row;
+    uint64_t began;
+    int lock;
+    const char *all_scratch;
+    snax_problems problems; /* of this run alone */
+} build;
+
+int snax_run_commit(snax_run *run, snax_error *error)
+{
+    snax_error lesser;
+    run->last_commit = uv_hrtime();
+    snax_cache_commit(run->cache, &lesser); /* a cache that fails only misses; it is reported at the end */
+    return run->request->dry_run ? snax_store_check(&run->store, error) : snax_store_commit(&run->store, error);
+}
+
+static int lock_state(build *self, snax_error *error)
+{
+    static const char IGNORE_ALL[] = "*\n";
+    snax_run *run = &self->run;
+    const char *state = run->request->state;
+    bool is_new = access(state, F_OK) < 0;
+    if (snax_make_folders(state) < 0)
+        return snax_error_from_errno(error, "cannot make the state folder %s", state);
+    if (is_new)
+        snax_write_file(snax_path_join(run->arena, state, ".gitignore"),
+                        (snax_bytes){(const void *)IGNORE_ALL, strlen(IGNORE_ALL)});
+    self->lock = open(snax_path_join(run->arena, state, "snax.lock"), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (self->lock < 0 || snax_monitor_lock(&run->session->monitor, self->lock, LOCK_EX, state) < 0)
+        return snax_error_from_errno(error, "cannot lock the state folder %s", state);
+
+    /* Under a name of this process's own, as the workers of a killed run may still be writing. */
+    self->all_scratch = snax_path_join(run->arena, state, "snax.tmp");
+    run->scratch = snax_arena_format(run->arena, "%s/%d", self->all_scratch, getpid());
+    snax_remove_tree(self->all_scratch);
+    return snax_make_folders(run->scratch) < 0 ? snax_error_from_errno(error, "cannot make %s", run->scratch) : 0;
+}
+
+static int open_databases(snax_run *run, snax_error *error)
+{
+    snax_error notices[2];
+    if (snax_store_open(&run->store, run->request->state, true, &notices[0], error) < 0 ||
+        snax_cache_open(&run->cache, run->request->state, &notices[1], error) < 0)
+        return -1;
+    for (size_t i = 0; i < SNAX_COUNT(notices); i++)
+        if (*notices[i].code)
+            snax_session_notice(run->session, "%s", notices[i].message);
+    return 0;
+}
+
+static int prepare(build *self, snax_error *error)
+{
+    snax_run *run = &self->run;
+    const snax_request *request = run->request;
+    snax_pool_warm_up(run->session->pool, &request->plugins); /* it loads while we open things */
+    /* The lock comes first, so that a branch name means what it does when the run really starts. */
+    if (lock_state(self, error) < 0 || open_databases(run, error) < 0 ||
+        snax_project_open(&run->project, run->session, error) < 0)
+        return -1;
+    snax_pool_set_limits(run->session->pool,
+                         &(snax_pool_limits){request->jobs ? request->jobs : snax_core_count(),
+                                             request->memory ? request->memory : snax_usage_default_limit(),
+                                             run->scratch});
+    run->view = snax_view_new(run);
+
+    const snax_commit *commit = snax_snapshot_commit(run->project.snapshot);
+    if (commit) {
+        self->row.commit = commit->id;
+        self->row.author = commit->author;
+        self->row.subject = commit->subject;
+    }
+    self->row.out = snax_project_relative(request, run->project.out);
+    snax_store_choose_folder(&run->store, self->row.out, true);
+    snax_history_begin(&run->store, &self->row);
+
+    run->folder.path = run->project.out;
+    run->folder.saved = snax_arena_format(run->arena, "%s/saved/run-%lld", request->state, (long long)run->store.run);
+    if (snax_output_folder_open(&run->folder, error) < 0 || snax_limit_run(run, error) < 0)
+        return -1;
+    return snax_run_commit(run, error);
+}
+
+static void add_failure(build *self, const char *source, const char *code, const char *message)
+{
+    snax_arena *arena = self->run.arena;
+    SNAX_PUSH(arena, self->problems,
+              (snax_problem){SNAX_FAILURE, source, "", snax_arena_strdup(arena, code),
+                             snax_arena_strdup(arena, message), NULL});
+}
+
+static int catch_up(snax_run *run, snax_error *error)
+{
+    bool again = true;
+    for (int round = 0; round < MAX_ROUNDS && again; round++) {
+        if (snax_traverse(run, error) < 0)
+            return -1;
+        if (snax_session_is_cancelled(run->session))
+            break;
+        if (snax_settle(&again, run, error) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static void fail_unfinished(build *self)
+{
+    snax_run *run = &self->run;
+    snax_unit_ids unfinished = snax_units_owing(run->arena, &run->store, SNAX_OWED_CHECK, NULL, run->only_due);
+    SNAX_EACH (id, unfinished) {
+        snax_unit unit;
+        snax_unit_get(&unit, run->arena, &run->store, *id);
+        add_failure(self, snax_unit_label(run->arena, &run->project.graph, &unit), "changing",
+                    "it, or its copy in the cache, kept changing during the build; build again once it is saved");
+    }
+}
+
+static int work(build *self, snax_error *error)
+{
+    snax_run *run = &self->run;
+    if (snax_scan(run, error) < 0)
+        return -1;
+    if (snax_session_is_cancelled(run->session)) {
+        snax_store_roll_back(&run->store); /* half a scan would vouch for folders that it has not seen */
+        return 0;
+    }
+    snax_output_folder_audit(&run->folder);
+    if (catch_up(run, error) < 0)
+        return -1;
+    /* Old trouble is tried again only now, so that a tool that hangs does not hold up what changed. */
+    if (!run->only_due && !snax_session_is_cancelled(run->session) && snax_units_owe_retries(&run->store) &&
+        catch_up(run, error) < 0)
+        return -1;
+    if (!snax_session_is_cancelled(run->session))
+        fail_unfinished(self);
+    return 0;
+}
+
+static void record_problems(build *self)
+{
+    snax_run *run = &self->run;
+    snax_problems stale = {0};
+    snax_strings paths = snax_claims_stale_paths(run->arena, &run->store);
+    SNAX_EACH (path, paths)
+        SNAX_PUSH(run->arena, stale, (snax_problem){SNAX_STALE, *path, "", "", "", NULL});
+    SNAX_EACH (warning, run->folder.warnings)
+        SNAX_PUSH(run->arena, self->problems, *warning);
+    snax_history_set_problems(&run->store, 0, SNAX_FROM_STALENESS, &stale);
+    snax_history_set_problems(&run->store, 0, SNAX_FROM_RUN, &self->problems);
+}
+
+static void judge(build *self, bool cancelled)
+{
+    snax_run *run = &self->run;
+    snax_problems problems = snax_history_problems(run->arena, &run->store);
+    bool failed = false;
+    self->row.failed = self->row.blocked = 0;
+    SNAX_EACH (problem, problems) {
+        self->row.failed += problem->kind == SNAX_FAILURE;
+        self->row.blocked += problem->kind == SNAX_BLOCKED;
+        failed = failed || problem->kind != SNAX_WARNING || run->request->strict;
+    }
+    self->row.status = failed ? "failed" : "ok";
+    run->session->exit = failed ? SNAX_EXIT_FAILED : SNAX_EXIT_OK;
+    if (cancelled) {
+        self->row.status = "cancelled";
+        run->session->exit = SNAX_EXIT_INTERRUPTED;
+    }
+}
+
+static void report(build *self, snax_store *store)
+{
+    snax_run *run = &self->run;
+    json_t *result = run->session->result;
+    snax_kind_counts unmatched = store ? snax_base_unmatched(run->arena, store) : (snax_kind_counts){0};
+    self->row.id = store && !run->request->dry_run ? store->run : 0;
+    snax_report_run(result, run->request, store, &self->row);
+    json_object_set_new(result, "unmatched", snax_report_unmatched(&unmatched));
+    json_object_set_new(result, "pending", json_integer(store ? snax_units_count_pending(store) : 0));
+}
+
+static int conclude(build *self, snax_error *error)
+{
+    snax_run *run = &self->run;
+    snax_error lesser;
+    record_problems(self);
+    judge(self, snax_session_is_cancelled(run->session));
+    snax_cache_trim(run->cache, run->request->cache_size ? run->request->cache_size : SNAX_DEFAULT_CACHE_SIZE);
+    if (snax_cache_commit(run->cache, &lesser) < 0)
+        snax_session_notice(run->session, "the cache could not be used: %s", lesser.message);
+    self->row.ran = run->ran;
+    self->row.cached = run->cached;
+    self->row.seconds = (double)((uv_hrtime() - self->began) / 100000) / 1e4;
+    snax_history_end(&run->store, &self->row);
+    report(self, &run->store);
+    return snax_run_commit(run, error);
+}
+
+static void clean_up(build *self)
+{
+    snax_run *run = &self->run;
+    snax_output_folder_close(&run->folder);
+    snax_view_free(run->view);
+    snax_project_close(&run->project);
+    snax_cache_close(run->cache);
+    snax_store_close(&run->store);
+    snax_map_free(&run->sights);
+    snax_map_free(&run->seats);
+    snax_buffer_free(&run->current);
+    if (self->all_scratch)
+        snax_remove_tree(self->all_scratch);
+    if (self->lock >= 0)
+        close(self->lock);
+}
+
+int snax_command_build(snax_session *session, snax_error *error)
+{
+    const snax_request *request = session->request;
+    build self = {
+        .run = {.session = session, .request = request, .arena = &session->arena},
+        .row = {.target = request->target, .named_out = request->out, .full = request->full, .started = time(NULL)},
+        .began = uv_hrtime(),
+        .lock = -1,
+    };
+    self.run.folder = (snax_output_folder){.store = &self.run.store,
+                                           .monitor = &session->monitor,
+                                           .rehearsal = request->dry_run,
+                                           .fd = -1,
+                                           .manifest.fd = -1};
+
+    snax_error later;
+    int rc = prepare(&self, error);
+    if (rc == 0) {
+        rc = work(&self, error);
+        if (rc < 0)
+            add_failure(&self, "", error->code, error->message);
+        if (conclude(&self, rc < 0 ? &later : error) < 0)
+            rc = -1;
+    } else if (snax_session_is_cancelled(session)) {
+        self.row.status = "cancelled";
+        session->exit = SNAX_EXIT_INTERRUPTED;
+        report(&self, NULL);
+        rc = 0;
+    }
+    clean_up(&self);
+    return rc;
+}

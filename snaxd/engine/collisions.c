@@ -1,0 +1,103 @@
+/* Collisions are judged among what all units want, once all have been checked, so the order of jobs plays no part. */
+#include "engine/run.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    snax_run *run;
+    snax_arena arena;
+    snax_unit_ids units; /* to judge; grows as rivals turn up */
+    snax_map listed;     /* those of them that came as rivals, or collided before */
+    snax_map contested;  /* folded paths whose claimants have been listed */
+} inquiry;
+
+static void list_unit(inquiry *self, int64_t unit)
+{
+    char key[24];
+    snprintf(key, sizeof key, "%lld", (long long)unit);
+    if (snax_map_add(&self->listed, key))
+        SNAX_PUSH(&self->arena, self->units, unit);
+}
+
+static void list_claimants(inquiry *self, snax_arena *scratch, const char *fold)
+{
+    if (!snax_map_add(&self->contested, fold))
+        return;
+    snax_claims claims = snax_claims_under(scratch, &self->run->store, fold);
+    SNAX_EACH (claim, claims)
+        list_unit(self, claim->unit);
+}
+
+static char *explain(snax_arena *arena, snax_run *run, const char *label, const snax_claim *claim,
+                     const snax_claim *rival)
+{
+    snax_unit other;
+    snax_unit_get(&other, arena, &run->store, rival->unit);
+    const char *both = snax_arena_format(arena, "%s (%s) and %s (%s)", label, claim->builder,
+                                         snax_unit_label(arena, &run->project.graph, &other), rival->builder);
+    if (strcmp(claim->path, rival->path) == 0)
+        return snax_arena_format(arena, "%s both write %s, with different content", both, claim->path);
+    if (strcmp(claim->fold, rival->fold) == 0)
+        return snax_arena_format(arena, "%s write %s and %s, which Windows and macOS take for one file", both,
+                                 claim->path, rival->path);
+    return snax_arena_format(arena, "%s write %s and %s, so one name would be both a file and a folder", both,
+                             claim->path, rival->path);
+}
+
+static void judge(inquiry *self, int64_t id)
+{
+    snax_store *store = &self->run->store;
+    snax_arena scratch = {0};
+    snax_claims claims = snax_claims_of(&scratch, store, id);
+    const snax_claim *first = NULL;
+    snax_claim first_rival = {0};
+    size_t count = 0;
+    SNAX_EACH (claim, claims) {
+        snax_claim rival;
+        if (!claim->wanted || !snax_claims_find_rival(&rival, &scratch, store, claim, false))
+            continue;
+        list_claimants(self, &scratch, claim->fold);
+        list_claimants(self, &scratch, rival.fold);
+        if (count++ == 0) {
+            first = claim;
+            first_rival = rival;
+        }
+    }
+
+    snax_unit unit;
+    snax_unit_get(&unit, &scratch, store, id);
+    if (first) {
+        const char *label = snax_unit_label(&scratch, &self->run->project.graph, &unit);
+        const char *more = count > 1 ? snax_arena_format(&scratch, " (and %zu more outputs collide)", count - 1) : "";
+        snax_problem problem = {SNAX_FAILURE,
+                                label,
+                                first->builder,
+                                "collision",
+                                snax_arena_format(&scratch, "%s%s; rename one, or change a node's `output`",
+                                                  explain(&scratch, self->run, label, first, &first_rival), more),
+                                NULL};
+        snax_history_set_problems(store, id, SNAX_FROM_COLLISION, &(snax_problems){&problem, 1, 1});
+        snax_unit_set_state(store, id, SNAX_UNIT_COLLIDED);
+    } else if (unit.state == SNAX_UNIT_COLLIDED) {
+        snax_history_set_problems(store, id, SNAX_FROM_COLLISION, &(snax_problems){0});
+        snax_unit_set_state(store, id, SNAX_UNIT_GOOD);
+        snax_units_owe_id(store, id, SNAX_OWED_SETTLE);
+    }
+    snax_arena_free(&scratch);
+}
+
+void snax_find_collisions(snax_run *run, const snax_unit_ids *unsettled)
+{
+    inquiry self = {.run = run};
+    snax_unit_ids collided = snax_units_collided(&self.arena, &run->store);
+    SNAX_EACH (unit, collided)
+        list_unit(&self, *unit);
+    SNAX_EACH (unit, *unsettled)
+        judge(&self, *unit);
+    for (size_t i = 0; i < self.units.count; i++)
+        judge(&self, self.units.items[i]);
+    snax_map_free(&self.listed);
+    snax_map_free(&self.contested);
+    snax_arena_free(&self.arena);
+}

@@ -1,0 +1,122 @@
+#include "engine/session.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct snax_engine {
+    uv_loop_t loop;
+    uv_async_t wake;
+    snax_pool *pool;
+    atomic_bool cancelled;
+};
+
+static const struct {
+    const char *name;
+    int (*serve)(snax_session *session, snax_error *error);
+} COMMANDS[] = {
+    {"build", snax_command_build},       {"check", snax_command_check}, {"init", snax_command_init},
+    {"builders", snax_command_builders}, {"log", snax_command_log},     {"show", snax_command_show},
+    {"failures", snax_command_failures}, {"ls", snax_command_ls},
+};
+
+snax_engine *snax_engine_new(void)
+{
+    snax_engine *engine = snax_alloc(sizeof *engine);
+    if (uv_loop_init(&engine->loop) < 0 || uv_async_init(&engine->loop, &engine->wake, NULL) < 0) {
+        free(engine);
+        return NULL;
+    }
+    engine->pool = snax_pool_new(&engine->loop);
+    return engine;
+}
+
+void snax_engine_free(snax_engine *engine)
+{
+    snax_pool_free(engine->pool);
+    uv_close((uv_handle_t *)&engine->wake, NULL);
+    uv_run(&engine->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&engine->loop);
+    free(engine);
+}
+
+void snax_engine_cancel(snax_engine *engine)
+{
+    atomic_store(&engine->cancelled, true);
+    uv_async_send(&engine->wake);
+}
+
+json_t *snax_error_event(const snax_error *error)
+{
+    return json_pack("{ssssso}", "event", "error", "code", error->code, "message", snax_json_text(error->message));
+}
+
+bool snax_session_is_cancelled(const snax_session *session)
+{
+    return snax_monitor_is_cancelled(&session->monitor);
+}
+
+void snax_session_emit(snax_session *session, json_t *event)
+{
+    session->listener->on_event(session->listener->context, event);
+}
+
+static void on_notice(void *session, const char *message)
+{
+    snax_session_emit(session, json_pack("{ssso}", "event", "notice", "message", snax_json_text(message)));
+}
+
+void snax_session_notice(snax_session *session, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    on_notice(session, snax_arena_vformat(&session->arena, format, args));
+    va_end(args);
+}
+
+void snax_session_progress(snax_session *session, size_t done, size_t total, const char *current)
+{
+    enum { INTERVAL_NS = 50 * 1000 * 1000 };
+    uint64_t now = uv_hrtime();
+    if (now - session->last_progress < INTERVAL_NS)
+        return;
+    session->last_progress = now;
+    snax_session_emit(session,
+                      json_pack("{sssssIsIso}", "event", "progress", "phase", session->phase, "done", (json_int_t)done,
+                                "total", (json_int_t)total, "current", snax_json_text(current)));
+}
+
+static void on_progress(void *session, size_t done, size_t total)
+{
+    snax_session_progress(session, done, total, "");
+}
+
+static int serve(snax_session *session, snax_error *error)
+{
+    for (size_t i = 0; i < SNAX_COUNT(COMMANDS); i++)
+        if (strcmp(COMMANDS[i].name, session->request->command) == 0)
+            return COMMANDS[i].serve(session, error);
+    return snax_error_set(error, "usage", "snaxd has no command \"%s\"; use the snax of the same release",
+                          session->request->command);
+}
+
+void snax_engine_serve(snax_engine *engine, const snax_request *request, const snax_listener *listener)
+{
+    snax_session session = {
+        .request = request,
+        .listener = listener,
+        .loop = &engine->loop,
+        .pool = engine->pool,
+        .monitor = {&engine->cancelled, on_notice, on_progress, &session},
+        .phase = "scan",
+        .result = json_pack("{si}", "schema", SNAX_JSON_SCHEMA),
+    };
+    snax_error error;
+    if (serve(&session, &error) < 0)
+        snax_session_emit(&session, snax_error_event(&error));
+    else
+        snax_session_emit(&session,
+                          json_pack("{sssisO}", "event", "result", "exit", session.exit, "result", session.result));
+    json_decref(session.result);
+    snax_arena_free(&session.arena);
+    atomic_store(&engine->cancelled, false);
+}

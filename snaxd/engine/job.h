@@ -1,0 +1,41 @@
+/* job.h: a job being answered. job.c finds or runs it; answer.c serves it while it runs. */
+#pragma once
+
+#include "engine/work.h"
+
+/* Lives in its work's arena. */
+typedef struct snax_open_job {
+    snax_task task; /* first, so that a task leads to its job */
+    snax_work *work;
+    const snax_node *node;
+    const char *dir;
+    snax_files inputs;
+    snax_order order;
+    snax_job_row row;
+    snax_hash key;
+    const char *reason;
+
+    /* Looking for a record that answers it. */
+    snax_bytes own; /* its own from last time, if the key is the same */
+    snax_cached_records cached;
+    bool asked_cache;
+    size_t tried;       /* of cached */
+    snax_record record; /* the one being tested, if row.record is set */
+    size_t next;        /* the read to test, and later the input to get */
+
+    struct snax_open_job *next_for_seat;
+
+    /* Running. */
+    snax_ask ask;
+    snax_content promised; /* in the last answer */
+    const char *copy;      /* the scratch file that git blobs are written to for it */
+} snax_open_job;
+
+/* A task's on_ask. */
+void snax_job_on_ask(snax_task *task, const snax_ask *ask);
+/* Whether an input's bytes are known to be on this machine. */
+bool snax_job_has_input(const snax_open_job *job, size_t index);
+/* As snax_view_prepare, for the bytes of an input. *error is set if they cannot be had. If they are no longer what
+ * the job was keyed on, the work is marked to restart or be abandoned. *source is NULL for a cache object. */
+bool snax_job_prepare_input(snax_source **source, const snax_error **error, snax_open_job *job, size_t index,
+                            snax_waker waker);

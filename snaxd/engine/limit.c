@@ -1,0 +1,88 @@
+#include "engine/limit.h"
+
+#include "base/files.h"
+#include "base/path.h"
+
+#include <string.h>
+
+/* The project may have been named through a link; the path's last part may be a link that is itself a source. */
+static const char *inside_project(snax_run *run, const char *absolute)
+{
+    const char *inside = snax_path_below(absolute, run->request->root);
+    if (inside)
+        return inside;
+    const char *folder = snax_resolve_path(run->arena, snax_path_folder(run->arena, absolute));
+    inside = snax_path_below(snax_path_join(run->arena, folder, snax_path_name(absolute)), run->request->root);
+    return inside ? inside : snax_path_below(snax_resolve_path(run->arena, absolute), run->request->root);
+}
+
+static bool is_known_source(snax_run *run, const char *path)
+{
+    snax_entry *entry = NULL;
+    snax_base_entry old;
+    snax_error unused;
+    snax_snapshot_find(&entry, run->project.snapshot, path, &unused);
+    return entry ||
+           snax_base_find(&old, run->arena, &run->store, snax_path_folder(run->arena, path), snax_path_name(path));
+}
+
+/* Sets *out to a path among the sources, "" for all of them, or NULL for none. */
+static int translate(const char **out, snax_run *run, const char *absolute, snax_error *error)
+{
+    const char *source = run->project.scope.source;
+    const char *path = inside_project(run, absolute);
+    *out = NULL;
+    if (strcmp(absolute, run->project.graph_path) == 0 || (path && snax_path_below(source, path)))
+        *out = "";
+    else if (path && snax_path_below(path, source))
+        *out = snax_path_below(path, source);
+    else if (path && is_known_source(run, path)) /* written as messages write it, from the source folder */
+        *out = path;
+    else if (!path && !run->request->changed)
+        return snax_error_set(error, "usage", "%s is outside the project %s; name a source in it", absolute,
+                              run->request->root);
+    else if (!run->request->changed)
+        snax_session_notice(run->session, "%s is not in the source folder %s", path, source);
+    /* A change to the ignore rules can make or unmake any source beside and below it. */
+    if (*out && strcmp(snax_path_name(*out), ".gitignore") == 0)
+        *out = snax_path_folder(run->arena, *out);
+    return 0;
+}
+
+static bool has_groups(const snax_graph *graph)
+{
+    SNAX_EACH (node, graph->all)
+        if ((*node)->group != SNAX_GROUP_FILE)
+            return true;
+    return false;
+}
+
+/* Whether what the paths leave out cannot be taken as unchanged. */
+static bool needs_everything(snax_run *run)
+{
+    snax_folder_facts facts = snax_store_folder_facts(&run->store);
+    bool is_new = snax_hash_is_zero(&facts.scope);
+    if (is_new && run->folder.adopted && (run->request->changed || has_groups(&run->project.graph))) {
+        snax_session_notice(run->session,
+                            "the state does not know what %s was built from, so all sources are looked at",
+                            run->project.out);
+        return true;
+    }
+    return run->request->changed && !is_new && !snax_hash_equal(&facts.scope, &run->project.scope_digest);
+}
+
+int snax_limit_run(snax_run *run, snax_error *error)
+{
+    run->limited = run->request->limited && !needs_everything(run);
+    SNAX_EACH (absolute, run->request->paths) {
+        const char *path;
+        if (translate(&path, run, *absolute, error) < 0)
+            return -1;
+        if (path)
+            SNAX_PUSH(run->arena, run->paths, path);
+        run->limited = run->limited && (!path || *path);
+    }
+    SNAX_SORT(run->paths, snax_compare_strings);
+    run->only_due = run->limited && !run->request->changed;
+    return 0;
+}

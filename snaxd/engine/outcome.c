@@ -1,0 +1,103 @@
+/* Storing what a unit's check came to. If that is what it came to last time, nothing downstream is disturbed. */
+#include "engine/work.h"
+
+/* Jobs finish in any order, so the parts of a digest are added up. */
+static void add_part(snax_hash *sum, snax_buffer *part)
+{
+    snax_hash hash = snax_put_digest(part);
+    for (size_t i = 0; i < sizeof sum->bytes; i++)
+        sum->bytes[i] += hash.bytes[i];
+}
+
+static snax_hash digest_of(const snax_outcome *outcome)
+{
+    snax_hash sum = {{0}};
+    snax_buffer part = {0};
+    snax_put_hash(&part, &outcome->sidecar_hash); /* groups downstream read it too */
+    add_part(&sum, &part);
+    SNAX_EACH (job, outcome->jobs) {
+        snax_put_hash(&part, &job->code);
+        snax_put_text(&part, job->params);
+        snax_put_hash(&part, &job->inputs);
+        snax_buffer_add(&part, job->record.data, job->record.len);
+        add_part(&sum, &part);
+    }
+    SNAX_EACH (claim, outcome->claims) {
+        snax_put_text(&part, claim->path);
+        snax_put_content(&part, &claim->content);
+        snax_put_text(&part, claim->via);
+        add_part(&sum, &part);
+    }
+    SNAX_EACH (member, outcome->members) {
+        snax_put_text(&part, member->node);
+        snax_put_text(&part, member->name);
+        snax_put_text(&part, member->file.path);
+        snax_put_text(&part, member->file.source);
+        snax_put_content(&part, &member->file.content);
+        snax_put_text(&part, member->file.via);
+        add_part(&sum, &part);
+    }
+    SNAX_EACH (problem, outcome->problems) {
+        snax_put_number(&part, problem->kind);
+        snax_put_text(&part, problem->source);
+        snax_put_text(&part, problem->builder);
+        snax_put_text(&part, problem->message);
+        add_part(&sum, &part);
+    }
+    return sum;
+}
+
+static void replace_rows(snax_work *work)
+{
+    snax_store *store = &work->run->store;
+    const snax_outcome *outcome = &work->outcome;
+    int64_t id = work->unit.id;
+    bool is_new = snax_hash_is_zero(&work->unit.digest);
+    if (!is_new) {
+        snax_unit_clear(store, id);
+        snax_claims_withdraw(store, id);
+    }
+    for (size_t i = 0; i < outcome->jobs.count; i++)
+        snax_unit_add_job(store, id, i, &outcome->jobs.items[i]);
+    SNAX_EACH (read, outcome->reads) {
+        snax_unit_add_read(store, id, read);
+        if (read->kind == SNAX_READ_TOOL || read->kind == SNAX_READ_PROGRAM || read->kind == SNAX_READ_ENV)
+            snax_base_add_fact(store, read);
+    }
+    for (size_t i = 0; i < outcome->members.count; i++)
+        snax_unit_add_membership(store, id, i, &outcome->members.items[i]);
+    SNAX_EACH (claim, outcome->claims)
+        snax_claims_add(store, claim);
+    if (!is_new || outcome->problems.count)
+        snax_history_set_problems(store, id, SNAX_FROM_CHECK, &outcome->problems);
+}
+
+void snax_outcome_store(snax_work *work)
+{
+    snax_store *store = &work->run->store;
+    snax_outcome *outcome = &work->outcome;
+    snax_unit unit = work->unit;
+    if (outcome->failed) {
+        outcome->claims.count = 0;
+        snax_group_block_downstream(work);
+        if (unit.state == SNAX_UNIT_COLLIDED)
+            snax_history_set_problems(store, unit.id, SNAX_FROM_COLLISION, &(snax_problems){0});
+        unit.state = SNAX_UNIT_FAILED;
+    } else if (unit.state == SNAX_UNIT_FAILED) {
+        unit.state = SNAX_UNIT_GOOD;
+    }
+
+    unit.digest = digest_of(outcome);
+    unit.owed = (unit.owed & SNAX_OWED_SETTLE) | (outcome->retry ? SNAX_OWED_RETRY : 0);
+    if (!snax_hash_equal(&unit.digest, &work->unit.digest)) {
+        replace_rows(work);
+        unit.owed |= SNAX_OWED_SETTLE;
+    }
+    if (work->milliseconds)
+        unit.cost = work->milliseconds;
+    snax_unit_update(store, &unit);
+    if (work->unit.owed & SNAX_OWED_FULL)
+        snax_unit_owe_groups(store, unit.id, SNAX_OWED_CHECK | SNAX_OWED_FULL);
+    if (!outcome->jobs.count)
+        snax_unit_drop_if_empty(store, unit.id);
+}

@@ -1,0 +1,164 @@
+/* The commands that only read the store. They take no lock, so they answer during a build too. */
+#include "engine/project.h"
+
+#include "base/path.h"
+#include "engine/report.h"
+#include "store/claims.h"
+
+#include <string.h>
+
+enum { DEFAULT_LOG_LENGTH = 20 };
+
+typedef int query(snax_session *session, snax_store *store, snax_error *error);
+
+static int with_store(snax_session *session, query *answer, snax_error *error)
+{
+    snax_store store;
+    if (snax_store_open(&store, session->request->state, false, NULL, error) < 0)
+        return -1;
+    int rc = answer(session, &store, error);
+    if (snax_store_check(&store, error) < 0)
+        rc = -1;
+    snax_store_close(&store);
+    return rc;
+}
+
+static int list_runs(snax_session *session, snax_store *store, snax_error *error)
+{
+    (void)error;
+    const snax_request *request = session->request;
+    snax_run_rows runs =
+        snax_history_runs(&session->arena, store, 0, request->limit ? request->limit : DEFAULT_LOG_LENGTH);
+    json_t *list = json_array();
+    SNAX_EACH (run, runs) {
+        json_t *item = snax_report_run_heading(request, run);
+        json_object_set_new(item, "outputs",
+                            json_pack("{sIsIsI}", "added", (json_int_t)run->added, "changed", (json_int_t)run->changed,
+                                      "removed", (json_int_t)run->removed));
+        json_object_set_new(item, "size_change", json_integer(run->size_change));
+        json_array_append_new(list, item);
+    }
+    return json_object_set_new(session->result, "runs", list);
+}
+
+static json_t *describe_job(snax_arena *arena, const snax_run_job *job)
+{
+    json_t *reads = json_array();
+    char *rest = snax_arena_strdup(arena, job->reads);
+    for (const char *line; (line = strsep(&rest, "\n")) && *line;)
+        json_array_append_new(reads, snax_json_text(line));
+    return json_pack("{sosososososfsoso*}", "source", snax_json_text(job->source), "input", snax_json_text(job->input),
+                     "builder", snax_json_text(job->builder), "outcome", snax_json_text(job->outcome), "reason",
+                     snax_json_text(job->reason), "seconds", job->seconds, "reads", reads, "log",
+                     job->log ? snax_json_text(job->log) : NULL);
+}
+
+static int show_run(snax_session *session, snax_store *store, snax_error *error)
+{
+    int64_t wanted = session->request->run;
+    snax_run_rows runs = snax_history_runs(&session->arena, store, wanted, 1);
+    if (!runs.count && !wanted)
+        return snax_error_set(error, "usage", "nothing has been built here yet; run `snax build`");
+    if (!runs.count || (wanted && runs.items[0].id != wanted))
+        return snax_error_set(error, "usage", "there is no run %lld; `snax log` lists them", (long long)wanted);
+    store->run = runs.items[0].id;
+    snax_store_choose_folder(store, runs.items[0].out, false);
+    snax_report_run(session->result, session->request, store, &runs.items[0]);
+    snax_run_jobs jobs = snax_history_jobs(&session->arena, store);
+    json_t *list = json_array();
+    SNAX_EACH (job, jobs)
+        json_array_append_new(list, describe_job(&session->arena, job));
+    return json_object_set_new(session->result, "job_list", list);
+}
+
+/* Without --out or --graph the history says which folder is meant, which works even while the graph is broken. */
+static int choose_folder(const char **out, snax_session *session, snax_store *store, snax_error *error)
+{
+    const snax_request *request = session->request;
+    *out = request->out;
+    if (!*out && !request->graph)
+        *out = snax_store_choose_usual_folder(&session->arena, store, request->target);
+    if (!*out) {
+        snax_project project;
+        int rc = snax_project_open(&project, session, error);
+        snax_project_close(&project);
+        if (rc < 0)
+            return -1;
+        *out = project.out;
+    }
+    *out = snax_project_relative(request, *out);
+    snax_store_choose_folder(store, *out, false);
+    return json_object_set_new(session->result, "out", snax_report_folder(request, *out));
+}
+
+static int list_failures(snax_session *session, snax_store *store, snax_error *error)
+{
+    const char *out;
+    if (choose_folder(&out, session, store, error) < 0)
+        return -1;
+    snax_problems problems = snax_history_problems(&session->arena, store);
+    snax_report_problems(session->result, &problems);
+    SNAX_EACH (problem, problems)
+        if (problem->kind == SNAX_FAILURE)
+            session->exit = SNAX_EXIT_FAILED;
+    return 0;
+}
+
+typedef struct {
+    snax_strings prefixes; /* of outputs or of their sources */
+    bool limited;
+    json_t *list;
+} listing;
+
+static void list_holding(void *context, const snax_holding *holding)
+{
+    listing *self = context;
+    bool wanted = !self->limited;
+    SNAX_EACH (prefix, self->prefixes)
+        wanted = wanted || snax_path_below(holding->path, *prefix) || snax_path_below(holding->name, *prefix);
+    if (wanted)
+        json_array_append_new(self->list, json_pack("{sosIsssososb}", "path", snax_json_text(holding->path), "size",
+                                                    (json_int_t)holding->content.size, "sha256",
+                                                    snax_hash_hex(&holding->content.hash).text, "source",
+                                                    snax_json_text(holding->name), "builder",
+                                                    snax_json_text(holding->builder), "stale", holding->stale));
+}
+
+static int list_outputs(snax_session *session, snax_store *store, snax_error *error)
+{
+    const snax_request *request = session->request;
+    const char *out;
+    if (choose_folder(&out, session, store, error) < 0)
+        return -1;
+    listing self = {.limited = request->limited, .list = json_array()};
+    const char *source = snax_store_source_folder(&session->arena, store);
+    SNAX_EACH (absolute, request->paths) {
+        const char *path = snax_project_relative(request, *absolute);
+        const char *tops[] = {out, source, ""};
+        for (size_t i = 0; i < SNAX_COUNT(tops); i++)
+            if (snax_path_below(path, tops[i]))
+                SNAX_PUSH(&session->arena, self.prefixes, snax_path_below(path, tops[i]));
+    }
+    snax_outputs_visit(store, list_holding, &self);
+    return json_object_set_new(session->result, "outputs", self.list);
+}
+
+int snax_command_log(snax_session *session, snax_error *error)
+{
+    return with_store(session, list_runs, error);
+}
+
+int snax_command_show(snax_session *session, snax_error *error)
+{
+    return with_store(session, show_run, error);
+}
+
+int snax_command_failures(snax_session *session, snax_error *error)
+{
+    return with_store(session, list_failures, error);
+}
+
+int snax_command_ls(snax_session *session, snax_error *error)
+{
+    return with_store(session, list_outputs, error);
+}

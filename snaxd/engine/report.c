@@ -1,0 +1,93 @@
+#include "engine/report.h"
+
+#include "base/path.h"
+
+#include <time.h>
+
+json_t *snax_report_folder(const snax_request *request, const char *stored)
+{
+    snax_arena scratch = {0};
+    json_t *path = snax_json_text(stored && *stored != '/' ? snax_path_join(&scratch, request->root, stored) : stored);
+    snax_arena_free(&scratch);
+    return path;
+}
+
+static json_t *time_text(int64_t seconds)
+{
+    char text[32] = "";
+    struct tm parts;
+    if (gmtime_r(&(time_t){seconds}, &parts))
+        strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    return json_string(text);
+}
+
+json_t *snax_report_run_heading(const snax_request *request, const snax_run_row *run)
+{
+    json_t *jobs = json_pack("{sIsIsIsI}", "ran", (json_int_t)run->ran, "cached", (json_int_t)run->cached, "failed",
+                             (json_int_t)run->failed, "blocked", (json_int_t)run->blocked);
+    json_t *heading = json_object();
+    json_object_set_new(heading, "run", run->id ? json_integer(run->id) : json_null());
+    json_object_set_new(heading, "status", snax_json_text(run->status));
+    json_object_set_new(heading, "commit", snax_json_text(run->commit));
+    json_object_set_new(heading, "author", snax_json_text(run->author));
+    json_object_set_new(heading, "subject", snax_json_text(run->subject));
+    json_object_set_new(heading, "started", time_text(run->started));
+    json_object_set_new(heading, "seconds", json_real(run->seconds));
+    json_object_set_new(heading, "out", snax_report_folder(request, run->out));
+    json_object_set_new(heading, "target", snax_json_text(run->target));
+    json_object_set_new(heading, "full", json_boolean(run->full));
+    json_object_set_new(heading, "jobs", jobs);
+    return heading;
+}
+
+json_t *snax_report_problem(const snax_problem *problem)
+{
+    return json_pack("{sososososo*}", "source", snax_json_text(problem->source), "builder",
+                     snax_json_text(problem->builder), "code", snax_json_text(problem->code), "message",
+                     snax_json_text(problem->message), "log", problem->log ? snax_json_text(problem->log) : NULL);
+}
+
+void snax_report_problems(json_t *object, const snax_problems *problems)
+{
+    static const char *const keys[] = {
+        [SNAX_FAILURE] = "failures", [SNAX_WARNING] = "warnings", [SNAX_BLOCKED] = "blocked", [SNAX_STALE] = "stale"};
+    for (size_t kind = 0; kind < SNAX_COUNT(keys); kind++) {
+        json_t *list = json_array();
+        SNAX_EACH (problem, *problems)
+            if (problem->kind == kind)
+                json_array_append_new(list, kind == SNAX_STALE ? snax_json_text(problem->source)
+                                                               : snax_report_problem(problem));
+        json_object_set_new(object, keys[kind], list);
+    }
+}
+
+static json_t *text_list(const snax_strings *texts)
+{
+    json_t *list = json_array();
+    SNAX_EACH (text, *texts)
+        json_array_append_new(list, snax_json_text(*text));
+    return list;
+}
+
+void snax_report_run(json_t *object, const snax_request *request, snax_store *store, const snax_run_row *run)
+{
+    snax_arena scratch = {0};
+    snax_changes changes = store ? snax_history_changes(&scratch, store) : (snax_changes){0};
+    snax_problems problems = store ? snax_history_problems(&scratch, store) : (snax_problems){0};
+    json_object_update_new(object, snax_report_run_heading(request, run));
+    json_object_set_new(object, "dry_run", json_boolean(request->dry_run));
+    json_object_set_new(object, "added", text_list(&changes.added));
+    json_object_set_new(object, "changed", text_list(&changes.changed));
+    json_object_set_new(object, "removed", text_list(&changes.removed));
+    snax_report_problems(object, &problems);
+    snax_arena_free(&scratch);
+}
+
+json_t *snax_report_unmatched(const snax_kind_counts *kinds)
+{
+    json_t *list = json_array();
+    SNAX_EACH (kind, *kinds)
+        json_array_append_new(
+            list, json_pack("{sosI}", "kind", snax_json_text(kind->kind), "count", (json_int_t)kind->count));
+    return list;
+}

@@ -1,0 +1,70 @@
+#include "engine/request.h"
+
+#include "base/files.h"
+#include "base/path.h"
+#include "base/protocol.h"
+#include "source/snapshot.h"
+
+#include <string.h>
+
+static char *real_path(snax_arena *arena, const json_t *value)
+{
+    const char *path = snax_json_to_path(arena, value);
+    return path && *path == '/' ? snax_resolve_path(arena, path) : NULL;
+}
+
+static int64_t number(const json_t *message, const char *key)
+{
+    double value = json_number_value(json_object_get(message, key));
+    if (value >= 0x1p62)
+        return (int64_t)1 << 62;
+    return value > 0 ? (int64_t)value : 0;
+}
+
+static snax_strings paths_in(snax_arena *arena, const json_t *list)
+{
+    snax_strings paths = {0};
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *path = snax_json_to_path(arena, json_array_get(list, i));
+        if (path && *path == '/')
+            SNAX_PUSH(arena, paths, snax_path_clean(arena, path));
+    }
+    return paths;
+}
+
+int snax_request_parse(snax_request *out, snax_arena *arena, const json_t *message, snax_error *error)
+{
+    enum { MAX_JOBS = 1024 };
+    const char *version = snax_json_string(message, "version");
+    int64_t jobs = number(message, "jobs");
+    *out = (snax_request){
+        .command = snax_arena_strdup(arena, snax_json_string(message, "command")),
+        .root = real_path(arena, json_object_get(message, "root")),
+        .state = real_path(arena, json_object_get(message, "state")),
+        .out = real_path(arena, json_object_get(message, "out")),
+        .graph = real_path(arena, json_object_get(message, "graph")),
+        .target = snax_json_to_path(arena, json_object_get(message, "target")),
+        .commit = snax_json_to_path(arena, json_object_get(message, "commit")),
+        .plugins = paths_in(arena, json_object_get(message, "plugins")),
+        .paths = paths_in(arena, json_object_get(message, "paths")),
+        .limited = json_is_array(json_object_get(message, "paths")),
+        .changed = json_is_true(json_object_get(message, "changed")),
+        .full = json_is_true(json_object_get(message, "full")),
+        .dry_run = json_is_true(json_object_get(message, "dry_run")),
+        .strict = json_is_true(json_object_get(message, "strict")),
+        .jobs = jobs > MAX_JOBS ? MAX_JOBS : (unsigned)jobs,
+        .memory = (uint64_t)number(message, "memory"),
+        .cache_size = (uint64_t)number(message, "cache_size"),
+        .run = number(message, "run"),
+        .limit = number(message, "limit"),
+    };
+    if (strcmp(version, SNAX_VERSION) != 0)
+        return snax_error_set(error, "version",
+                              "snax is version %s and snaxd is version %s; use the two of one release", version,
+                              SNAX_VERSION);
+    if (!out->root)
+        return snax_error_set(error, "usage", "the request names no project; give its absolute path as \"root\"");
+    if (!out->state)
+        out->state = snax_resolve_path(arena, snax_path_join(arena, out->root, SNAX_STATE_FOLDER));
+    return 0;
+}

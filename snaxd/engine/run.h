@@ -1,0 +1,58 @@
+/* run.h: one build, and its stages. build.c puts them in order:
+ *
+ *   scan      finds what differs from the base, advances the base, and owes a check on each unit that this reaches
+ *   traverse  checks those units: walks their jobs forward, answering each from the past or by running it
+ *   settle    finds collisions, and makes the output folder follow
+ *
+ * All of it is on the engine's thread; only hashing and copying leave it. */
+#pragma once
+
+#include "engine/project.h"
+#include "publish/folder.h"
+#include "store/base.h"
+#include "store/cache.h"
+#include "store/units.h"
+
+/* A glob that some job has listed. The store keeps its matches. */
+typedef struct {
+    const snax_glob *glob;
+    bool stirred; /* this run's scan has seen a match come or go */
+} snax_listed_glob;
+
+typedef struct snax_run {
+    snax_session *session;
+    const snax_request *request;
+    snax_arena *arena;
+    snax_project project;
+    snax_store store;
+    snax_cache *cache;
+    snax_output_folder folder;
+    const char *scratch; /* a folder of this run's own */
+
+    bool limited;       /* only `paths` are scanned */
+    snax_strings paths; /* of sources and folders of them */
+    bool only_due;      /* work that earlier runs left, or that `paths` do not reach, stays owed */
+
+    SNAX_ARRAY(snax_listed_glob) globs;
+    struct snax_view *view;
+    snax_map sights; /* see sight.c */
+    snax_map seats;  /* see job.c */
+    size_t open_units, checked_units;
+    snax_buffer current;       /* the last source that a builder was started on */
+    unsigned long long copies; /* of blobs into the scratch folder */
+    uint64_t last_commit;
+    int64_t ran, cached, logged_jobs;
+} snax_run;
+
+/* Commits, unless this is a dry run. Safe at any point between changes to whole units. */
+int snax_run_commit(snax_run *run, snax_error *error);
+
+int snax_scan(snax_run *run, snax_error *error);
+int snax_traverse(snax_run *run, snax_error *error);
+/* *again is set if content turned out to be lost, so that its units are owed another check. */
+int snax_settle(bool *again, snax_run *run, snax_error *error);
+/* Updates the state and problems of these units, of those that they collide with, and of all that collided before. */
+void snax_find_collisions(snax_run *run, const snax_unit_ids *unsettled);
+
+/* How messages name a unit: by its source, or by a group's folder and glob. */
+const char *snax_unit_label(snax_arena *arena, const snax_graph *graph, const snax_unit *unit);

@@ -1,0 +1,209 @@
+/* The difference between the snapshot and the base. In a commit, a folder whose tree id is the base's is not even
+ * listed. On disk every folder is listed, on all cores, but one whose digest is the base's costs a single lookup. */
+#include "engine/ledger.h"
+
+#include "base/parallel.h"
+#include "base/path.h"
+#include "engine/sight.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FOLDERS_AT_ONCE = 512 };
+
+typedef struct {
+    const char *path;
+    snax_entry entry;
+    snax_listing *listing;
+    snax_error *error;
+} folder_visit;
+
+typedef struct {
+    snax_run *run;
+    snax_arena arena;
+    SNAX_ARRAY(folder_visit) waiting;
+    snax_problems problems;
+    size_t entries_seen;
+} scan;
+
+static void visit_later(scan *self, const char *dir, const snax_entry *folder)
+{
+    folder_visit visit = {.path = snax_path_join(&self->arena, dir, folder->name), .entry = *folder};
+    visit.entry.name = snax_path_name(visit.path);
+    SNAX_PUSH(NULL, self->waiting, visit);
+}
+
+static void compare(scan *self, const char *dir, const snax_entry *entry, const snax_base_entry *old)
+{
+    if (entry && old && (int)entry->kind == old->kind && snax_stamp_matches(&entry->stamp, &old->stamp))
+        return;
+    if (entry && entry->kind == SNAX_ENTRY_FOLDER)
+        visit_later(self, dir, entry);
+    else if (entry || old)
+        snax_ledger_advance(self->run, dir, entry, old);
+}
+
+static void compare_entries(scan *self, snax_arena *scratch, const char *dir, const snax_listing *listing)
+{
+    snax_base_entries base = snax_base_list(scratch, &self->run->store, dir);
+    size_t n = 0;
+    size_t o = 0;
+    while (n < listing->entries.count || o < base.count) {
+        int order = n == listing->entries.count ? 1 : -1;
+        if (n < listing->entries.count && o < base.count)
+            order = strcmp(listing->entries.items[n].name, base.items[o].name);
+        const snax_entry *entry = order <= 0 ? &listing->entries.items[n++] : NULL;
+        compare(self, dir, entry, order >= 0 ? &base.items[o++] : NULL);
+    }
+}
+
+/* What lay below stays in the base, and published, until it can be read again. */
+static void report_unreadable(scan *self, const char *path, const snax_error *error)
+{
+    snax_arena *arena = &self->arena;
+    snax_ledger_doubt_folder(self->run, path);
+    SNAX_PUSH(arena, self->problems,
+              (snax_problem){SNAX_FAILURE, *path ? path : ".", "", snax_arena_strdup(arena, error->code),
+                             snax_arena_strdup(arena, error->message), NULL});
+}
+
+static void take_listing(scan *self, folder_visit *visit)
+{
+    snax_arena scratch = {0};
+    snax_listing *listing = visit->listing;
+    const char *dir = snax_path_folder(&scratch, visit->path);
+    snax_base_entry old;
+    bool known = snax_base_find(&old, &scratch, &self->run->store, dir, visit->entry.name);
+    self->entries_seen += listing->entries.count;
+    if (known && old.kind == SNAX_ENTRY_FOLDER && snax_stamp_matches(&listing->stamp, &old.stamp)) {
+        SNAX_EACH (entry, listing->entries)
+            if (entry->kind == SNAX_ENTRY_FOLDER)
+                visit_later(self, visit->path, entry);
+        snax_listing_free(listing);
+    } else {
+        visit->entry.stamp = listing->stamp;
+        snax_ledger_advance(self->run, dir, &visit->entry, known ? &old : NULL);
+        compare_entries(self, &scratch, visit->path, listing);
+        listing->scanned = true;
+        snax_snapshot_keep(self->run->project.snapshot, visit->path, listing);
+    }
+    snax_arena_free(&scratch);
+}
+
+typedef struct {
+    const snax_snapshot *snapshot;
+    folder_visit visits[FOLDERS_AT_ONCE];
+} batch;
+
+static void list_slice(void *context, size_t first, size_t end, unsigned lane)
+{
+    (void)lane;
+    batch *all = context;
+    for (folder_visit *visit = all->visits + first; visit < all->visits + end; visit++) {
+        snax_error error;
+        if (snax_snapshot_list(&visit->listing, all->snapshot, visit->path, &visit->entry, &error) < 0) {
+            visit->error = snax_alloc(sizeof error);
+            *visit->error = error;
+        }
+    }
+}
+
+static void visit_folders(scan *self)
+{
+    enum { SLICE = 8 };
+    batch all = {.snapshot = self->run->project.snapshot};
+    for (size_t next = 0; next < self->waiting.count && !snax_session_is_cancelled(self->run->session);) {
+        size_t count = self->waiting.count - next < FOLDERS_AT_ONCE ? self->waiting.count - next : FOLDERS_AT_ONCE;
+        memcpy(all.visits, self->waiting.items + next, count * sizeof all.visits[0]);
+        next += count;
+        snax_parallel(count, SLICE, list_slice, &all);
+        for (folder_visit *visit = all.visits; visit < all.visits + count; visit++) {
+            if (visit->listing)
+                take_listing(self, visit);
+            else
+                report_unreadable(self, visit->path, visit->error);
+            free(visit->error);
+        }
+        snax_session_progress(self->run->session, self->entries_seen, 0, "");
+    }
+    self->waiting.count = 0;
+}
+
+static void scan_path(scan *self, const char *path)
+{
+    snax_run *run = self->run;
+    snax_arena scratch = {0};
+    const char *dir = snax_path_folder(&scratch, path);
+    snax_entry *entry;
+    snax_error error;
+    snax_base_entry old;
+    bool known = snax_base_find(&old, &scratch, &run->store, dir, snax_path_name(path));
+    if (snax_snapshot_find(&entry, run->project.snapshot, path, &error) < 0) {
+        report_unreadable(self, path, &error);
+    } else if (entry || known) {
+        compare(self, dir, entry, known ? &old : NULL);
+        if (*path)
+            snax_ledger_doubt_folder(run, dir);
+    } else if (!run->request->changed) {
+        snax_session_notice(run->session,
+                            "%s is not a source, and never was built here; check its spelling, and that "
+                            "it is not ignored, excluded or uncommitted",
+                            path);
+    }
+    snax_arena_free(&scratch);
+}
+
+static bool is_covered(const snax_map *paths, const char *path)
+{
+    snax_arena scratch = {0};
+    while (*path && !snax_map_get(paths, path))
+        path = snax_path_folder(&scratch, path);
+    bool covered = *path != '\0';
+    snax_arena_free(&scratch);
+    return covered;
+}
+
+static void scan_paths(scan *self)
+{
+    snax_run *run = self->run;
+    snax_map done = {0};
+    SNAX_EACH (path, run->paths) { /* sorted, so a folder comes before what is in it */
+        if (!is_covered(&done, *path))
+            scan_path(self, *path);
+        snax_map_add(&done, *path);
+    }
+    visit_folders(self);
+
+    /* What is asked for by name is checked even if it has not changed, as a side input may have. */
+    unsigned owed = SNAX_OWED_CHECK | (run->request->full ? SNAX_OWED_FULL : 0);
+    SNAX_EACH (path, run->paths)
+        snax_units_owe_below(&run->store, *path, owed);
+    snax_problems earlier = snax_history_open_problems(&self->arena, &run->store, 0, SNAX_FROM_SCAN);
+    SNAX_EACH (problem, earlier)
+        if (!is_covered(&done, problem->source))
+            SNAX_PUSH(&self->arena, self->problems, *problem);
+    snax_map_free(&done);
+}
+
+int snax_scan(snax_run *run, snax_error *error)
+{
+    scan self = {.run = run};
+    snax_ledger_follow_graph(run);
+    snax_sight_check_facts(run);
+    if (run->limited) {
+        scan_paths(&self);
+    } else {
+        scan_path(&self, "");
+        visit_folders(&self);
+        if (run->request->full)
+            snax_units_owe_all(&run->store, SNAX_OWED_CHECK | SNAX_OWED_FULL);
+    }
+    snax_ledger_close_scan(run);
+    snax_strings links = run->only_due ? (snax_strings){0} : snax_base_links(&self.arena, &run->store);
+    SNAX_EACH (link, links)
+        snax_ledger_stir_link(run, *link);
+    snax_history_set_problems(&run->store, 0, SNAX_FROM_SCAN, &self.problems);
+    free(self.waiting.items);
+    snax_arena_free(&self.arena);
+    return snax_store_check(&run->store, error);
+}

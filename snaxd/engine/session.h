@@ -1,0 +1,38 @@
+/* session.h: one request being served: what each command gets from the engine. */
+#pragma once
+
+#include "base/monitor.h"
+#include "base/protocol.h"
+#include "engine/engine.h"
+#include "worker/pool.h"
+
+typedef struct {
+    const snax_request *request;
+    const snax_listener *listener;
+    uv_loop_t *loop;
+    snax_pool *pool;
+    snax_monitor monitor;
+    snax_arena arena;
+
+    const char *phase; /* for progress events */
+    uint64_t last_progress;
+
+    json_t *result; /* set by the command: starts as {"schema": ...} */
+    snax_exit exit;
+} snax_session;
+
+bool snax_session_is_cancelled(const snax_session *session);
+void snax_session_emit(snax_session *session, json_t *event);
+void snax_session_notice(snax_session *session, const char *format, ...) SNAX_PRINTF(2);
+/* Sent at most twenty times a second. */
+void snax_session_progress(snax_session *session, size_t done, size_t total, const char *current);
+
+/* The commands. Each fills in result and exit, or returns -1. */
+int snax_command_build(snax_session *session, snax_error *error);
+int snax_command_check(snax_session *session, snax_error *error);
+int snax_command_init(snax_session *session, snax_error *error);
+int snax_command_builders(snax_session *session, snax_error *error);
+int snax_command_log(snax_session *session, snax_error *error);
+int snax_command_show(snax_session *session, snax_error *error);
+int snax_command_failures(snax_session *session, snax_error *error);
+int snax_command_ls(snax_session *session, snax_error *error);

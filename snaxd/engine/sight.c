@@ -1,0 +1,244 @@
+#include "engine/sight.h"
+
+#include "base/files.h"
+#include "base/path.h"
+#include "engine/ledger.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A sight of something outside the snapshot, or of a list, taken once a run. */
+typedef struct {
+    snax_sight sight;
+    snax_stamp stamp; /* of a file */
+} kept_sight;
+
+static const snax_hash PRESENT = {{1}};
+
+static const snax_error *keep_error(snax_run *run, const snax_error *error)
+{
+    return snax_arena_copy(run->arena, error, sizeof *error);
+}
+
+static void look_at_file(kept_sight *out, snax_run *run, const char *path)
+{
+    struct stat status;
+    snax_error error;
+    bool lfs;
+    if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
+        return;
+    out->sight.text = snax_arena_strdup(run->arena, path);
+    out->stamp = snax_stamp_of(&status);
+    bool racy = snax_stamp_is_racy(&status);
+    if (!racy && snax_cache_find_hash(&out->sight.seen, &lfs, run->cache, &out->stamp, path))
+        return;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || snax_hash_copy(&out->sight.seen, fd, -1) < 0) {
+        snax_error_from_errno(&error, "cannot read the tool %s", path);
+        out->sight = (snax_sight){.error = keep_error(run, &error)};
+    } else if (!racy) {
+        snax_cache_put_hash(run->cache, &out->stamp, path, &out->sight.seen, false);
+    }
+    if (fd >= 0)
+        close(fd);
+}
+
+static void look_for_program(kept_sight *out, snax_run *run, const char *name)
+{
+    const char *search_path = getenv("PATH");
+    char *rest = snax_arena_strdup(run->arena, search_path ? search_path : "/usr/local/bin:/usr/bin:/bin");
+    char here[PATH_MAX];
+    for (const char *folder; !out->sight.text && !out->sight.error && (folder = strsep(&rest, ":"));) {
+        if (*folder != '/')
+            folder = snax_path_join(run->arena, getcwd(here, sizeof here) ? here : "/", folder);
+        const char *path = snax_path_join(run->arena, folder, name);
+        if (access(path, X_OK) == 0)
+            look_at_file(out, run, path);
+    }
+}
+
+static int search_snapshot(snax_map *found, snax_run *run, const snax_glob *glob, const char *dir, snax_error *error)
+{
+    snax_arena scratch = {0};
+    snax_listing *listing;
+    int rc = snax_snapshot_folder(&listing, run->project.snapshot, dir, error);
+    for (size_t i = 0; rc == 0 && listing && i < listing->entries.count; i++) {
+        const snax_entry *entry = &listing->entries.items[i];
+        const char *path = snax_path_join(&scratch, dir, entry->name);
+        if (entry->kind != SNAX_ENTRY_FOLDER && snax_glob_matches(glob, path, false))
+            snax_map_add(found, path);
+        else if (entry->kind == SNAX_ENTRY_FOLDER && snax_glob_may_match_below(glob, path))
+            rc = search_snapshot(found, run, glob, path, error);
+    }
+    snax_arena_free(&scratch);
+    return rc;
+}
+
+/* After a limited scan the base may be behind, so the sources themselves are searched. */
+static int correct_matches(snax_strings *matches, snax_run *run, const snax_glob *glob, snax_error *error)
+{
+    snax_map found = {0};
+    int rc = search_snapshot(&found, run, glob, "", error);
+    snax_strings real = snax_map_keys(run->arena, &found);
+    SNAX_EACH (path, *matches) {
+        if (snax_map_get(&found, *path))
+            snax_map_put(&found, *path, NULL);
+        else
+            snax_ledger_doubt(run, *path);
+    }
+    SNAX_EACH (path, real) {
+        if (snax_map_get(&found, *path))
+            snax_ledger_doubt(run, *path);
+        *path = snax_arena_strdup(run->arena, *path);
+    }
+    *matches = real;
+    snax_map_free(&found);
+    return rc;
+}
+
+static int list(snax_sight *out, snax_run *run, const char *pattern, snax_error *error)
+{
+    const snax_glob *glob;
+    if (snax_glob_compile(&glob, run->arena, snax_arena_strdup(run->arena, pattern), SNAX_GLOB_GRAPH, error) < 0)
+        return -1;
+    snax_strings matches = snax_ledger_matches(run->arena, run, glob);
+    if (run->limited && correct_matches(&matches, run, glob, error) < 0)
+        return -1;
+    SNAX_EACH (path, matches)
+        if (!snax_name_fault(*path))
+            SNAX_PUSH(run->arena, out->names, *path);
+    snax_buffer all = {0};
+    snax_put_strings(&all, &out->names);
+    out->seen.hash = snax_put_digest(&all);
+    return 0;
+}
+
+static void take_sight(kept_sight *out, snax_run *run, snax_read_kind kind, const char *name)
+{
+    snax_error error;
+    if (kind == SNAX_READ_TOOL)
+        look_at_file(out, run, name);
+    else if (kind == SNAX_READ_PROGRAM)
+        look_for_program(out, run, name);
+    else if (kind == SNAX_READ_LIST && list(&out->sight, run, name, &error) < 0)
+        out->sight.error = keep_error(run, &error);
+    else if (kind == SNAX_READ_ENV && (out->sight.text = getenv(name)))
+        out->sight.seen.hash = snax_hash_bytes(out->sight.text, strlen(out->sight.text));
+}
+
+static kept_sight *kept_sight_of(snax_run *run, snax_read_kind kind, const char *name)
+{
+    char *key = snax_format("%d%s", kind, name);
+    kept_sight *kept = snax_map_get(&run->sights, key);
+    if (!kept) {
+        kept = snax_arena_alloc(run->arena, sizeof *kept);
+        take_sight(kept, run, kind, name);
+        snax_map_put(&run->sights, key, kept);
+    }
+    free(key);
+    return kept;
+}
+
+static bool is_in_snapshot(snax_read_kind kind, const char *name)
+{
+    return kind == SNAX_READ_FILE || kind == SNAX_READ_EXISTS || (kind == SNAX_READ_TOOL && *name != '/');
+}
+
+static snax_source *find_source(snax_run *run, snax_read_kind kind, const char *name)
+{
+    if (!snax_path_is_clean(name))
+        return NULL;
+    return kind == SNAX_READ_TOOL ? snax_view_find_tool(run->view, name) : snax_view_find(run->view, name);
+}
+
+bool snax_sight_of(snax_sight *out, snax_run *run, snax_read_kind kind, const char *name, snax_need need,
+                   snax_waker waker)
+{
+    if (!is_in_snapshot(kind, name)) {
+        *out = kept_sight_of(run, kind, name)->sight;
+        return true;
+    }
+    *out = (snax_sight){.source = find_source(run, kind, name)};
+    if (!out->source)
+        return true;
+    if (kind == SNAX_READ_EXISTS)
+        need = SNAX_NEED_NAME;
+    if (!snax_view_prepare(run->view, out->source, need, waker))
+        return false;
+    out->error = snax_source_error(out->source, need);
+    if (!out->error)
+        out->seen = kind == SNAX_READ_EXISTS ? (snax_content){.hash = PRESENT} : out->source->identity.content;
+    return true;
+}
+
+static void note_woken(void *woken)
+{
+    *(bool *)woken = true;
+}
+
+static snax_sight wait_for_sight(snax_run *run, const snax_read *fact)
+{
+    snax_sight sight;
+    bool woken = false;
+    while (!snax_sight_of(&sight, run, fact->kind, fact->name, SNAX_NEED_IDENTITY, (snax_waker){note_woken, &woken})) {
+        for (woken = false; !woken; uv_run(run->session->loop, UV_RUN_ONCE))
+            snax_view_fetch(run->view);
+    }
+    return sight;
+}
+
+void snax_sight_check_facts(snax_run *run)
+{
+    snax_facts facts = snax_base_facts(run->arena, &run->store);
+    SNAX_EACH (fact, facts) {
+        snax_listed_glob listed = {0};
+        snax_error unused;
+        if (fact->kind == SNAX_READ_LIST) {
+            if (snax_glob_compile(&listed.glob, run->arena, fact->name, SNAX_GLOB_GRAPH, &unused) == 0)
+                SNAX_PUSH(run->arena, run->globs, listed);
+            continue;
+        }
+        snax_sight sight = wait_for_sight(run, fact);
+        if (!snax_hash_equal(&sight.seen.hash, &fact->seen)) {
+            fact->seen = sight.seen.hash;
+            snax_base_set_fact(&run->store, fact);
+            snax_units_owe_readers(&run->store, fact->kind, fact->name, false);
+        }
+    }
+}
+
+/* Its readers have seen different things, so the next run must check them all: nothing hashes to this. */
+static void spoil_fact(snax_run *run, snax_read_kind kind, const char *name)
+{
+    snax_base_set_fact(&run->store, &(snax_read){name, kind, PRESENT});
+}
+
+bool snax_sight_held(snax_run *run, const snax_read *read)
+{
+    if (is_in_snapshot(read->kind, read->name) || (read->kind != SNAX_READ_TOOL && read->kind != SNAX_READ_PROGRAM))
+        return true;
+    kept_sight *kept = kept_sight_of(run, read->kind, read->name);
+    struct stat status = {0};
+    if (kept->sight.text)
+        stat(kept->sight.text, &status);
+    snax_stamp stamp = snax_stamp_of(&status);
+    if (kept->sight.text && !snax_stamp_matches(&stamp, &kept->stamp)) {
+        *kept = (kept_sight){0};
+        take_sight(kept, run, read->kind, read->name);
+    }
+    bool held = snax_hash_equal(&kept->sight.seen.hash, &read->seen);
+    if (!held)
+        spoil_fact(run, read->kind, read->name);
+    return held;
+}
+
+void snax_sight_forget(snax_run *run, snax_read_kind kind, const char *name, const snax_hash *expected)
+{
+    if (is_in_snapshot(kind, name))
+        snax_view_forget(run->view, find_source(run, kind, name), expected);
+    if (kind == SNAX_READ_TOOL)
+        spoil_fact(run, kind, name);
+}

@@ -1,0 +1,22 @@
+/* sight.h: what a read sees now. The same answer goes to a running job and tests the records of earlier ones. */
+#pragma once
+
+#include "engine/view.h"
+
+typedef struct {
+    snax_content seen;       /* zero if it is not there, or after an error */
+    const snax_error *error; /* it cannot be had */
+    snax_source *source;     /* of a source, or of a tool in the project */
+    const char *text;        /* a program's or other tool's path, or a variable's value */
+    snax_strings names;      /* of a list */
+} snax_sight;
+
+/* As snax_view_prepare: false means that the waker will be called. What *out points to lasts for the run. */
+bool snax_sight_of(snax_sight *out, snax_run *run, snax_read_kind kind, const char *name, snax_need need,
+                   snax_waker waker);
+/* Owes checks on the readers of each tool, program and variable that is not as they saw it. No scan sees those. */
+void snax_sight_check_facts(snax_run *run);
+/* Whether a program or tool that a job ran is still the file that was hashed. If not, it is hashed anew next time. */
+bool snax_sight_held(snax_run *run, const snax_read *read);
+/* For a file that did not hold what it was seen to. */
+void snax_sight_forget(snax_run *run, snax_read_kind kind, const char *name, const snax_hash *expected);

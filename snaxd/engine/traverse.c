@@ -1,0 +1,83 @@
+/* Checks every unit that is owed one: sources first, then groups, rank by rank, as each rank feeds the next. */
+#include "engine/work.h"
+
+#include <limits.h>
+
+enum {
+    WINDOW = 512,    /* units open at once, unless cores would idle */
+    ADMISSIONS = 64, /* between turns of the loop */
+    /* A rank is gone through again only when files were lost or changed under it. */
+    MAX_PASSES = 4 * (SNAX_MAX_GRAPH_DEPTH + 1),
+    COMMIT_INTERVAL_NS = 1000 * 1000 * 1000,
+};
+
+static int rank_of(const snax_graph *graph, const char *id)
+{
+    const snax_node *node = *id ? snax_graph_find_node(graph, id) : NULL;
+    return node ? node->rank : 0;
+}
+
+static snax_unit_ids lowest_rank(snax_arena *arena, snax_run *run)
+{
+    snax_strings nodes = snax_units_owing_nodes(arena, &run->store, run->only_due);
+    snax_unit_ids all = {0};
+    int lowest = INT_MAX;
+    SNAX_EACH (node, nodes) {
+        int rank = rank_of(&run->project.graph, *node);
+        lowest = rank < lowest ? rank : lowest;
+    }
+    SNAX_EACH (node, nodes) {
+        if (rank_of(&run->project.graph, *node) != lowest)
+            continue;
+        snax_unit_ids ids = snax_units_owing(arena, &run->store, SNAX_OWED_CHECK, *node, run->only_due);
+        SNAX_EACH (id, ids)
+            SNAX_PUSH(arena, all, *id);
+    }
+    return all;
+}
+
+static bool has_room(const snax_run *run)
+{
+    return run->open_units < WINDOW || (snax_pool_is_hungry(run->session->pool) && !snax_view_is_busy(run->view));
+}
+
+static int check_units(snax_run *run, const snax_unit_ids *ids, snax_error *error)
+{
+    snax_session *session = run->session;
+    size_t total = run->checked_units + ids->count;
+    size_t next = 0;
+    int rc = 0;
+    while (next < ids->count || run->open_units) {
+        if (snax_session_is_cancelled(session) || rc < 0)
+            next = ids->count;
+        for (int i = 0; i < ADMISSIONS && next < ids->count && has_room(run); i++)
+            snax_work_start(run, ids->items[next++]);
+        if (snax_session_is_cancelled(session))
+            snax_pool_cancel(session->pool);
+        snax_pool_dispatch(session->pool);
+
+        bool may_block = run->open_units && (next == ids->count || !has_room(run));
+        if (may_block)
+            snax_view_fetch(run->view);
+        snax_session_progress(session, run->checked_units, total, snax_buffer_text(&run->current));
+        uv_run(session->loop, may_block ? UV_RUN_ONCE : UV_RUN_NOWAIT);
+        if (rc == 0 && uv_hrtime() - run->last_commit > COMMIT_INTERVAL_NS)
+            rc = snax_run_commit(run, error);
+    }
+    return rc;
+}
+
+int snax_traverse(snax_run *run, snax_error *error)
+{
+    int rc = 0;
+    size_t count = 1;
+    run->session->phase = "build";
+    for (int pass = 0; pass < MAX_PASSES && count && rc == 0 && !snax_session_is_cancelled(run->session); pass++) {
+        snax_arena scratch = {0};
+        snax_unit_ids ids = lowest_rank(&scratch, run);
+        count = ids.count;
+        rc = check_units(run, &ids, error);
+        snax_arena_free(&scratch);
+    }
+    return rc;
+}

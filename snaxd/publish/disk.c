@@ -1,0 +1,156 @@
+#include "publish/disk.h"
+
+#include "base/files.h"
+#include "base/parallel.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+void snax_cursor_close(snax_cursor *cursor)
+{
+    if (cursor->fd >= 0 && cursor->fd != cursor->top)
+        close(cursor->fd);
+    cursor->fd = -1;
+}
+
+static int open_child(int parent, const char *name, bool create)
+{
+    int flags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+    int fd = openat(parent, name, flags);
+    if (fd < 0 && errno == ENOENT && create && (mkdirat(parent, name, 0777) == 0 || errno == EEXIST))
+        fd = openat(parent, name, flags);
+    return fd;
+}
+
+int snax_cursor_enter(snax_cursor *cursor, const char *path, bool create)
+{
+    const char *slash = strrchr(path, '/');
+    size_t length = slash ? (size_t)(slash - path) : 0;
+    if (cursor->fd >= 0 && cursor->length == length && memcmp(cursor->folder, path, length) == 0)
+        return cursor->fd;
+    snax_cursor_close(cursor);
+    if (length > SNAX_MAX_PATH) {
+        errno = ENAMETOOLONG;
+        return -1;
+    }
+    memcpy(cursor->folder, path, length);
+    cursor->folder[length] = '\0';
+    cursor->fd = cursor->top;
+    cursor->length = 0;
+    for (size_t start = 0; start < length && cursor->fd >= 0; start = cursor->length + 1) {
+        cursor->length = start + strcspn(cursor->folder + start, "/");
+        cursor->folder[cursor->length] = '\0';
+        int child = open_child(cursor->fd, cursor->folder + start, create);
+        int failure = errno;
+        snax_cursor_close(cursor);
+        cursor->fd = child;
+        if (child >= 0 && cursor->length < length)
+            cursor->folder[cursor->length] = '/';
+        errno = failure;
+    }
+    return cursor->fd;
+}
+
+void snax_cursor_prune(snax_cursor *cursor, const char *path)
+{
+    snax_arena scratch = {0};
+    for (path = snax_path_folder(&scratch, path); *path; path = snax_path_folder(&scratch, path)) {
+        int parent = snax_cursor_enter(cursor, path, false);
+        if ((parent < 0 || unlinkat(parent, snax_path_name(path), AT_REMOVEDIR) < 0) && errno != ENOENT)
+            break;
+    }
+    snax_cursor_close(cursor);
+    snax_arena_free(&scratch);
+}
+
+static void probe(snax_probe *item, snax_cursor *cursor)
+{
+    const char *name = snax_path_name(item->path);
+    int folder = cursor->top < 0 ? -1 : snax_cursor_enter(cursor, item->path, false);
+    struct stat status;
+    item->found = SNAX_PROBE_ABSENT;
+    if (folder < 0 || fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+        return;
+    snax_stamp stamp = snax_stamp_of(&status);
+    item->found = snax_stamp_matches(&stamp, &item->stamp) ? SNAX_PROBE_AS_STAMPED : SNAX_PROBE_OTHER;
+    if (item->found == SNAX_PROBE_AS_STAMPED)
+        return;
+    item->stamp = snax_stamp_is_racy(&status) ? (snax_stamp){0} : stamp;
+    int fd = S_ISREG(status.st_mode) ? openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC) : -1;
+    if (fd >= 0 && snax_hash_copy(&item->content, fd, -1) == 0)
+        item->found = SNAX_PROBE_FILE;
+    if (fd >= 0)
+        close(fd);
+}
+
+typedef struct {
+    snax_probe *probes;
+    int top;
+} probing;
+
+static void probe_slice(void *context, size_t first, size_t end, unsigned lane)
+{
+    (void)lane;
+    const probing *all = context;
+    snax_cursor cursor = {.top = all->top, .fd = -1};
+    for (size_t i = first; i < end; i++)
+        probe(&all->probes[i], &cursor);
+    snax_cursor_close(&cursor);
+}
+
+void snax_probe_all(snax_probe *probes, size_t count, int top)
+{
+    enum { SLICE = 256 };
+    snax_parallel(count, SLICE, probe_slice, &(probing){probes, top});
+}
+
+static int copy_file(const char *from, const char *to)
+{
+    snax_content unused;
+    int source = open(from, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    int copy = source < 0 ? -1 : open(to, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    bool done = copy >= 0 && snax_hash_copy(&unused, source, copy) == 0 && fsync(copy) == 0;
+    int failure = errno;
+    if (source >= 0)
+        close(source);
+    if (copy >= 0)
+        close(copy);
+    errno = failure;
+    return done ? 0 : -1;
+}
+
+static int copy_tree(snax_arena *scratch, const char *from, const char *to)
+{
+    struct stat status;
+    snax_strings names;
+    if (lstat(from, &status) < 0)
+        return -1;
+    if (S_ISLNK(status.st_mode)) {
+        char *target = snax_arena_alloc(scratch, PATH_MAX);
+        return readlink(from, target, PATH_MAX - 1) < 0 ? -1 : symlink(target, to);
+    }
+    if (!S_ISDIR(status.st_mode))
+        return S_ISREG(status.st_mode) ? copy_file(from, to) : 0;
+    int rc = snax_list_folder(&names, scratch, from) < 0 ? -1 : snax_make_folders(to);
+    for (size_t i = 0; i < names.count && rc == 0; i++)
+        rc = copy_tree(scratch, snax_path_join(scratch, from, names.items[i]),
+                       snax_path_join(scratch, to, names.items[i]));
+    return rc;
+}
+
+int snax_move_away(int folder, const char *name, const char *destination)
+{
+    snax_arena scratch = {0};
+    int rc = snax_make_folders(snax_path_folder(&scratch, destination));
+    if (rc == 0 && renameat(folder, name, AT_FDCWD, destination) < 0) {
+        bool across = errno == EXDEV;
+        const char *from = snax_arena_format(&scratch, "/proc/self/fd/%d/%s", folder, name);
+        rc = across && copy_tree(&scratch, from, destination) == 0 ? snax_remove_tree(from) : -1;
+    }
+    snax_arena_free(&scratch);
+    return rc;
+}

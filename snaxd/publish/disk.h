@@ -1,0 +1,34 @@
+/* disk.h: reaching into the output folder without following a link out of it. Errors are -1 with errno set. */
+#pragma once
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/stamp.h"
+
+/* Keeps the last folder open, as paths come sorted. For one thread; start it as {.top = fd, .fd = -1}. */
+typedef struct {
+    int top;
+    int fd;
+    size_t length; /* of folder; after a failure, of the part of it that could not be entered */
+    char folder[SNAX_MAX_PATH + 1];
+} snax_cursor;
+
+/* A descriptor of the folder that holds path, until the next call. ENOTDIR if a file or a link is in the way. */
+int snax_cursor_enter(snax_cursor *cursor, const char *path, bool create);
+void snax_cursor_close(snax_cursor *cursor);
+/* Removes the folders above path that are empty. */
+void snax_cursor_prune(snax_cursor *cursor, const char *path);
+
+/* What lies at a path. */
+typedef struct {
+    const char *path;
+    snax_stamp stamp;     /* in: the one that needs no further look, if any. Out: the one it has, if it may be kept */
+    snax_content content; /* out, for SNAX_PROBE_FILE */
+    enum { SNAX_PROBE_ABSENT, SNAX_PROBE_AS_STAMPED, SNAX_PROBE_FILE, SNAX_PROBE_OTHER } found;
+} snax_probe;
+
+/* On all cores. top may be -1, for a folder that does not exist. */
+void snax_probe_all(snax_probe *probes, size_t count, int top);
+
+/* Moves a file, link or folder to an absolute path, whose folder is made, on any file system. */
+int snax_move_away(int folder, const char *name, const char *destination);

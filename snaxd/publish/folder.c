@@ -1,0 +1,222 @@
+#include "publish/folder.h"
+
+#include "base/files.h"
+#include "base/fold.h"
+#include "publish/disk.h"
+#include "source/snapshot.h"
+#include "store/units.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+bool snax_output_path_is_reserved(const char *path)
+{
+    size_t length = strcspn(path, "/");
+    return strcasecmp(snax_path_name(path), SNAX_MANIFEST_FILE) == 0 ||
+           (length == strlen(SNAX_MANIFEST_FILE) && strncasecmp(path, SNAX_MANIFEST_FILE, length) == 0) ||
+           (length == strlen(SNAX_STAGING_FOLDER) && strncasecmp(path, SNAX_STAGING_FOLDER, length) == 0);
+}
+
+static void remove_staging(snax_output_folder *folder)
+{
+    snax_remove_tree(snax_path_join(&folder->arena, folder->path, SNAX_STAGING_FOLDER));
+}
+
+/* Tells the store what a look at one of SNAX's files found. `ours` is what it must hold to be unedited. */
+static void record_probe(snax_store *store, const snax_probe *probe, const snax_content *ours)
+{
+    bool unedited = probe->found == SNAX_PROBE_FILE && snax_hash_equal(&probe->content.hash, &ours->hash);
+    if (probe->found == SNAX_PROBE_AS_STAMPED)
+        return;
+    if (probe->found == SNAX_PROBE_ABSENT)
+        snax_outputs_remove(store, probe->path);
+    else if (unedited)
+        snax_outputs_put(store, &(snax_output){probe->path, *ours, probe->stamp});
+    else
+        snax_outputs_put(store, &(snax_output){.path = probe->path, .content.size = probe->content.size});
+    if (!unedited)
+        snax_outputs_add_unpublished(store, probe->path);
+}
+
+void snax_output_folder_audit(snax_output_folder *folder)
+{
+    enum { BATCH = 16384 };
+    snax_buffer last = {0};
+    for (size_t count = BATCH; count == BATCH && !snax_monitor_is_cancelled(folder->monitor);) {
+        snax_arena scratch = {0};
+        snax_outputs outputs = snax_outputs_after(&scratch, folder->store, snax_buffer_text(&last), BATCH);
+        count = outputs.count;
+        snax_probe *probes = snax_arena_alloc(&scratch, count * sizeof *probes);
+        for (size_t i = 0; i < count; i++)
+            probes[i] = (snax_probe){.path = outputs.items[i].path, .stamp = outputs.items[i].stamp};
+        snax_probe_all(probes, count, folder->fd);
+        for (size_t i = 0; i < count; i++)
+            record_probe(folder->store, &probes[i], &outputs.items[i].content);
+        snax_buffer_resize(&last, 0);
+        snax_buffer_add_text(&last, count ? outputs.items[count - 1].path : "");
+        snax_arena_free(&scratch);
+    }
+    snax_buffer_free(&last);
+}
+
+/* Makes the claims say that the file is held with this content, and owes a check on all units that this concerns. */
+static void adopt_claim(snax_output_folder *folder, const char *path, const snax_content *content,
+                        const snax_manifest_entry *entry)
+{
+    enum { OWED = SNAX_OWED_CHECK | SNAX_OWED_SETTLE };
+    snax_arena scratch = {0};
+    snax_store *store = folder->store;
+    snax_claims held = snax_claims_held(&scratch, store, path, 1);
+    if (!held.count || !snax_hash_equal(&held.items[0].content.hash, &content->hash)) {
+        held = snax_claims_held(&scratch, store, path, INT_MAX);
+        SNAX_EACH (claim, held) {
+            snax_claims_release(store, claim);
+            snax_units_owe_id(store, claim->unit, OWED);
+        }
+        int64_t unit = snax_units_owe(store, entry->node, entry->name, OWED, false);
+        snax_claims_add(store, &(snax_claim){path, snax_fold(&scratch, path), *content, NULL, "", unit, .held = true});
+        folder->adopted++;
+    }
+    snax_arena_free(&scratch);
+}
+
+static void adopt_file(snax_output_folder *folder, const snax_probe *probe, const snax_manifest_entry *entry)
+{
+    snax_output known;
+    snax_content ours = entry->contents.items[entry->contents.count - 1];
+    snax_outputs_find(&known, folder->store, probe->path);
+    if (probe->found == SNAX_PROBE_AS_STAMPED)
+        ours = known.content;
+    SNAX_EACH (content, entry->contents)
+        if (probe->found == SNAX_PROBE_FILE && snax_hash_equal(&content->hash, &probe->content.hash))
+            ours = probe->content;
+    record_probe(folder->store, probe, &ours);
+    if (probe->found != SNAX_PROBE_ABSENT)
+        adopt_claim(folder, probe->path, &ours, entry);
+}
+
+static int adopt(snax_output_folder *folder, snax_error *error)
+{
+    snax_arena scratch = {0};
+    snax_map entries = {0};
+    SNAX_ARRAY(snax_probe) probes = {0};
+    int rc = snax_manifest_read(&entries, &scratch, &folder->manifest) < 0
+                 ? snax_error_from_errno(error, "cannot read %s/%s", folder->path, SNAX_MANIFEST_FILE)
+                 : 0;
+    snax_strings paths = snax_map_keys(&scratch, &entries);
+    SNAX_EACH (path, paths) {
+        snax_output known;
+        snax_outputs_find(&known, folder->store, *path);
+        if (snax_map_get(&entries, *path) && !snax_output_path_is_reserved(*path))
+            SNAX_PUSH(&scratch, probes, (snax_probe){.path = *path, .stamp = known.stamp});
+    }
+    snax_probe_all(probes.items, probes.count, folder->fd);
+    SNAX_EACH (probe, probes)
+        adopt_file(folder, probe, snax_map_get(&entries, probe->path));
+    snax_map_free(&entries);
+    snax_arena_free(&scratch);
+    return rc;
+}
+
+typedef struct {
+    snax_buffer text;
+    int64_t count;
+} listed_lines;
+
+static void list_holding(void *context, const snax_holding *holding)
+{
+    listed_lines *lines = context;
+    snax_manifest_add_file(&lines->text, holding->path, &holding->content, holding->node, holding->name);
+    lines->count++;
+}
+
+static void remember_manifest(snax_output_folder *folder, int64_t lines, int64_t dead)
+{
+    snax_folder_facts facts = snax_store_folder_facts(folder->store);
+    bool same = snax_hash_equal(&facts.manifest_id, &folder->manifest.id);
+    facts.manifest_id = folder->manifest.id;
+    facts.manifest_size = folder->manifest.size;
+    facts.manifest_lines = lines + (same ? facts.manifest_lines : 0);
+    facts.manifest_dead_lines = dead + (same ? facts.manifest_dead_lines : 0);
+    snax_store_set_folder_facts(folder->store, &facts);
+}
+
+static int rewrite_manifest(snax_output_folder *folder, snax_error *error)
+{
+    listed_lines lines = {0};
+    snax_outputs_visit(folder->store, list_holding, &lines);
+    int rc = snax_store_check(folder->store, error);
+    if (rc == 0 &&
+        ((mkdirat(folder->fd, SNAX_STAGING_FOLDER, 0777) < 0 && errno != EEXIST) ||
+         snax_manifest_replace(&folder->manifest, folder->fd, SNAX_STAGING_FOLDER "/manifest", &lines.text) < 0))
+        rc = snax_error_from_errno(error, "cannot write %s/%s", folder->path, SNAX_MANIFEST_FILE);
+    if (rc == 0)
+        remember_manifest(folder, lines.count, 0);
+    snax_buffer_free(&lines.text);
+    return rc;
+}
+
+int snax_output_folder_open(snax_output_folder *folder, snax_error *error)
+{
+    folder->manifest.fd = -1;
+    if (!folder->rehearsal)
+        snax_make_folders(folder->path);
+    int making = errno;
+    folder->fd = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder->fd < 0 && errno == ENOENT && folder->rehearsal)
+        return 0;
+    if (folder->fd < 0) {
+        errno = errno == ENOENT ? making : errno;
+        return snax_error_from_errno(error, "cannot use %s as the output folder", folder->path);
+    }
+    if (snax_manifest_open(&folder->manifest, folder->fd, folder->path, !folder->rehearsal, folder->monitor, error) <
+        0) {
+        snax_manifest_close(&folder->manifest);
+        return -1;
+    }
+    if (!folder->rehearsal)
+        remove_staging(folder);
+
+    snax_folder_facts facts = snax_store_folder_facts(folder->store);
+    if (!snax_hash_is_zero(&facts.manifest_id) && snax_hash_equal(&facts.manifest_id, &folder->manifest.id) &&
+        facts.manifest_size == folder->manifest.size)
+        return 0;
+    if (adopt(folder, error) < 0)
+        return -1;
+    return folder->rehearsal ? 0 : rewrite_manifest(folder, error);
+}
+
+void snax_output_folder_close(snax_output_folder *folder)
+{
+    if (folder->manifest.fd >= 0 && !folder->rehearsal)
+        remove_staging(folder);
+    snax_manifest_close(&folder->manifest);
+    if (folder->fd >= 0)
+        close(folder->fd);
+    snax_map_free(&folder->staged);
+    snax_arena_free(&folder->arena);
+}
+
+int snax_output_folder_note(snax_output_folder *folder, const snax_buffer *lines, int64_t count, int64_t dead,
+                            snax_error *error)
+{
+    if (folder->rehearsal || count == 0)
+        return 0;
+    if (snax_manifest_append(&folder->manifest, lines) < 0)
+        return snax_error_from_errno(error, "cannot write %s/%s", folder->path, SNAX_MANIFEST_FILE);
+    remember_manifest(folder, count, dead);
+    return 0;
+}
+
+int snax_output_folder_compact(snax_output_folder *folder, snax_error *error)
+{
+    enum { TOLERATED_LINES = 1000 };
+    snax_folder_facts facts = snax_store_folder_facts(folder->store);
+    bool mostly_dead =
+        facts.manifest_dead_lines > TOLERATED_LINES && facts.manifest_dead_lines > facts.manifest_lines / 2;
+    return mostly_dead && !folder->rehearsal ? rewrite_manifest(folder, error) : 0;
+}

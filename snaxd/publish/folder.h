@@ -1,0 +1,41 @@
+/* folder.h: an output folder, held locked for one run, and kept in step with the store's picture of it. */
+#pragma once
+
+#include "publish/manifest.h"
+#include "store/claims.h"
+#include "store/history.h"
+
+/* Files wait here, whole, for their rename. It is in the output folder so as to be on the same file system. */
+#define SNAX_STAGING_FOLDER ".snax-staging"
+
+typedef struct {
+    /* Set by the caller. */
+    const char *path;
+    const char *saved; /* the folder that takes other people's files, when they are in the way */
+    snax_store *store;
+    const snax_monitor *monitor;
+    bool rehearsal; /* tell the store all that would happen, and touch nothing */
+
+    snax_arena arena;
+    int fd; /* -1 in a rehearsal if there is no such folder yet */
+    snax_manifest manifest;
+    size_t adopted;         /* files that the manifest named and the store did not know */
+    snax_problems warnings; /* about files that were saved */
+    snax_map staged;        /* by path */
+    size_t staged_count;
+} snax_output_folder;
+
+/* Makes and locks the folder. If its manifest is not as the store last left it, the store learns from it: each file
+ * that it names becomes a held claim of the unit named with it, and that unit is owed a check. */
+int snax_output_folder_open(snax_output_folder *folder, snax_error *error);
+/* Safe after a failed open. */
+void snax_output_folder_close(snax_output_folder *folder);
+/* Looks at every file's stat, and notes those that were edited or removed as unpublished. */
+void snax_output_folder_audit(snax_output_folder *folder);
+/* Appends to the manifest. `dead` counts the lines, of these and before, that no longer say anything. */
+int snax_output_folder_note(snax_output_folder *folder, const snax_buffer *lines, int64_t count, int64_t dead,
+                            snax_error *error);
+/* Writes the manifest anew if most of it is dead. Only when the folder matches the claims. */
+int snax_output_folder_compact(snax_output_folder *folder, snax_error *error);
+/* Whether a path would be mistaken for one of SNAX's own files. */
+bool snax_output_path_is_reserved(const char *path);

@@ -1,0 +1,54 @@
+/* backend.h: what commit.c and folder.c supply to a snapshot. Paths here are relative to the project. */
+#pragma once
+
+#include "base/map.h"
+#include "source/repository.h"
+#include "source/snapshot.h"
+
+typedef struct snax_home {
+    snax_repository *repository;      /* NULL outside git */
+    const struct snax_ignore *ignore; /* on disk: the rules of the folders above */
+    bool ignored;                     /* on disk: a folder above is ignored, so only tracked files count */
+    bool submodule;                   /* in a commit: the stamp is a commit of another repository */
+} snax_home;
+
+/* An open file: a descriptor, or else bytes in memory. */
+typedef struct {
+    int fd;
+    snax_bytes bytes;
+    git_odb_object *object;
+} snax_blob;
+
+typedef struct {
+    /* Appends entries in any order. Sets the listing's stamp only if it covers everything below. */
+    int (*list)(snax_listing *out, const snax_snapshot *snapshot, const char *path, const snax_entry *folder,
+                snax_error *error);
+    int (*open)(snax_blob *out, const snax_snapshot *snapshot, const char *path, const snax_entry *file,
+                snax_error *error);
+    /* Finds a file, ignored or not. out->name stays NULL if there is none. */
+    int (*find_file)(snax_entry *out, const snax_snapshot *snapshot, const char *path, snax_error *error);
+} snax_backend;
+
+struct snax_snapshot {
+    const snax_backend *backend;
+    const char *root;
+    int root_fd;
+    snax_repositories *repositories; /* also holds memory that any thread may add to */
+    snax_entry project;
+    snax_commit commit;
+
+    snax_arena arena;
+    const snax_scope *scope;
+    snax_entry top;
+    snax_map folders;
+    SNAX_ARRAY(snax_listing *) kept;
+};
+
+/* Each sets backend and project. repository may be NULL for a folder. */
+int snax_commit_open(snax_snapshot *snapshot, snax_repository *repository, const char *revision, snax_error *error);
+int snax_folder_open(snax_snapshot *snapshot, snax_repository *repository, snax_error *error);
+
+/* Follows a path down from the project's top without filtering. out->name stays NULL if it leads nowhere. */
+int snax_snapshot_walk(snax_entry *out, const snax_snapshot *snapshot, const char *path, snax_error *error);
+char *snax_snapshot_project_path(snax_arena *arena, const snax_snapshot *snapshot, const snax_place *place);
+git_oid snax_stamp_oid(const snax_stamp *stamp);

@@ -1,0 +1,230 @@
+/* The bytes behind a snapshot's entries, with Git LFS pointers seen through. */
+#include "source/backend.h"
+
+#include "base/files.h"
+#include "base/path.h"
+#include "source/git_command.h"
+#include "source/lfs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+static int open_blob(snax_blob *out, const snax_snapshot *snapshot, const snax_place *place, snax_error *error)
+{
+    snax_arena scratch = {0};
+    *out = (snax_blob){.fd = -1};
+    int rc = snapshot->backend->open(out, snapshot, snax_snapshot_project_path(&scratch, snapshot, place), place->entry,
+                                     error);
+    snax_arena_free(&scratch);
+    return rc;
+}
+
+static void close_blob(snax_blob *blob)
+{
+    if (blob->fd >= 0)
+        close(blob->fd);
+    git_odb_object_free(blob->object);
+}
+
+static int identify_bytes(snax_identity *out, snax_bytes bytes, snax_error *error)
+{
+    snax_lfs_verdict verdict = snax_lfs_parse(&out->content, bytes);
+    if (verdict == SNAX_LFS_UNUSABLE)
+        return snax_error_set(
+            error, "lfs-pointer",
+            "it is a Git LFS pointer that is damaged or needs an LFS extension; commit the real file again");
+    out->lfs = verdict == SNAX_LFS_POINTER;
+    if (!out->lfs)
+        out->content = (snax_content){snax_hash_bytes(bytes.data, bytes.len), bytes.len};
+    return 0;
+}
+
+static int identify_file(snax_identity *out, snax_stamp *stamp, int fd, const char *path, snax_error *error)
+{
+    struct stat before;
+    struct stat after;
+    snax_buffer small = {0};
+    if (fstat(fd, &before) < 0)
+        return snax_error_from_errno(error, "cannot read %s", path);
+    bool racy = snax_stamp_is_racy(&before);
+    bool may_be_pointer = before.st_size <= SNAX_LFS_MAX_POINTER;
+    int rc = may_be_pointer ? snax_read_all(&small, fd, SIZE_MAX - 1) : snax_hash_copy(&out->content, fd, -1);
+    if (rc < 0 || fstat(fd, &after) < 0) {
+        rc = snax_error_from_errno(error, "cannot read %s", path);
+    } else {
+        snax_stamp first = snax_stamp_of(&before);
+        snax_stamp last = snax_stamp_of(&after);
+        if (!racy && snax_stamp_matches(&first, &last))
+            *stamp = first;
+        rc = may_be_pointer ? identify_bytes(out, snax_buffer_bytes(&small), error) : 0;
+    }
+    snax_buffer_free(&small);
+    return rc;
+}
+
+int snax_snapshot_identify(snax_identity *out, snax_stamp *stamp, const snax_snapshot *snapshot,
+                           const snax_place *place, snax_error *error)
+{
+    snax_blob blob;
+    *out = (snax_identity){0};
+    *stamp = (snax_stamp){0};
+    int rc = open_blob(&blob, snapshot, place, error);
+    if (rc == 0 && blob.fd >= 0) {
+        rc = identify_file(out, stamp, blob.fd, place->path, error);
+    } else if (rc == 0) {
+        *stamp = place->entry->stamp;
+        rc = identify_bytes(out, blob.bytes, error);
+    }
+    close_blob(&blob);
+    return rc;
+}
+
+char *snax_snapshot_locate(snax_arena *arena, const snax_snapshot *snapshot, const snax_place *place,
+                           const snax_identity *identity)
+{
+    const snax_repository *repository = place->entry->home->repository;
+    if (identity->lfs)
+        return repository ? snax_lfs_object_path(arena, repository->lfs, &identity->content.hash) : NULL;
+    if (snax_snapshot_commit(snapshot))
+        return NULL;
+    return snax_path_join(arena, snapshot->root, snax_snapshot_project_path(arena, snapshot, place));
+}
+
+bool snax_snapshot_has(const snax_snapshot *snapshot, const snax_place *place, const snax_identity *identity)
+{
+    const snax_repository *repository = place->entry->home->repository;
+    if (!identity->lfs) {
+        if (!snax_snapshot_commit(snapshot) || !repository->promisor)
+            return true;
+        git_oid oid = snax_stamp_oid(&place->entry->stamp);
+        return git_odb_exists(repository->odb, &oid);
+    }
+    snax_arena scratch = {0};
+    const char *object = snax_snapshot_locate(&scratch, snapshot, place, identity);
+    bool present = object && access(object, F_OK) == 0;
+    snax_arena_free(&scratch);
+    return present;
+}
+
+int snax_snapshot_copy(const snax_snapshot *snapshot, const snax_place *place, const snax_identity *identity, int fd,
+                       snax_error *error)
+{
+    snax_arena scratch = {0};
+    snax_blob blob = {.fd = -1};
+    snax_content copied = {0};
+    int outcome = 0;
+    if (identity->lfs) {
+        const char *object = snax_snapshot_locate(&scratch, snapshot, place, identity);
+        blob.fd = object ? open(object, O_RDONLY | O_CLOEXEC) : -1;
+    } else {
+        open_blob(&blob, snapshot, place, error);
+    }
+    if (blob.fd >= 0) {
+        outcome = snax_hash_copy(&copied, blob.fd, fd);
+    } else if (blob.object) {
+        copied.hash = snax_hash_bytes(blob.bytes.data, blob.bytes.len);
+        outcome = fd >= 0 && snax_write_all(fd, blob.bytes.data, blob.bytes.len) < 0 ? SNAX_COPY_WRITE_FAILED : 0;
+    }
+    int rc = 0;
+    if (outcome == SNAX_COPY_WRITE_FAILED)
+        rc = snax_error_from_errno(error, "cannot write a copy of %s", place->path);
+    else if (outcome < 0 || !snax_hash_equal(&copied.hash, &identity->content.hash))
+        rc = snax_error_set(error, "changed", "%s changed while it was being read; build again", place->path);
+    close_blob(&blob);
+    snax_arena_free(&scratch);
+    return rc;
+}
+
+int snax_snapshot_read(snax_buffer *out, const snax_snapshot *snapshot, const snax_place *place, size_t limit,
+                       snax_error *error)
+{
+    snax_blob blob;
+    int rc = open_blob(&blob, snapshot, place, error);
+    if (rc < 0 && snax_error_is(error, "absent")) {
+        snax_buffer said = {0};
+        snax_snapshot_fetch(snapshot, &(snax_wanted){*place, false}, 1, &said);
+        rc = open_blob(&blob, snapshot, place, error);
+        snax_buffer_free(&said);
+    }
+    if (rc < 0)
+        return rc;
+    bool too_large = blob.bytes.len > limit;
+    if (blob.fd < 0 && !too_large)
+        snax_buffer_add(out, blob.bytes.data, blob.bytes.len);
+    else if (blob.fd >= 0 && snax_read_all(out, blob.fd, limit) < 0 && !(too_large = errno == EFBIG))
+        rc = snax_error_from_errno(error, "cannot read %s", place->path);
+    if (too_large)
+        rc = snax_error_set(error, "too-large",
+                            "%s is larger than the limit of %zu bytes; check that it is the right file", place->path,
+                            limit);
+    close_blob(&blob);
+    return rc;
+}
+
+int snax_snapshot_read_link(snax_buffer *out, const snax_snapshot *snapshot, const snax_place *place, snax_error *error)
+{
+    if (snax_snapshot_commit(snapshot))
+        return snax_snapshot_read(out, snapshot, place, PATH_MAX, error);
+    snax_arena scratch = {0};
+    ssize_t length = readlinkat(snapshot->root_fd, snax_snapshot_project_path(&scratch, snapshot, place),
+                                snax_buffer_reserve(out, PATH_MAX), PATH_MAX);
+    int rc = length < 0 ? snax_error_from_errno(error, "cannot read the link %s", place->path) : 0;
+    snax_buffer_resize(out, length < 0 ? 0 : (size_t)length);
+    snax_arena_free(&scratch);
+    return rc;
+}
+
+static void fetch_from(const snax_repository *repository, const snax_snapshot *snapshot, const snax_wanted *wanted,
+                       size_t count, snax_buffer *said)
+{
+    snax_arena scratch = {0};
+    snax_buffer ids = {0};
+    snax_strings paths = {0};
+    for (const snax_wanted *item = wanted; item < wanted + count; item++) {
+        git_oid oid = snax_stamp_oid(&item->place.entry->stamp);
+        if (item->place.entry->home->repository != repository)
+            continue;
+        if (item->lfs)
+            SNAX_PUSH(&scratch, paths,
+                      snax_repository_path(&scratch, repository,
+                                           snax_snapshot_project_path(&scratch, snapshot, &item->place)));
+        else
+            snax_buffer_format(&ids, "%s\n", git_oid_tostr_s(&oid));
+    }
+    if (ids.len)
+        snax_git_fetch_objects(said, repository, ids.data);
+    snax_git_fetch_lfs(said, repository, &paths);
+    snax_buffer_free(&ids);
+    snax_arena_free(&scratch);
+}
+
+void snax_snapshot_fetch(const snax_snapshot *snapshot, const snax_wanted *wanted, size_t count, snax_buffer *said)
+{
+    for (size_t i = 0; i < count && snax_snapshot_commit(snapshot); i++) {
+        const snax_repository *repository = wanted[i].place.entry->home->repository;
+        size_t first = 0;
+        while (wanted[first].place.entry->home->repository != repository)
+            first++;
+        if (first == i)
+            fetch_from(repository, snapshot, wanted + i, count - i, said);
+    }
+}
+
+int snax_snapshot_explain_missing(const snax_snapshot *snapshot, bool lfs, const char *said, snax_error *error)
+{
+    if (!lfs)
+        return snax_error_set(error, "git", "this partial clone lacks it and cannot fetch it (%s); check its remote",
+                              said);
+    if (!snax_snapshot_commit(snapshot))
+        return snax_error_set(error, "lfs-missing",
+                              "it is only a Git LFS pointer, not the file itself; run `git lfs pull`, or put the real "
+                              "file in its place");
+    return snax_error_set(
+        error, "lfs-missing",
+        "it is a Git LFS pointer whose content is not in this clone (%s); have its author run `git lfs "
+        "push --all`, or commit the real file again",
+        *said ? said : "there is no remote that has it");
+}

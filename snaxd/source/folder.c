@@ -1,0 +1,185 @@
+/* A snapshot of a folder on disk: everything in it, or in a git work tree, all that is tracked or not ignored. */
+#include "source/backend.h"
+
+#include "base/path.h"
+#include "source/ignore.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+static const snax_home OUTSIDE_GIT = {0};
+
+static const snax_home *keep_home(const snax_snapshot *snapshot, snax_home home)
+{
+    return snax_repositories_keep(snapshot->repositories, &home, sizeof home);
+}
+
+/* False if it is of no kind that can be a source. */
+static bool describe(snax_entry *entry, const struct stat *status)
+{
+    if (S_ISDIR(status->st_mode)) {
+        entry->kind = SNAX_ENTRY_FOLDER;
+        return true;
+    }
+    entry->kind = S_ISLNK(status->st_mode) ? SNAX_ENTRY_LINK : SNAX_ENTRY_FILE;
+    entry->stamp = snax_stamp_of(status);
+    entry->racy = snax_stamp_is_racy(status);
+    return S_ISREG(status->st_mode) || S_ISLNK(status->st_mode);
+}
+
+typedef struct {
+    bool has_git, has_ignore_file;
+} markers;
+
+static int read_entries(snax_listing *out, markers *found, DIR *folder)
+{
+    for (;;) {
+        errno = 0;
+        const struct dirent *item = readdir(folder);
+        if (!item)
+            return errno ? -1 : 0;
+        bool is_git = strcmp(item->d_name, ".git") == 0;
+        found->has_git = found->has_git || is_git;
+        if (is_git || !snax_path_is_clean(item->d_name) || strcmp(item->d_name, SNAX_STATE_FOLDER) == 0)
+            continue;
+        snax_entry entry = {.name = snax_arena_strdup(&out->arena, item->d_name)};
+        struct stat status = {.st_mode = S_IFDIR};
+        if (item->d_type != DT_DIR && fstatat(dirfd(folder), entry.name, &status, AT_SYMLINK_NOFOLLOW) < 0) {
+            if (errno != ENOENT)
+                return -1;
+        } else if (describe(&entry, &status)) {
+            found->has_ignore_file |= entry.kind == SNAX_ENTRY_FILE && strcmp(entry.name, ".gitignore") == 0;
+            SNAX_PUSH(&out->arena, out->entries, entry);
+        }
+    }
+}
+
+/* The home of what lies in a folder, given the folder's own. */
+static int enter(const snax_home **home, snax_arena *scratch, const snax_snapshot *snapshot, const char *path,
+                 const markers *found, snax_error *error)
+{
+    snax_home inner = **home;
+    const char *location = snax_path_join(scratch, snapshot->root, path);
+    snax_repository *nested = NULL;
+    if (found->has_git && *path && snax_repository_open(&nested, snapshot->repositories, location, path, error) < 0)
+        return -1;
+    if (nested)
+        inner = (snax_home){.repository = nested, .ignore = snax_ignore_begin(nested)};
+    if (inner.repository && found->has_ignore_file)
+        inner.ignore =
+            snax_ignore_add(inner.ignore, inner.repository, snax_repository_path(scratch, inner.repository, path),
+                            snax_path_join(scratch, location, ".gitignore"));
+    if (nested || inner.ignore != (*home)->ignore)
+        *home = keep_home(snapshot, inner);
+    return 0;
+}
+
+/* Gives each entry its home, and drops those that git ignores. The index is read only once a rule has matched. */
+static int drop_ignored(snax_listing *listing, snax_arena *scratch, const snax_snapshot *snapshot, const char *path,
+                        const snax_home *home, snax_error *error)
+{
+    const char *folder = home->repository ? snax_repository_path(scratch, home->repository, path) : "";
+    size_t kept = 0;
+    SNAX_EACH (entry, listing->entries) {
+        bool is_folder = entry->kind == SNAX_ENTRY_FOLDER;
+        const char *inside = home->ignore ? snax_path_join(scratch, folder, entry->name) : "";
+        bool ignored = home->ignore && (home->ignored || snax_ignore_matches(home->ignore, inside, is_folder));
+        bool tracked = false;
+        if (ignored && snax_repository_tracks(&tracked, home->repository, inside, error) < 0)
+            return -1;
+        entry->home = home;
+        if (tracked && is_folder && !home->ignored)
+            entry->home = keep_home(snapshot, (snax_home){home->repository, home->ignore, .ignored = true});
+        if (!ignored || tracked)
+            listing->entries.items[kept++] = *entry;
+    }
+    listing->entries.count = kept;
+    return 0;
+}
+
+static int list(snax_listing *out, const snax_snapshot *snapshot, const char *path, const snax_entry *folder,
+                snax_error *error)
+{
+    int fd = openat(snapshot->root_fd, *path ? path : ".", O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0 && (errno == ENOENT || errno == ENOTDIR))
+        return 0; /* gone since its parent was listed */
+    DIR *stream = fd < 0 ? NULL : fdopendir(fd);
+    snax_arena scratch = {0};
+    markers found = {0};
+    const snax_home *home = folder->home;
+    int rc = !stream || read_entries(out, &found, stream) < 0
+                 ? snax_error_from_errno(error, "cannot read the folder %s", *path ? path : snapshot->root)
+                 : enter(&home, &scratch, snapshot, path, &found, error);
+    if (rc == 0)
+        rc = drop_ignored(out, &scratch, snapshot, path, home, error);
+    if (stream)
+        closedir(stream);
+    else if (fd >= 0)
+        close(fd);
+    snax_arena_free(&scratch);
+    return rc;
+}
+
+static int open_file(snax_blob *out, const snax_snapshot *snapshot, const char *path, const snax_entry *file,
+                     snax_error *error)
+{
+    (void)file;
+    out->fd = openat(snapshot->root_fd, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (out->fd >= 0)
+        return 0;
+    if (errno == ENOENT || errno == ENOTDIR)
+        return snax_error_set(error, "gone", "%s was deleted during the build; build again", path);
+    return snax_error_from_errno(error, "cannot read %s", path);
+}
+
+static int find_file(snax_entry *out, const snax_snapshot *snapshot, const char *path, snax_error *error)
+{
+    struct stat status;
+    if (fstatat(snapshot->root_fd, path, &status, 0) < 0)
+        return errno == ENOENT || errno == ENOTDIR ? 0 : snax_error_from_errno(error, "cannot read %s", path);
+    if (describe(out, &status)) {
+        out->name = snax_path_name(path);
+        out->home = snapshot->project.home;
+    }
+    return 0;
+}
+
+/* Gathers the rules of the folders between the work tree's top and the project. */
+static int descend_to_project(snax_home *home, snax_arena *scratch, snax_error *error)
+{
+    snax_repository *repository = home->repository;
+    const char *above = repository->above;
+    for (size_t end = 0; above[end];) {
+        const char *folder = snax_arena_copy(scratch, above, end);
+        const char *file =
+            snax_arena_format(scratch, "%s%s/.gitignore", git_repository_workdir(repository->git), folder);
+        home->ignore = snax_ignore_add(home->ignore, repository, folder, file);
+        end += 1 + strcspn(above + end + 1, "/");
+        home->ignored = home->ignored || snax_ignore_matches(home->ignore, snax_arena_copy(scratch, above, end), true);
+    }
+    bool tracked = true;
+    if (home->ignored && snax_repository_tracks(&tracked, repository, above, error) < 0)
+        return -1;
+    if (!tracked) /* the repository around it has nothing to do with this project */
+        *home = OUTSIDE_GIT;
+    return 0;
+}
+
+int snax_folder_open(snax_snapshot *snapshot, snax_repository *repository, snax_error *error)
+{
+    static const snax_backend backend = {list, open_file, find_file};
+    snax_arena scratch = {0};
+    snax_home home = OUTSIDE_GIT;
+    int rc = 0;
+    if (repository) {
+        home = (snax_home){.repository = repository, .ignore = snax_ignore_begin(repository)};
+        rc = descend_to_project(&home, &scratch, error);
+    }
+    snapshot->backend = &backend;
+    snapshot->project = (snax_entry){.name = "", .kind = SNAX_ENTRY_FOLDER, .home = keep_home(snapshot, home)};
+    snax_arena_free(&scratch);
+    return rc;
+}

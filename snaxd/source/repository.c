@@ -1,0 +1,280 @@
+#include "source/repository.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "source/git_command.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Late, as it takes milliseconds that a project outside git need not pay. */
+static void start_libgit2(void)
+{
+    const char *extensions[] = {"worktreeconfig", "partialclone", "preciousobjects"};
+    git_libgit2_init();
+    git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, SNAX_COUNT(extensions));
+    git_libgit2_opts(GIT_OPT_ENABLE_CACHING, 0);
+    /* As git itself does when it checks files out: zlib's checksum catches damage at a tenth of the cost. */
+    git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
+}
+
+int snax_error_from_git(snax_error *error, const char *what)
+{
+    const git_error *last = git_error_last();
+    return snax_error_set(error, "git", "%s: %s; check the repository with `git fsck`", what,
+                          last ? last->message : "unknown error");
+}
+
+snax_repositories *snax_repositories_new(const atomic_bool *cancelled)
+{
+    snax_repositories *set = snax_alloc(sizeof *set);
+    pthread_mutex_init(&set->lock, NULL);
+    set->cancelled = cancelled;
+    return set;
+}
+
+void snax_repositories_free(snax_repositories *set)
+{
+    SNAX_EACH (repository, set->all) {
+        git_odb_free((*repository)->odb);
+        git_repository_free((*repository)->git);
+    }
+    snax_arena_free(&set->arena);
+    pthread_mutex_destroy(&set->lock);
+    free(set);
+}
+
+void *snax_repositories_keep(snax_repositories *set, const void *data, size_t size)
+{
+    pthread_mutex_lock(&set->lock);
+    void *copy = snax_arena_copy(&set->arena, data, size);
+    pthread_mutex_unlock(&set->lock);
+    return copy;
+}
+
+static bool exists(snax_arena *scratch, const char *folder, const char *name)
+{
+    return access(snax_path_join(scratch, folder, name), F_OK) == 0;
+}
+
+static bool looks_bare(snax_arena *scratch, const char *folder)
+{
+    return exists(scratch, folder, "HEAD") && exists(scratch, folder, "objects") && exists(scratch, folder, "refs");
+}
+
+static bool belongs_to_another(snax_arena *scratch, const char *location)
+{
+    struct stat status;
+    return (stat(location, &status) == 0 && status.st_uid != geteuid()) ||
+           (stat(snax_path_join(scratch, location, ".git"), &status) == 0 && status.st_uid != geteuid());
+}
+
+typedef struct {
+    const char *location;
+    bool trusted;
+} trust_search;
+
+static int note_safe_directory(const git_config_entry *entry, void *payload)
+{
+    trust_search *search = payload;
+    const char *value = entry->value ? entry->value : "";
+    /* An empty value takes back all before it. */
+    search->trusted = *value && (search->trusted || strcmp(value, "*") == 0 || strcmp(value, search->location) == 0);
+    return 0;
+}
+
+/* libgit2 1.5 does not honour safe.directory=*, so the question is put to the user's configuration here. */
+static bool is_trusted(const char *location)
+{
+    trust_search search = {location, false};
+    git_config *config = NULL;
+    if (git_config_open_default(&config) == 0)
+        git_config_get_multivar_foreach(config, "safe.directory", NULL, note_safe_directory, &search);
+    git_config_free(config);
+    return search.trusted;
+}
+
+static int open_git(git_repository **out, snax_arena *scratch, const char *location, snax_error *error)
+{
+    int rc = git_repository_open_ext(out, location, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL);
+    bool foreign = rc < 0 && belongs_to_another(scratch, location);
+    if (foreign && !is_trusted(location))
+        return snax_error_set(error, "git",
+                              "the repository %s belongs to another user, so git does not trust it; build as its "
+                              "owner, or run: git config --global --add safe.directory '%s'",
+                              location, location);
+    if (foreign) {
+        git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
+        rc = git_repository_open_ext(out, location, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL);
+        git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 1);
+    }
+    if (rc == 0 || rc == GIT_ENOTFOUND)
+        return 0;
+    const git_error *last = git_error_last();
+    if (last && strstr(last->message, "objectformat"))
+        return snax_error_set(error, "git",
+                              "the repository %s uses SHA-256 object names, which libgit2 cannot read; use a SHA-1 "
+                              "repository, or build a copy of the files that lies outside it",
+                              location);
+    return snax_error_from_git(error, snax_arena_format(scratch, "cannot open the repository %s", location));
+}
+
+static char *config_path(snax_arena *arena, git_config *config, const char *key)
+{
+    git_buf value = {0};
+    char *path = git_config_get_path(&value, config, key) == 0 ? snax_arena_strdup(arena, value.ptr) : NULL;
+    git_buf_dispose(&value);
+    return path;
+}
+
+static bool config_flag(git_config *config, const char *key)
+{
+    int value = 0;
+    return git_config_get_bool(&value, config, key) == 0 && value;
+}
+
+static void find_remotes(snax_repository *repository, snax_arena *arena, git_config *config)
+{
+    git_strarray names = {0};
+    git_remote_list(&names, repository->git);
+    repository->promisor = config_path(arena, config, "extensions.partialclone");
+    repository->remote = config_path(arena, config, "remote.lfsdefault");
+    bool chosen = repository->remote != NULL;
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = snax_arena_strdup(arena, names.strings[i]);
+        if (!repository->promisor && config_flag(config, snax_arena_format(arena, "remote.%s.promisor", name)))
+            repository->promisor = name;
+        if (!chosen && (!repository->remote || strcmp(name, "origin") == 0))
+            repository->remote = name;
+    }
+    if (!repository->remote)
+        repository->remote = config_path(arena, config, "lfs.url");
+    git_strarray_dispose(&names);
+}
+
+static char *default_excludes(snax_arena *arena)
+{
+    const char *configuration = getenv("XDG_CONFIG_HOME");
+    const char *home = getenv("HOME");
+    if (configuration && *configuration)
+        return snax_path_join(arena, configuration, "git/ignore");
+    return home ? snax_path_join(arena, home, ".config/git/ignore") : NULL;
+}
+
+static void read_config(snax_repository *repository, snax_arena *arena, git_config *config)
+{
+    const char *storage = config_path(arena, config, "lfs.storage");
+    if (!storage || *storage != '/')
+        storage = snax_path_join(arena, git_repository_commondir(repository->git), storage ? storage : "lfs");
+    repository->lfs = snax_path_join(arena, storage, "objects");
+    repository->excludes = config_path(arena, config, "core.excludesfile");
+    if (!repository->excludes)
+        repository->excludes = default_excludes(arena);
+    repository->ignore_case = config_flag(config, "core.ignorecase");
+    find_remotes(repository, arena, config);
+}
+
+int snax_repository_open(snax_repository **out, snax_repositories *set, const char *location, const char *mount,
+                         snax_error *error)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_libgit2);
+    git_repository *git = NULL;
+    git_config *config = NULL;
+    *out = NULL;
+
+    pthread_mutex_lock(&set->lock);
+    int rc = open_git(&git, &set->arena, location, error);
+    if (git) {
+        snax_repository *repository = snax_arena_alloc(&set->arena, sizeof *repository);
+        *repository =
+            (snax_repository){.set = set, .git = git, .mount = snax_arena_strdup(&set->arena, mount), .above = ""};
+        SNAX_PUSH(&set->arena, set->all, repository);
+        if (git_repository_odb(&repository->odb, git) < 0 || git_repository_config_snapshot(&config, git) < 0) {
+            rc = snax_error_from_git(error, location);
+        } else {
+            read_config(repository, &set->arena, config);
+            *out = repository;
+        }
+    }
+    pthread_mutex_unlock(&set->lock);
+    git_config_free(config);
+    return rc;
+}
+
+int snax_repository_discover(snax_repository **out, snax_repositories *set, const char *root, snax_error *error)
+{
+    snax_arena scratch = {0};
+    int rc = 0;
+    *out = NULL;
+    for (const char *folder = root;; folder = snax_path_folder(&scratch, folder)) {
+        if (exists(&scratch, folder, ".git") || (folder == root && looks_bare(&scratch, root)))
+            rc = snax_repository_open(out, set, folder, "", error);
+        if (*out) {
+            const char *above = snax_path_below(root, folder);
+            (*out)->above = snax_repositories_keep(set, above, strlen(above));
+        }
+        if (*out || rc < 0 || strcmp(folder, "/") == 0)
+            break;
+    }
+    snax_arena_free(&scratch);
+    return rc;
+}
+
+char *snax_repository_path(snax_arena *arena, const snax_repository *repository, const char *path)
+{
+    return snax_path_join(arena, repository->above, snax_path_below(path, repository->mount));
+}
+
+static int read_tracked(snax_repository *repository, snax_error *error)
+{
+    snax_arena *arena = &repository->set->arena;
+    git_index *index = NULL;
+    snax_buffer listed = {0};
+    snax_buffer said = {0};
+    int rc = 0;
+    if (git_index_open(&index, snax_path_join(arena, git_repository_path(repository->git), "index")) == 0) {
+        for (size_t i = 0; i < git_index_entrycount(index); i++)
+            SNAX_PUSH(arena, repository->tracked, snax_arena_strdup(arena, git_index_get_byindex(index, i)->path));
+    } else if (snax_git_command(&listed, &said, repository, (const char *[]){"ls-files", "-z", NULL}, "") == 0) {
+        /* libgit2 reads neither split nor sparse indexes. */
+        for (size_t at = 0; at < listed.len; at += strlen(listed.data + at) + 1)
+            SNAX_PUSH(arena, repository->tracked, snax_arena_strdup(arena, listed.data + at));
+    } else {
+        rc = snax_error_set(error, "git", "cannot read git's index (%s); check that `git status` works",
+                            snax_buffer_text(&said));
+    }
+    repository->knows_tracked = rc == 0;
+    git_index_free(index);
+    snax_buffer_free(&listed);
+    snax_buffer_free(&said);
+    return rc;
+}
+
+/* The first tracked path that does not sort before `path`, or "". The index is in bytewise order. */
+static const char *first_from(const snax_strings *tracked, const char *path)
+{
+    size_t low = 0;
+    for (size_t high = tracked->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (strcmp(tracked->items[middle], path) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < tracked->count ? tracked->items[low] : "";
+}
+
+int snax_repository_tracks(bool *out, snax_repository *repository, const char *path, snax_error *error)
+{
+    pthread_mutex_lock(&repository->set->lock);
+    int rc = repository->knows_tracked ? 0 : read_tracked(repository, error);
+    pthread_mutex_unlock(&repository->set->lock);
+    char *folder = snax_format("%s/", path);
+    *out = rc == 0 && (strcmp(first_from(&repository->tracked, path), path) == 0 ||
+                       snax_text_starts_with(first_from(&repository->tracked, folder), folder));
+    free(folder);
+    return rc;
+}

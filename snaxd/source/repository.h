@@ -1,0 +1,52 @@
+/* repository.h: the git repositories that a snapshot reaches: the project's own, and those inside it. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <git2.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef struct snax_repositories snax_repositories;
+
+typedef struct {
+    snax_repositories *set;
+    git_repository *git;
+    git_odb *odb;
+    const char *mount;    /* where its top is in the project; "" if at or above the project's */
+    const char *above;    /* where the project's top is in it; "" if at or above its own */
+    const char *lfs;      /* the folder of its LFS objects */
+    const char *remote;   /* to fetch LFS objects from, or NULL */
+    const char *promisor; /* the remote that a partial clone fetches from, or NULL */
+    const char *excludes; /* the user's ignore file, or NULL */
+    bool ignore_case;
+    char commit[GIT_OID_HEXSZ + 1]; /* the one being built, if any */
+    bool knows_tracked;
+    snax_strings tracked;
+} snax_repository;
+
+struct snax_repositories {
+    pthread_mutex_t lock; /* guards the arena, the list and each repository's tracked paths */
+    snax_arena arena;
+    SNAX_ARRAY(snax_repository *) all;
+    const atomic_bool *cancelled;
+};
+
+snax_repositories *snax_repositories_new(const atomic_bool *cancelled);
+void snax_repositories_free(snax_repositories *set);
+/* A copy that lasts as long as the set. */
+void *snax_repositories_keep(snax_repositories *set, const void *data, size_t size);
+
+/* The repository that holds the project at root. *out is NULL if there is none. */
+int snax_repository_discover(snax_repository **out, snax_repositories *set, const char *root, snax_error *error);
+/* Opens the work tree or git folder at exactly `location`. *out is NULL if it is not one. */
+int snax_repository_open(snax_repository **out, snax_repositories *set, const char *location, const char *mount,
+                         snax_error *error);
+/* A path of the project, as this repository names it. */
+char *snax_repository_path(snax_arena *arena, const snax_repository *repository, const char *path);
+/* Whether the index holds this path of the repository, or anything below it. */
+int snax_repository_tracks(bool *out, snax_repository *repository, const char *path, snax_error *error);
+/* Code "git": the message, then libgit2's own. */
+int snax_error_from_git(snax_error *error, const char *what);

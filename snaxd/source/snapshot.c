@@ -1,0 +1,247 @@
+/* Which names are sources, and finding them. */
+#include "source/backend.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "base/wire.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+int snax_snapshot_open(snax_snapshot **out, const char *root, const char *revision, const atomic_bool *cancelled,
+                       snax_error *error)
+{
+    snax_snapshot *snapshot = snax_alloc(sizeof *snapshot);
+    snax_repository *repository = NULL;
+    snapshot->root = snax_arena_strdup(&snapshot->arena, root);
+    snapshot->repositories = snax_repositories_new(cancelled);
+    snapshot->root_fd = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int rc = snapshot->root_fd < 0 ? snax_error_from_errno(error, "cannot open the project %s", root)
+                                   : snax_repository_discover(&repository, snapshot->repositories, root, error);
+    if (rc < 0)
+        goto done;
+    if (!revision && repository && git_repository_is_bare(repository->git))
+        revision = "HEAD";
+    if (!revision)
+        rc = snax_folder_open(snapshot, repository, error);
+    else if (repository)
+        rc = snax_commit_open(snapshot, repository, revision, error);
+    else
+        rc =
+            snax_error_set(error, "git", "%s is not in a git repository; leave out --commit to build the folder", root);
+done:
+    if (rc < 0)
+        snax_snapshot_free(snapshot);
+    *out = rc < 0 ? NULL : snapshot;
+    return rc;
+}
+
+void snax_listing_free(snax_listing *listing)
+{
+    if (listing)
+        snax_arena_free(&listing->arena);
+    free(listing);
+}
+
+void snax_snapshot_free(snax_snapshot *snapshot)
+{
+    if (!snapshot)
+        return;
+    SNAX_EACH (listing, snapshot->kept)
+        snax_listing_free(*listing);
+    if (snapshot->root_fd >= 0)
+        close(snapshot->root_fd);
+    snax_map_free(&snapshot->folders);
+    snax_repositories_free(snapshot->repositories);
+    snax_arena_free(&snapshot->arena);
+    free(snapshot);
+}
+
+const snax_commit *snax_snapshot_commit(const snax_snapshot *snapshot)
+{
+    return *snapshot->commit.id ? &snapshot->commit : NULL;
+}
+
+int snax_snapshot_walk(snax_entry *out, const snax_snapshot *snapshot, const char *path, snax_error *error)
+{
+    int rc = 0;
+    *out = snapshot->project;
+    for (size_t start = 0; path[start] && out->name && rc == 0;) {
+        size_t length = strcspn(path + start, "/");
+        snax_listing listing = {0};
+        if (out->kind == SNAX_ENTRY_FOLDER)
+            rc = snapshot->backend->list(&listing, snapshot, snax_arena_copy(&listing.arena, path, start - (start > 0)),
+                                         out, error);
+        out->name = NULL;
+        SNAX_EACH (entry, listing.entries) {
+            if (rc == 0 && strncmp(entry->name, path + start, length) == 0 && !entry->name[length]) {
+                *out = *entry;
+                out->name = "";
+            }
+        }
+        snax_arena_free(&listing.arena);
+        start += length + (path[start + length] == '/');
+    }
+    return rc;
+}
+
+int snax_snapshot_narrow(snax_snapshot *snapshot, const snax_scope *scope, snax_error *error)
+{
+    snapshot->scope = scope;
+    if (snax_snapshot_walk(&snapshot->top, snapshot, scope->source, error) < 0)
+        return -1;
+    if (snapshot->top.name && snapshot->top.kind == SNAX_ENTRY_FOLDER)
+        return 0;
+    const char *cause = "is not in the commit";
+    if (snapshot->top.name)
+        cause = "is a link or a file";
+    else if (!snax_snapshot_commit(snapshot))
+        cause = "does not exist, or git ignores it";
+    return snax_error_set(error, "graph", "the source folder \"%s\" %s; correct the graph's `source`", scope->source,
+                          cause);
+}
+
+static bool is_backup(const char *name)
+{
+    const char *extension = snax_path_extension(name);
+    if (strncasecmp(extension, "blend", 5) == 0 && extension[5]) /* Blender's .blend1, and .blend@ while it saves */
+        return extension[5 + strspn(extension + 5, "0123456789@")] == '\0';
+    return snax_text_ends_with(name, "~") || strcasecmp(extension, "bak") == 0 ||
+           (name[0] == '#' && snax_text_ends_with(name, "#")) ||
+           (name[0] == '.' && (name[1] == '#' || (strlen(extension) == 3 && snax_text_starts_with(extension, "sw"))));
+}
+
+static bool is_litter(const snax_entry *entry)
+{
+    static const char *const names[] = {".git",      ".svn",        ".hg",           SNAX_STATE_FOLDER, ".DS_Store",
+                                        "Thumbs.db", "desktop.ini", ".mayaSwatches", SNAX_MANIFEST_FILE};
+    for (size_t i = 0; i < SNAX_COUNT(names); i++)
+        if (strcasecmp(entry->name, names[i]) == 0)
+            return true;
+    return snax_text_starts_with(entry->name, "._") || (entry->kind != SNAX_ENTRY_FOLDER && is_backup(entry->name));
+}
+
+static bool is_source(snax_arena *scratch, const snax_scope *scope, const char *folder, const snax_entry *entry)
+{
+    bool is_folder = entry->kind == SNAX_ENTRY_FOLDER;
+    if (is_litter(entry))
+        return false;
+    if (!scope->exclude && entry->kind == SNAX_ENTRY_FILE)
+        return true;
+    const char *path = snax_path_join(scratch, folder, entry->name);
+    SNAX_EACH (hidden, scope->hidden) {
+        const char *below = snax_path_below(*hidden, scope->source);
+        if (below && strcmp(below, path) == 0)
+            return false;
+    }
+    return !scope->exclude || !snax_glob_matches(scope->exclude, path, is_folder);
+}
+
+static void keep_only_sources(snax_listing *listing, snax_arena *scratch, const snax_scope *scope, const char *path)
+{
+    size_t kept = 0;
+    bool is_output_folder = false;
+    SNAX_EACH (entry, listing->entries) {
+        is_output_folder = is_output_folder || (*path && strcmp(entry->name, SNAX_MANIFEST_FILE) == 0);
+        if (is_source(scratch, scope, path, entry))
+            listing->entries.items[kept++] = *entry;
+    }
+    listing->entries.count = is_output_folder ? 0 : kept;
+}
+
+/* Unknown if any entry's is racy. */
+static snax_stamp digest_entries(const snax_listing *listing)
+{
+    snax_buffer all = {0};
+    snax_stamp stamp = {0};
+    bool racy = false;
+    SNAX_EACH (entry, listing->entries) {
+        snax_put_text(&all, entry->name);
+        snax_put_number(&all, entry->kind);
+        snax_buffer_add(&all, &entry->stamp, sizeof entry->stamp);
+        racy = racy || entry->racy;
+    }
+    snax_hash digest = snax_put_digest(&all);
+    if (!racy)
+        memcpy(&stamp, &digest, sizeof stamp);
+    return stamp;
+}
+
+int snax_snapshot_list(snax_listing **out, const snax_snapshot *snapshot, const char *path, const snax_entry *folder,
+                       snax_error *error)
+{
+    snax_arena scratch = {0};
+    snax_listing *listing = snax_alloc(sizeof *listing);
+    int rc = strlen(path) > SNAX_MAX_PATH
+                 ? snax_error_set(error, "bad-name", "its path is longer than %d bytes; move it up", SNAX_MAX_PATH)
+                 : snapshot->backend->list(listing, snapshot, snax_path_join(&scratch, snapshot->scope->source, path),
+                                           folder, error);
+    if (rc == 0) {
+        keep_only_sources(listing, &scratch, snapshot->scope, path);
+        SNAX_SORT(listing->entries, snax_compare_strings);
+        if (!snax_stamp_is_known(&listing->stamp))
+            listing->stamp = digest_entries(listing);
+    } else {
+        snax_listing_free(listing);
+    }
+    snax_arena_free(&scratch);
+    *out = rc == 0 ? listing : NULL;
+    return rc;
+}
+
+void snax_snapshot_keep(snax_snapshot *snapshot, const char *path, snax_listing *listing)
+{
+    SNAX_PUSH(&snapshot->arena, snapshot->kept, listing);
+    snax_map_put(&snapshot->folders, path, listing);
+}
+
+int snax_snapshot_folder(snax_listing **out, snax_snapshot *snapshot, const char *path, snax_error *error)
+{
+    snax_entry *folder;
+    *out = snax_map_get(&snapshot->folders, path);
+    if (*out)
+        return 0;
+    if (snax_snapshot_find(&folder, snapshot, path, error) < 0)
+        return -1;
+    if (!folder || folder->kind != SNAX_ENTRY_FOLDER)
+        return 0;
+    if (snax_snapshot_list(out, snapshot, path, folder, error) < 0)
+        return -1;
+    snax_snapshot_keep(snapshot, path, *out);
+    return 0;
+}
+
+int snax_snapshot_find(snax_entry **out, snax_snapshot *snapshot, const char *path, snax_error *error)
+{
+    *out = *path ? NULL : &snapshot->top;
+    if (*out)
+        return 0;
+    const char *name = snax_path_name(path);
+    char *folder = snax_strdup(path);
+    folder[name == path ? 0 : name - path - 1] = '\0';
+    snax_listing *listing;
+    int rc = snax_snapshot_folder(&listing, snapshot, folder, error);
+    if (rc == 0 && listing && listing->entries.count)
+        *out = bsearch(&name, listing->entries.items, listing->entries.count, sizeof **out, snax_compare_strings);
+    free(folder);
+    return rc;
+}
+
+int snax_snapshot_find_in_project(snax_place *out, snax_snapshot *snapshot, const char *path, snax_error *error)
+{
+    snax_entry entry = {0};
+    *out = (snax_place){.path = snax_arena_strdup(&snapshot->arena, path), .in_project = true};
+    if (snapshot->backend->find_file(&entry, snapshot, out->path, error) < 0)
+        return -1;
+    if (entry.name && entry.kind == SNAX_ENTRY_FILE)
+        out->entry = snax_arena_copy(&snapshot->arena, &entry, sizeof entry);
+    return 0;
+}
+
+char *snax_snapshot_project_path(snax_arena *arena, const snax_snapshot *snapshot, const snax_place *place)
+{
+    return snax_path_join(arena, place->in_project ? "" : snapshot->scope->source, place->path);
+}

@@ -1,0 +1,120 @@
+/* snapshot.h: the sources as a tree of entries, whether they lie in a commit or in a folder.
+ *
+ * Nothing is read until it is asked for. A folder on disk can change meanwhile; reading it then gives the error
+ * "changed", never bytes that do not match what was said about them.
+ *
+ * Threads: functions that take a const snapshot are safe on any thread; the others belong to its owner. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/hash.h"
+#include "base/stamp.h"
+#include "graph/glob.h"
+
+#include <stdatomic.h>
+
+/* The file that marks a folder as an output folder. */
+#define SNAX_MANIFEST_FILE ".snax-manifest"
+#define SNAX_STATE_FOLDER ".snax"
+
+typedef struct snax_snapshot snax_snapshot;
+
+/* The numbers are stored. */
+typedef enum { SNAX_ENTRY_FILE, SNAX_ENTRY_LINK, SNAX_ENTRY_FOLDER } snax_entry_kind;
+
+typedef struct {
+    const char *name;
+    snax_stamp stamp;             /* of a folder on disk, unknown until it is listed */
+    const struct snax_home *home; /* what the snapshot needs to read it */
+    struct snax_source *source;   /* for the owner to hang its knowledge on */
+    snax_entry_kind kind;
+    bool racy; /* the stamp must not be remembered */
+} snax_entry;
+
+typedef struct {
+    snax_arena arena;
+    SNAX_ARRAY(snax_entry) entries; /* sorted by name */
+    snax_stamp stamp;               /* covers the entries; in a commit, all below them too */
+    bool scanned;                   /* for the owner */
+} snax_listing;
+
+typedef struct {
+    char id[41];
+    const char *author, *subject;
+} snax_commit;
+
+/* What a source holds. For a Git LFS pointer, that is the content it stands for. */
+typedef struct {
+    snax_content content;
+    bool lfs;
+} snax_identity;
+
+typedef struct {
+    const char *source;       /* the folder that becomes the top, relative to the project */
+    const snax_glob *exclude; /* or NULL */
+    snax_strings hidden;      /* state and output folders, relative to the project */
+} snax_scope;
+
+/* root is the project's real path. With revision NULL the snapshot is of the folder, or of HEAD if that is a bare
+ * repository. Waiting for git ends when *cancelled is set. */
+int snax_snapshot_open(snax_snapshot **out, const char *root, const char *revision, const atomic_bool *cancelled,
+                       snax_error *error);
+void snax_snapshot_free(snax_snapshot *snapshot);
+/* NULL for a folder. */
+const snax_commit *snax_snapshot_commit(const snax_snapshot *snapshot);
+/* Sets what counts as a source, once. Paths below are relative to scope->source, which must outlive the snapshot. */
+int snax_snapshot_narrow(snax_snapshot *snapshot, const snax_scope *scope, snax_error *error);
+
+/* ---- Names ---- */
+
+/* Lists a folder afresh. *out is the caller's until it is freed or kept. */
+int snax_snapshot_list(snax_listing **out, const snax_snapshot *snapshot, const char *path, const snax_entry *folder,
+                       snax_error *error);
+void snax_listing_free(snax_listing *listing);
+/* Takes over a listing, and answers later questions about that folder from it. */
+void snax_snapshot_keep(snax_snapshot *snapshot, const char *path, snax_listing *listing);
+/* *out is NULL if there is no such folder, or no such entry. Links are not followed. */
+int snax_snapshot_folder(snax_listing **out, snax_snapshot *snapshot, const char *path, snax_error *error);
+int snax_snapshot_find(snax_entry **out, snax_snapshot *snapshot, const char *path, snax_error *error);
+
+/* ---- Content ---- */
+
+/* A file to read. */
+typedef struct {
+    const char *path;
+    snax_entry *entry;
+    bool in_project; /* path is relative to the project, not to the sources */
+} snax_place;
+
+/* Finds a file anywhere in the project, source or not. out->entry is NULL if there is none. */
+int snax_snapshot_find_in_project(snax_place *out, snax_snapshot *snapshot, const char *path, snax_error *error);
+/* The path that a link names, relative to the link's folder. */
+int snax_snapshot_read_link(snax_buffer *out, const snax_snapshot *snapshot, const snax_place *place,
+                            snax_error *error);
+/* *stamp is what the file had while it was read, or unknown if that must not be remembered. Error codes:
+ * "absent" (a partial clone must fetch it) and "gone" (deleted since it was listed), besides others. */
+int snax_snapshot_identify(snax_identity *out, snax_stamp *stamp, const snax_snapshot *snapshot,
+                           const snax_place *place, snax_error *error);
+/* Whether the bytes are on this machine. */
+bool snax_snapshot_has(const snax_snapshot *snapshot, const snax_place *place, const snax_identity *identity);
+/* A file on disk that holds them, or NULL if they must be copied out. */
+char *snax_snapshot_locate(snax_arena *arena, const snax_snapshot *snapshot, const snax_place *place,
+                           const snax_identity *identity);
+/* Writes them to fd, or only checks them if that is -1. Error codes: "changed" if they cannot be read or are not
+ * those of identity, and "io" if they cannot be written. */
+int snax_snapshot_copy(const snax_snapshot *snapshot, const snax_place *place, const snax_identity *identity, int fd,
+                       snax_error *error);
+/* Reads a small file whole, as it is stored. */
+int snax_snapshot_read(snax_buffer *out, const snax_snapshot *snapshot, const snax_place *place, size_t limit,
+                       snax_error *error);
+
+typedef struct {
+    snax_place place;
+    bool lfs; /* its LFS object is wanted, not its blob */
+} snax_wanted;
+
+/* Fetches what this clone lacks, with one git command for each repository and kind. `said` gets git's last word
+ * if that fails; the caller looks for itself at what came. */
+void snax_snapshot_fetch(const snax_snapshot *snapshot, const snax_wanted *wanted, size_t count, snax_buffer *said);
+/* The error for something that is still missing after that. */
+int snax_snapshot_explain_missing(const snax_snapshot *snapshot, bool lfs, const char *said, snax_error *error);

@@ -1,0 +1,46 @@
+/* base.h: the base: the sources as this output folder last got them, and what its jobs saw besides sources. */
+#pragma once
+
+#include "base/record.h"
+#include "base/stamp.h"
+#include "store/store.h"
+
+typedef struct {
+    const char *name;
+    const char *dir;
+    int kind;              /* a snax_entry_kind */
+    snax_stamp stamp;      /* unknown: the next scan must take it for changed */
+    const char *unmatched; /* the kind of file it is counted as, if no node takes it; else NULL */
+} snax_base_entry;
+
+typedef SNAX_ARRAY(snax_base_entry) snax_base_entries;
+
+typedef struct {
+    const char *kind;
+    int64_t count;
+} snax_kind_count;
+
+typedef SNAX_ARRAY(snax_kind_count) snax_kind_counts;
+typedef SNAX_ARRAY(snax_read) snax_facts;
+
+/* The top folder is the entry with dir "" and name "". */
+bool snax_base_find(snax_base_entry *out, snax_arena *arena, snax_store *store, const char *dir, const char *name);
+/* A folder's entries, sorted by name. */
+snax_base_entries snax_base_list(snax_arena *arena, snax_store *store, const char *dir);
+/* `old` is what the base has under that name, or NULL. */
+void snax_base_put(snax_store *store, const snax_base_entry *entry, const snax_base_entry *old);
+void snax_base_remove(snax_store *store, const snax_base_entry *old);
+/* Makes the next scan look into every folder. */
+void snax_base_doubt_folders(snax_store *store);
+snax_strings snax_base_links(snax_arena *arena, snax_store *store);
+/* Most common first. */
+snax_kind_counts snax_base_unmatched(snax_arena *arena, snax_store *store);
+
+/* Tools, programs, variables and globs that some job has read. Those that none reads any more are dropped first. */
+snax_facts snax_base_facts(snax_arena *arena, snax_store *store);
+void snax_base_set_fact(snax_store *store, const snax_read *fact);
+/* The same, unless it is there already: then it has readers that saw the stored value. */
+void snax_base_add_fact(snax_store *store, const snax_read *fact);
+/* The base's sources that match a glob, kept for each glob among the facts. Sorted. */
+snax_strings snax_base_matches(snax_arena *arena, snax_store *store, const char *glob);
+void snax_base_set_match(snax_store *store, const char *glob, const char *path, bool matches);

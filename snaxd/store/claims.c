@@ -1,0 +1,176 @@
+#include "store/claims.h"
+
+#include "base/fold.h"
+#include "store/sql.h"
+
+#include <string.h>
+
+#define CLAIMS "SELECT path, fold, hash, size, via, builder, unit, wanted, held FROM claims "
+
+static snax_claims read_claims(snax_arena *arena, snax_store *store, sqlite3_stmt *rows)
+{
+    snax_claims claims = {0};
+    while (snax_sql_next(store->sql, rows))
+        SNAX_PUSH(arena, claims,
+                  (snax_claim){snax_column_copy(arena, rows, 0), snax_column_copy(arena, rows, 1),
+                               snax_column_content(rows, 2), snax_column_copy(arena, rows, 4),
+                               snax_column_copy(arena, rows, 5), snax_column_number(rows, 6),
+                               snax_column_number(rows, 7), snax_column_number(rows, 8)});
+    return claims;
+}
+
+snax_claims snax_claims_of(snax_arena *arena, snax_store *store, int64_t unit)
+{
+    snax_claims claims = read_claims(arena, store, QUERY(store->sql, CLAIMS "WHERE unit = ?", NUMBER(unit)));
+    SNAX_SORT(claims, snax_compare_strings);
+    return claims;
+}
+
+void snax_claims_withdraw(snax_store *store, int64_t unit)
+{
+    EXECUTE(store->sql, "DELETE FROM claims WHERE unit = ? AND NOT held", NUMBER(unit));
+    EXECUTE(store->sql, "UPDATE claims SET wanted = 0 WHERE unit = ?", NUMBER(unit));
+}
+
+void snax_claims_add(snax_store *store, const snax_claim *claim)
+{
+    EXECUTE(store->sql,
+            "INSERT INTO claims VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE"
+            " SET via = iif(?9, ?7, via), builder = iif(?9, ?8, builder), wanted = wanted | ?9, held = held | ?10",
+            NUMBER(store->folder), TEXT(claim->fold), TEXT(claim->path), OBJECT(&claim->content.hash),
+            NUMBER(claim->unit), NUMBER(claim->content.size), TEXT(claim->via), TEXT(claim->builder),
+            NUMBER(claim->wanted), NUMBER(claim->held));
+}
+
+void snax_claims_promote(snax_store *store, int64_t unit)
+{
+    EXECUTE(store->sql, "DELETE FROM claims WHERE unit = ? AND NOT wanted", NUMBER(unit));
+    EXECUTE(store->sql, "UPDATE claims SET held = 1 WHERE unit = ? AND NOT held", NUMBER(unit));
+}
+
+void snax_claims_release(snax_store *store, const snax_claim *claim)
+{
+    EXECUTE(
+        store->sql, "UPDATE claims SET held = 0 WHERE folder = ? AND fold = ? AND path = ? AND hash = ? AND unit = ?",
+        NUMBER(store->folder), TEXT(claim->fold), TEXT(claim->path), OBJECT(&claim->content.hash), NUMBER(claim->unit));
+    EXECUTE(store->sql, "DELETE FROM claims WHERE folder = ? AND fold = ? AND NOT held AND NOT wanted",
+            NUMBER(store->folder), TEXT(claim->fold));
+}
+
+bool snax_claims_find_rival(snax_claim *out, snax_arena *arena, snax_store *store, const snax_claim *claim,
+                            bool only_held)
+{
+    snax_sql_value folder = NUMBER(store->folder);
+    snax_sql_value held = NUMBER(only_held);
+    /* Each part is one seek, however many units share the path. */
+    snax_claims found = read_claims(
+        arena, store,
+        QUERY(store->sql,
+              CLAIMS
+              "WHERE folder = ?1 AND fold = ?2 AND (path, hash) < (?3, ?4) AND wanted AND held >= ?5 UNION ALL " CLAIMS
+              "WHERE folder = ?1 AND fold = ?2 AND (path, hash) > (?3, ?4) AND wanted AND held >= ?5 "
+              "UNION ALL " CLAIMS
+              "WHERE folder = ?1 AND fold > ?2 || '/' AND fold < ?2 || '0' AND wanted AND held >= ?5 LIMIT 1",
+              folder, TEXT(claim->fold), TEXT(claim->path), OBJECT(&claim->content.hash), held));
+    for (const char *slash = claim->fold; !found.count && (slash = strchr(slash + 1, '/'));)
+        found =
+            read_claims(arena, store,
+                        QUERY(store->sql, CLAIMS "WHERE folder = ? AND fold = ? AND wanted AND held >= ? LIMIT 1",
+                              folder, TEXT(snax_arena_copy(arena, claim->fold, (size_t)(slash - claim->fold))), held));
+    if (found.count)
+        *out = found.items[0];
+    return found.count > 0;
+}
+
+snax_claims snax_claims_under(snax_arena *arena, snax_store *store, const char *fold)
+{
+    return read_claims(arena, store,
+                       QUERY(store->sql,
+                             CLAIMS "WHERE folder = ?1 AND fold = ?2 AND wanted UNION ALL " CLAIMS
+                                    "WHERE folder = ?1 AND fold > ?2 || '/' AND fold < ?2 || '0' AND wanted",
+                             NUMBER(store->folder), TEXT(fold)));
+}
+
+snax_claims snax_claims_held(snax_arena *arena, snax_store *store, const char *path, int most)
+{
+    return read_claims(arena, store,
+                       QUERY(store->sql, CLAIMS "WHERE folder = ? AND fold = ? AND path = ? AND held LIMIT ?",
+                             NUMBER(store->folder), TEXT(snax_fold(arena, path)), TEXT(path), NUMBER(most)));
+}
+
+snax_claims snax_claims_leftover(snax_arena *arena, snax_store *store)
+{
+    return read_claims(
+        arena, store,
+        QUERY(store->sql, CLAIMS "INDEXED BY leftover_claims WHERE folder = ? AND wanted = 0", NUMBER(store->folder)));
+}
+
+snax_strings snax_claims_stale_paths(snax_arena *arena, snax_store *store)
+{
+    return snax_sql_strings(arena, store->sql,
+                            QUERY(store->sql,
+                                  "SELECT DISTINCT c.path FROM units u INDEXED BY troubled_units"
+                                  " CROSS JOIN claims c INDEXED BY claims_by_unit ON c.unit = u.id"
+                                  " WHERE u.folder = ? AND u.state <> 0 AND c.held ORDER BY c.path",
+                                  NUMBER(store->folder)));
+}
+
+bool snax_outputs_find(snax_output *out, snax_store *store, const char *path)
+{
+    sqlite3_stmt *rows = QUERY(store->sql, "SELECT hash, size, stamp FROM outputs WHERE folder = ? AND path = ?",
+                               NUMBER(store->folder), TEXT(path));
+    *out = (snax_output){0};
+    while (snax_sql_next(store->sql, rows))
+        *out = (snax_output){path, snax_column_content(rows, 0), snax_column_stamp(rows, 2)};
+    return out->path != NULL;
+}
+
+snax_outputs snax_outputs_after(snax_arena *arena, snax_store *store, const char *path, int most)
+{
+    snax_outputs outputs = {0};
+    sqlite3_stmt *rows = QUERY(
+        store->sql, "SELECT path, hash, size, stamp FROM outputs WHERE folder = ? AND path > ? ORDER BY path LIMIT ?",
+        NUMBER(store->folder), TEXT(path), NUMBER(most));
+    while (snax_sql_next(store->sql, rows))
+        SNAX_PUSH(
+            arena, outputs,
+            (snax_output){snax_column_copy(arena, rows, 0), snax_column_content(rows, 1), snax_column_stamp(rows, 3)});
+    return outputs;
+}
+
+void snax_outputs_put(snax_store *store, const snax_output *output)
+{
+    EXECUTE(store->sql, "INSERT OR REPLACE INTO outputs VALUES (?, ?, ?, ?, ?)", NUMBER(store->folder),
+            TEXT(output->path), OBJECT(&output->content.hash), NUMBER(output->content.size), OBJECT(&output->stamp));
+}
+
+void snax_outputs_remove(snax_store *store, const char *path)
+{
+    EXECUTE(store->sql, "DELETE FROM outputs WHERE folder = ? AND path = ?", NUMBER(store->folder), TEXT(path));
+}
+
+void snax_outputs_visit(snax_store *store, void (*visit)(void *context, const snax_holding *holding), void *context)
+{
+    sqlite3_stmt *rows = QUERY(store->sql,
+                               "SELECT c.path, c.hash, c.size, u.node, u.name, c.builder, max(u.state) FROM claims c"
+                               " CROSS JOIN outputs o ON o.folder = c.folder AND o.path = c.path"
+                               " CROSS JOIN units u ON u.id = c.unit"
+                               " WHERE c.folder = ? AND c.held GROUP BY c.fold, c.path",
+                               NUMBER(store->folder));
+    while (snax_sql_next(store->sql, rows))
+        visit(context,
+              &(snax_holding){snax_column_text(rows, 0), snax_column_content(rows, 1), snax_column_text(rows, 3),
+                              snax_column_text(rows, 4), snax_column_text(rows, 5), snax_column_number(rows, 6) != 0});
+}
+
+snax_strings snax_outputs_take_unpublished(snax_arena *arena, snax_store *store)
+{
+    return snax_sql_strings(
+        arena, store->sql,
+        QUERY(store->sql, "DELETE FROM unpublished WHERE folder = ? RETURNING path", NUMBER(store->folder)));
+}
+
+void snax_outputs_add_unpublished(snax_store *store, const char *path)
+{
+    EXECUTE(store->sql, "INSERT OR IGNORE INTO unpublished VALUES (?, ?)", NUMBER(store->folder), TEXT(path));
+}

@@ -1,0 +1,53 @@
+#include "store/schema.h"
+
+static const char TABLES[] =
+    "CREATE TABLE folders (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, source TEXT, graph BLOB, scope BLOB,"
+    " manifest_id BLOB, manifest_size INT, manifest_lines INT, manifest_dead_lines INT);"
+
+    /* What each output folder last got. A folder's stamp vouches for its entries, so a scan can skip them. */
+    "CREATE TABLE sources (folder INT, dir TEXT, name TEXT, kind INT NOT NULL, stamp BLOB, unmatched TEXT,"
+    " PRIMARY KEY (folder, dir, name)) WITHOUT ROWID;"
+    "CREATE INDEX links ON sources (folder) WHERE kind = 1;"
+    "CREATE TABLE unmatched (folder INT, kind TEXT, count INT NOT NULL, PRIMARY KEY (folder, kind)) WITHOUT ROWID;"
+    /* Reads of things that no scan sees, with their last value; and the sources that each listed glob matches. */
+    "CREATE TABLE facts (folder INT, kind INT, name TEXT, seen BLOB, PRIMARY KEY (folder, kind, name)) WITHOUT ROWID;"
+    "CREATE TABLE matches (folder INT, glob TEXT, path TEXT, PRIMARY KEY (folder, glob, path)) WITHOUT ROWID;"
+
+    "CREATE TABLE units (id INTEGER PRIMARY KEY, folder INT NOT NULL, node TEXT NOT NULL, name TEXT NOT NULL,"
+    " owed INT NOT NULL, due INT NOT NULL, state INT NOT NULL DEFAULT 0, cost INT NOT NULL DEFAULT 0, digest BLOB,"
+    " UNIQUE (folder, node, name));"
+    "CREATE INDEX owed_units ON units (folder) WHERE owed <> 0;"
+    "CREATE INDEX troubled_units ON units (folder) WHERE state <> 0;"
+    "CREATE TABLE jobs (unit INT, ordinal INT, builder TEXT, input TEXT, code BLOB, params TEXT, inputs BLOB,"
+    " record BLOB, PRIMARY KEY (unit, ordinal)) WITHOUT ROWID;"
+    "CREATE TABLE reads (folder INT, name TEXT, kind INT, unit INT, PRIMARY KEY (folder, name, kind, unit))"
+    " WITHOUT ROWID;"
+    "CREATE INDEX reads_by_unit ON reads (unit);"
+    "CREATE TABLE members (grouped INT, path TEXT, unit INT, ordinal INT, source TEXT, hash BLOB, size INT, via TEXT,"
+    " blocked INT, PRIMARY KEY (grouped, path, unit, ordinal)) WITHOUT ROWID;"
+    "CREATE INDEX members_by_unit ON members (unit);"
+
+    /* Ordered so that a path's rivals are its neighbours. */
+    "CREATE TABLE claims (folder INT, fold TEXT, path TEXT, hash BLOB, unit INT, size INT, via TEXT, builder TEXT,"
+    " wanted INT NOT NULL, held INT NOT NULL, PRIMARY KEY (folder, fold, path, hash, unit)) WITHOUT ROWID;"
+    "CREATE INDEX claims_by_unit ON claims (unit);"
+    "CREATE INDEX leftover_claims ON claims (folder) WHERE wanted = 0;"
+    "CREATE TABLE outputs (folder INT, path TEXT, hash BLOB, size INT, stamp BLOB, PRIMARY KEY (folder, path))"
+    " WITHOUT ROWID;"
+    "CREATE TABLE unpublished (folder INT, path TEXT, PRIMARY KEY (folder, path)) WITHOUT ROWID;"
+
+    /* History holds differences only: a problem is one row for all the runs that it lasted. */
+    "CREATE TABLE runs (id INTEGER PRIMARY KEY AUTOINCREMENT, folder INT NOT NULL, status TEXT NOT NULL, target TEXT,"
+    " named_out INT, full INT, commit_id TEXT, author TEXT, subject TEXT, started INT, seconds REAL, ran INT,"
+    " cached INT, failed INT, blocked INT, added INT, changed INT, removed INT, size_change INT);"
+    "CREATE INDEX running ON runs (id) WHERE status = 'running';"
+    "CREATE TABLE run_jobs (run INT, ordinal INT, source TEXT, input TEXT, builder TEXT, outcome TEXT, reason TEXT,"
+    " seconds REAL, reads TEXT, log TEXT, PRIMARY KEY (run, ordinal)) WITHOUT ROWID;"
+    "CREATE TABLE run_changes (run INT, path TEXT, old_hash BLOB, old_size INT, new_hash BLOB, new_size INT,"
+    " PRIMARY KEY (run, path)) WITHOUT ROWID;"
+    "CREATE TABLE problems (id INTEGER PRIMARY KEY, folder INT NOT NULL, unit INT NOT NULL, origin INT NOT NULL,"
+    " kind INT NOT NULL, source TEXT, builder TEXT, code TEXT, message TEXT, log TEXT, since INT NOT NULL, until INT);"
+    "CREATE INDEX open_problems ON problems (folder, unit, origin) WHERE until IS NULL;"
+    "CREATE INDEX closed_problems ON problems (folder, until) WHERE until IS NOT NULL;";
+
+const snax_schema snax_state_schema = {"database", 1, TABLES};

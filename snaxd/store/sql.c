@@ -1,0 +1,291 @@
+#include "store/sql.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { STATEMENT_SLOTS = 509, BUSY_MS = 30000 };
+
+struct snax_sql {
+    sqlite3 *db;
+    char *path;
+    bool in_use_for_writing;
+    bool failed;
+    snax_error error;
+    struct {
+        const char *text;
+        sqlite3_stmt *prepared;
+    } statements[STATEMENT_SLOTS];
+};
+
+static void fail(snax_sql *sql, int code)
+{
+    if (sql->failed)
+        return;
+    sql->failed = true;
+    const char *said = sql->db ? sqlite3_errmsg(sql->db) : sqlite3_errstr(code);
+    if ((code & 0xFF) == SQLITE_CORRUPT || (code & 0xFF) == SQLITE_NOTADB)
+        snax_error_set(&sql->error, "corrupt",
+                       "%s is damaged (%s); build again, which starts a new one and costs only time and history",
+                       sql->path, said);
+    else
+        snax_error_set(&sql->error, "database", "%s: %s; check that the disk has room and the folder can be written",
+                       sql->path, said);
+}
+
+static void run_script(snax_sql *sql, const char *script)
+{
+    int code = sql->failed ? SQLITE_OK : sqlite3_exec(sql->db, script, NULL, NULL, NULL);
+    if (code != SQLITE_OK)
+        fail(sql, code);
+}
+
+static void connect_to(snax_sql *sql, const char *path, int flags)
+{
+    int code = sqlite3_open_v2(path, &sql->db, flags | SQLITE_OPEN_NOMUTEX, NULL);
+    if (code != SQLITE_OK)
+        fail(sql, code);
+    else
+        sqlite3_busy_timeout(sql->db, BUSY_MS);
+}
+
+static void disconnect(snax_sql *sql)
+{
+    for (size_t i = 0; i < STATEMENT_SLOTS; i++)
+        sqlite3_finalize(sql->statements[i].prepared);
+    memset(sql->statements, 0, sizeof sql->statements);
+    sqlite3_close(sql->db);
+}
+
+static void set_aside(const char *path)
+{
+    static const char *const suffixes[] = {"-wal", "-shm", ""};
+    for (size_t i = 0; i < SNAX_COUNT(suffixes); i++) {
+        char *from = snax_format("%s%s", path, suffixes[i]);
+        char *to = snax_format("%s.damaged%s", path, suffixes[i]);
+        if (rename(from, to) < 0)
+            unlink(to);
+        free(from);
+        free(to);
+    }
+}
+
+static void create_tables(snax_sql *sql, const snax_schema *schema)
+{
+    char *script = snax_format("BEGIN; %s PRAGMA user_version = %d; COMMIT;", schema->tables, schema->version);
+    run_script(sql, script);
+    free(script);
+}
+
+int snax_sql_open(snax_sql **out, const char *path, const snax_schema *schema, snax_sql_mode mode, snax_error *error)
+{
+    snax_sql *sql = snax_alloc(sizeof *sql);
+    bool writing = mode == SNAX_SQL_WRITE;
+    int64_t version = 0;
+    sql->path = snax_strdup(path);
+    if (writing || access(path, F_OK) == 0) {
+        connect_to(sql, path, SQLITE_OPEN_READWRITE | (writing ? SQLITE_OPEN_CREATE : 0));
+        version = ONE_NUMBER(sql, "PRAGMA user_version", NONE);
+    }
+    if (version > schema->version) {
+        sql->failed = true;
+        snax_error_set(&sql->error, "newer",
+                       "%s is a version %lld %s from a newer SNAX, and this one reads version %d; upgrade SNAX, or "
+                       "use another --state",
+                       path, (long long)version, schema->name, schema->version);
+    }
+    if (!writing && version == 0 && !sql->failed) {
+        disconnect(sql);
+        connect_to(sql, ":memory:", SQLITE_OPEN_READWRITE);
+    }
+    /* NORMAL: a power cut may undo the last commits, but cannot damage the file. */
+    run_script(sql, "PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -65536;");
+    if (version == 0) {
+        /* With nothing in it yet there is nothing to keep safe, and each sync costs milliseconds. */
+        run_script(sql, "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;");
+        create_tables(sql, schema);
+        run_script(sql, "PRAGMA synchronous = NORMAL;");
+    }
+    run_script(sql, writing ? "BEGIN IMMEDIATE" : "BEGIN");
+    ONE_NUMBER(sql, "SELECT count(*) FROM sqlite_master", NONE);
+    int rc = snax_sql_check(sql, error);
+    sql->in_use_for_writing = rc == 0 && writing;
+    if (rc < 0)
+        snax_sql_close(sql);
+    *out = rc < 0 ? NULL : sql;
+    return rc;
+}
+
+void snax_sql_close(snax_sql *sql)
+{
+    if (!sql)
+        return;
+    disconnect(sql);
+    if (sql->in_use_for_writing && sql->failed && snax_error_is(&sql->error, "corrupt"))
+        set_aside(sql->path);
+    free(sql->path);
+    free(sql);
+}
+
+int snax_sql_check(const snax_sql *sql, snax_error *error)
+{
+    if (sql->failed)
+        *error = sql->error;
+    return sql->failed ? -1 : 0;
+}
+
+int snax_sql_commit(snax_sql *sql, snax_error *error)
+{
+    run_script(sql, "COMMIT; BEGIN IMMEDIATE");
+    return snax_sql_check(sql, error);
+}
+
+void snax_sql_roll_back(snax_sql *sql)
+{
+    run_script(sql, "ROLLBACK; BEGIN IMMEDIATE");
+}
+
+static sqlite3_stmt *prepare(snax_sql *sql, const char *text)
+{
+    size_t slot = (uintptr_t)text % STATEMENT_SLOTS;
+    while (sql->statements[slot].text && sql->statements[slot].text != text)
+        slot = (slot + 1) % STATEMENT_SLOTS;
+    if (!sql->statements[slot].text) {
+        int code =
+            sqlite3_prepare_v3(sql->db, text, -1, SQLITE_PREPARE_PERSISTENT, &sql->statements[slot].prepared, NULL);
+        if (code != SQLITE_OK)
+            fail(sql, code);
+        else
+            sql->statements[slot].text = text;
+    }
+    return sql->statements[slot].prepared;
+}
+
+static int bind(sqlite3_stmt *rows, int index, const snax_sql_value *value)
+{
+    switch (value->type) {
+    case SNAX_SQL_NUMBER:
+        return sqlite3_bind_int64(rows, index, value->number);
+    case SNAX_SQL_REAL:
+        return sqlite3_bind_double(rows, index, value->real);
+    case SNAX_SQL_TEXT:
+        return sqlite3_bind_text(rows, index, value->data, -1, SQLITE_STATIC);
+    case SNAX_SQL_BLOB:
+        return sqlite3_bind_blob64(rows, index, value->data, (sqlite3_uint64)value->number, SQLITE_STATIC);
+    default:
+        return sqlite3_bind_null(rows, index);
+    }
+}
+
+sqlite3_stmt *snax_sql_query(snax_sql *sql, const char *text, const snax_sql_value *values)
+{
+    sqlite3_stmt *rows = sql->failed ? NULL : prepare(sql, text);
+    for (int i = 0; rows && i < sqlite3_bind_parameter_count(rows); i++) {
+        int code = bind(rows, i + 1, &values[i]);
+        if (code != SQLITE_OK)
+            fail(sql, code);
+    }
+    return rows;
+}
+
+bool snax_sql_next(snax_sql *sql, sqlite3_stmt *rows)
+{
+    int code = sql->failed ? SQLITE_DONE : sqlite3_step(rows);
+    if (code == SQLITE_ROW)
+        return true;
+    if (code != SQLITE_DONE)
+        fail(sql, code);
+    sqlite3_reset(rows);
+    return false;
+}
+
+int64_t snax_sql_finish(snax_sql *sql, sqlite3_stmt *rows)
+{
+    while (snax_sql_next(sql, rows))
+        continue;
+    return sql->failed ? 0 : sqlite3_changes(sql->db);
+}
+
+int64_t snax_sql_one_number(snax_sql *sql, sqlite3_stmt *rows)
+{
+    int64_t number = snax_sql_next(sql, rows) ? sqlite3_column_int64(rows, 0) : 0;
+    sqlite3_reset(rows);
+    return number;
+}
+
+int64_t snax_sql_last_id(const snax_sql *sql)
+{
+    return sqlite3_last_insert_rowid(sql->db);
+}
+
+int64_t snax_column_number(sqlite3_stmt *rows, int column)
+{
+    return sqlite3_column_int64(rows, column);
+}
+
+const char *snax_column_text(sqlite3_stmt *rows, int column)
+{
+    const unsigned char *text = sqlite3_column_text(rows, column);
+    return text ? (const char *)text : "";
+}
+
+char *snax_column_copy(snax_arena *arena, sqlite3_stmt *rows, int column)
+{
+    return snax_arena_strdup(arena, (const char *)sqlite3_column_text(rows, column));
+}
+
+snax_bytes snax_column_bytes(snax_arena *arena, sqlite3_stmt *rows, int column)
+{
+    const void *data = sqlite3_column_blob(rows, column);
+    size_t size = (size_t)sqlite3_column_bytes(rows, column);
+    return (snax_bytes){snax_arena_copy(arena, data, size), size};
+}
+
+static void column_object(void *out, size_t size, sqlite3_stmt *rows, int column)
+{
+    const void *data = sqlite3_column_blob(rows, column);
+    if (data && (size_t)sqlite3_column_bytes(rows, column) == size)
+        memcpy(out, data, size);
+}
+
+snax_hash snax_column_hash(sqlite3_stmt *rows, int column)
+{
+    snax_hash hash = {{0}};
+    column_object(&hash, sizeof hash, rows, column);
+    return hash;
+}
+
+snax_stamp snax_column_stamp(sqlite3_stmt *rows, int column)
+{
+    snax_stamp stamp = {{0}};
+    column_object(&stamp, sizeof stamp, rows, column);
+    return stamp;
+}
+
+snax_content snax_column_content(sqlite3_stmt *rows, int column)
+{
+    return (snax_content){snax_column_hash(rows, column), (uint64_t)sqlite3_column_int64(rows, column + 1)};
+}
+
+snax_strings snax_sql_strings(snax_arena *arena, snax_sql *sql, sqlite3_stmt *rows)
+{
+    snax_strings strings = {0};
+    while (snax_sql_next(sql, rows))
+        SNAX_PUSH(arena, strings, snax_arena_strdup(arena, snax_column_text(rows, 0)));
+    return strings;
+}
+
+int snax_sql_open_or_replace(snax_sql **out, const char *path, const snax_schema *schema, snax_error *notice,
+                             snax_error *error)
+{
+    *notice->code = '\0';
+    if (snax_sql_open(out, path, schema, SNAX_SQL_WRITE, error) == 0)
+        return 0;
+    if (!snax_error_is(error, "corrupt"))
+        return -1;
+    set_aside(path);
+    snax_error_set(notice, "corrupt", "the %s was damaged, so it was set aside as %s.damaged and started anew",
+                   schema->name, path);
+    return snax_sql_open(out, path, schema, SNAX_SQL_WRITE, error);
+}

@@ -1,0 +1,105 @@
+#include "store/store.h"
+
+#include "store/schema.h"
+
+#include <stdlib.h>
+
+int snax_store_open(snax_store *out, const char *state, bool writing, snax_error *notice, snax_error *error)
+{
+    char *path = snax_format("%s/snax.db", state);
+    *out = (snax_store){0};
+    int rc = writing ? snax_sql_open_or_replace(&out->sql, path, &snax_state_schema, notice, error)
+                     : snax_sql_open(&out->sql, path, &snax_state_schema, SNAX_SQL_READ, error);
+    free(path);
+    return rc;
+}
+
+void snax_store_close(snax_store *store)
+{
+    snax_sql_close(store->sql);
+    store->sql = NULL;
+}
+
+int snax_store_check(const snax_store *store, snax_error *error)
+{
+    return snax_sql_check(store->sql, error);
+}
+
+int snax_store_commit(snax_store *store, snax_error *error)
+{
+    return snax_sql_commit(store->sql, error);
+}
+
+void snax_store_roll_back(snax_store *store)
+{
+    snax_sql_roll_back(store->sql);
+}
+
+void snax_store_try(snax_store *store)
+{
+    EXECUTE(store->sql, "SAVEPOINT tentative", NONE);
+}
+
+void snax_store_decide(snax_store *store, bool keep)
+{
+    if (!keep)
+        EXECUTE(store->sql, "ROLLBACK TO tentative", NONE);
+    EXECUTE(store->sql, "RELEASE tentative", NONE);
+}
+
+void snax_store_choose_folder(snax_store *store, const char *path, bool create)
+{
+    if (create)
+        EXECUTE(store->sql, "INSERT OR IGNORE INTO folders (path) VALUES (?)", TEXT(path));
+    store->folder = ONE_NUMBER(store->sql, "SELECT id FROM folders WHERE path = ?", TEXT(path));
+}
+
+char *snax_store_choose_usual_folder(snax_arena *arena, snax_store *store, const char *target)
+{
+    char *path = NULL;
+    sqlite3_stmt *rows = QUERY(store->sql,
+                               "SELECT id, path FROM folders WHERE id = coalesce("
+                               " (SELECT folder FROM runs WHERE target IS ?1 AND NOT named_out ORDER BY id DESC),"
+                               " (SELECT folder FROM runs WHERE target IS ?1 ORDER BY id DESC))",
+                               TEXT(target));
+    while (snax_sql_next(store->sql, rows)) {
+        store->folder = snax_column_number(rows, 0);
+        path = snax_column_copy(arena, rows, 1);
+    }
+    return path;
+}
+
+const char *snax_store_source_folder(snax_arena *arena, snax_store *store)
+{
+    snax_strings found = snax_sql_strings(
+        arena, store->sql, QUERY(store->sql, "SELECT source FROM folders WHERE id = ?", NUMBER(store->folder)));
+    return found.count ? found.items[0] : "";
+}
+
+void snax_store_set_source_folder(snax_store *store, const char *source)
+{
+    EXECUTE(store->sql, "UPDATE folders SET source = ? WHERE id = ?", TEXT(source), NUMBER(store->folder));
+}
+
+snax_folder_facts snax_store_folder_facts(snax_store *store)
+{
+    snax_folder_facts facts = {0};
+    sqlite3_stmt *rows = QUERY(store->sql,
+                               "SELECT graph, scope, manifest_id, manifest_size, manifest_lines, manifest_dead_lines"
+                               " FROM folders WHERE id = ?",
+                               NUMBER(store->folder));
+    while (snax_sql_next(store->sql, rows))
+        facts =
+            (snax_folder_facts){snax_column_hash(rows, 0),   snax_column_hash(rows, 1),   snax_column_hash(rows, 2),
+                                snax_column_number(rows, 3), snax_column_number(rows, 4), snax_column_number(rows, 5)};
+    return facts;
+}
+
+void snax_store_set_folder_facts(snax_store *store, const snax_folder_facts *facts)
+{
+    EXECUTE(store->sql,
+            "UPDATE folders SET graph = ?, scope = ?, manifest_id = ?, manifest_size = ?, manifest_lines = ?,"
+            " manifest_dead_lines = ? WHERE id = ?",
+            OBJECT(&facts->graph), OBJECT(&facts->scope), OBJECT(&facts->manifest_id), NUMBER(facts->manifest_size),
+            NUMBER(facts->manifest_lines), NUMBER(facts->manifest_dead_lines), NUMBER(store->folder));
+}

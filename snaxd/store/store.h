@@ -1,0 +1,47 @@
+/* store.h: snax.db, which knows what each output folder was built from, and the history of runs.
+ *
+ * Whatever a run has yet to do is written down with the change that calls for it (see units.h), so it may commit at
+ * any point between units, and the next run picks up from there. Every question that a run asks has an index that
+ * answers it without a pass over all assets. docs/architecture.md describes the tables.
+ *
+ * Errors are sticky: see snax_store_check. A store belongs to one thread. */
+#pragma once
+
+#include "base/error.h"
+#include "base/hash.h"
+
+typedef struct {
+    struct snax_sql *sql;
+    int64_t folder; /* the output folder that questions are about; 0 if it has never been built */
+    int64_t run;    /* the run being recorded, or reported */
+} snax_store;
+
+/* What is kept about an output folder as a whole. */
+typedef struct {
+    snax_hash graph; /* of all that the graph, builders and target say about jobs */
+    snax_hash scope; /* of what counts as a source */
+    snax_hash manifest_id;
+    int64_t manifest_size, manifest_lines, manifest_dead_lines;
+} snax_folder_facts;
+
+/* A writer must hold the state's lock. It sets a damaged file aside and starts anew, with *notice saying so. */
+int snax_store_open(snax_store *out, const char *state, bool writing, snax_error *notice, snax_error *error);
+/* Drops what was not committed. */
+void snax_store_close(snax_store *store);
+/* After a failure all questions get empty answers, so check before acting on any. */
+int snax_store_check(const snax_store *store, snax_error *error);
+int snax_store_commit(snax_store *store, snax_error *error);
+void snax_store_roll_back(snax_store *store);
+/* One level of tentative changes within the transaction. */
+void snax_store_try(snax_store *store);
+void snax_store_decide(snax_store *store, bool keep);
+
+/* path is relative to the project if it lies inside, so that a project can be moved. */
+void snax_store_choose_folder(snax_store *store, const char *path, bool create);
+/* Chooses the folder last built for a target (or NULL), preferring one that --out did not name. NULL if none. */
+char *snax_store_choose_usual_folder(snax_arena *arena, snax_store *store, const char *target);
+/* The graph's source folder at the last run. */
+const char *snax_store_source_folder(snax_arena *arena, snax_store *store);
+void snax_store_set_source_folder(snax_store *store, const char *source);
+snax_folder_facts snax_store_folder_facts(snax_store *store);
+void snax_store_set_folder_facts(snax_store *store, const snax_folder_facts *facts);

@@ -1,0 +1,230 @@
+#include "store/units.h"
+
+#include "store/sql.h"
+
+/* A unit's `due` column holds the last run that it was due in. */
+static snax_sql_value due_run(const snax_store *store, bool due)
+{
+    return NUMBER(due ? store->run : 0);
+}
+
+int64_t snax_units_owe(snax_store *store, const char *node, const char *name, unsigned owed, bool due)
+{
+    if (EXECUTE(store->sql, "INSERT OR IGNORE INTO units (folder, node, name, owed, due) VALUES (?, ?, ?, ?, ?)",
+                NUMBER(store->folder), TEXT(node), TEXT(name), NUMBER(owed), due_run(store, due)))
+        return snax_sql_last_id(store->sql);
+    int64_t id = ONE_NUMBER(store->sql, "SELECT id FROM units WHERE folder = ? AND node = ? AND name = ?",
+                            NUMBER(store->folder), TEXT(node), TEXT(name));
+    EXECUTE(store->sql, "UPDATE units SET owed = owed | ?, due = max(due, ?) WHERE id = ?", NUMBER(owed),
+            due_run(store, due), NUMBER(id));
+    return id;
+}
+
+void snax_units_owe_id(snax_store *store, int64_t id, unsigned owed)
+{
+    EXECUTE(store->sql, "UPDATE units SET owed = owed | ?, due = ? WHERE id = ?", NUMBER(owed), NUMBER(store->run),
+            NUMBER(id));
+}
+
+void snax_units_owe_known(snax_store *store, const char *path, unsigned owed)
+{
+    EXECUTE(store->sql, "UPDATE units SET owed = owed | ?, due = ? WHERE folder = ? AND node = '' AND name = ?",
+            NUMBER(owed), NUMBER(store->run), NUMBER(store->folder), TEXT(path));
+}
+
+void snax_units_owe_below(snax_store *store, const char *path, unsigned owed)
+{
+    snax_units_owe_known(store, path, owed);
+    /* '0' is the character after '/'. */
+    EXECUTE(store->sql,
+            "UPDATE units SET owed = owed | ?1, due = ?2"
+            " WHERE folder = ?3 AND node = '' AND name > ?4 || '/' AND name < ?4 || '0'",
+            NUMBER(owed), NUMBER(store->run), NUMBER(store->folder), TEXT(path));
+}
+
+void snax_units_owe_all(snax_store *store, unsigned owed)
+{
+    EXECUTE(store->sql, "UPDATE units SET owed = owed | ? WHERE folder = ?", NUMBER(owed), NUMBER(store->folder));
+}
+
+void snax_units_owe_readers(snax_store *store, snax_read_kind kind, const char *name, bool due)
+{
+    sqlite3_stmt *rows = QUERY(store->sql, "SELECT unit FROM reads WHERE folder = ? AND name = ? AND kind = ?",
+                               NUMBER(store->folder), TEXT(name), NUMBER(kind));
+    while (snax_sql_next(store->sql, rows))
+        EXECUTE(store->sql, "UPDATE units SET owed = owed | ?, due = max(due, ?) WHERE id = ?", NUMBER(SNAX_OWED_CHECK),
+                due_run(store, due), NUMBER(snax_column_number(rows, 0)));
+}
+
+int64_t snax_units_owe_retries(snax_store *store)
+{
+    return EXECUTE(store->sql,
+                   "UPDATE units INDEXED BY owed_units SET owed = owed | ?1, due = ?2"
+                   " WHERE folder = ?3 AND owed <> 0 AND owed & ?4 AND due <> ?2",
+                   NUMBER(SNAX_OWED_CHECK), NUMBER(store->run), NUMBER(store->folder), NUMBER(SNAX_OWED_RETRY));
+}
+
+static snax_unit_ids read_ids(snax_arena *arena, snax_store *store, sqlite3_stmt *rows)
+{
+    snax_unit_ids ids = {0};
+    while (snax_sql_next(store->sql, rows))
+        SNAX_PUSH(arena, ids, snax_column_number(rows, 0));
+    return ids;
+}
+
+snax_unit_ids snax_units_owing(snax_arena *arena, snax_store *store, unsigned flag, const char *node, bool only_due)
+{
+    return read_ids(arena, store,
+                    QUERY(store->sql,
+                          "SELECT id FROM units INDEXED BY owed_units WHERE folder = ?1 AND owed <> 0 AND owed & ?2"
+                          " AND (?3 IS NULL OR node = ?3) AND due >= ?4 ORDER BY cost DESC, id",
+                          NUMBER(store->folder), NUMBER(flag), TEXT(node), due_run(store, only_due)));
+}
+
+snax_strings snax_units_owing_nodes(snax_arena *arena, snax_store *store, bool only_due)
+{
+    return snax_sql_strings(arena, store->sql,
+                            QUERY(store->sql,
+                                  "SELECT DISTINCT node FROM units INDEXED BY owed_units"
+                                  " WHERE folder = ? AND owed <> 0 AND owed & ? AND due >= ?",
+                                  NUMBER(store->folder), NUMBER(SNAX_OWED_CHECK), due_run(store, only_due)));
+}
+
+int64_t snax_units_count_pending(snax_store *store)
+{
+    return ONE_NUMBER(store->sql,
+                      "SELECT count(*) FROM units INDEXED BY owed_units WHERE folder = ? AND owed <> 0 AND owed & ?",
+                      NUMBER(store->folder), NUMBER(SNAX_OWED_CHECK | SNAX_OWED_SETTLE));
+}
+
+snax_unit_ids snax_units_collided(snax_arena *arena, snax_store *store)
+{
+    return read_ids(
+        arena, store,
+        QUERY(store->sql,
+              "SELECT id FROM units INDEXED BY troubled_units WHERE folder = ? AND state <> 0 AND state = ?",
+              NUMBER(store->folder), NUMBER(SNAX_UNIT_COLLIDED)));
+}
+
+bool snax_unit_get(snax_unit *out, snax_arena *arena, snax_store *store, int64_t id)
+{
+    sqlite3_stmt *rows =
+        QUERY(store->sql, "SELECT node, name, owed, state, cost, digest FROM units WHERE id = ?", NUMBER(id));
+    *out = (snax_unit){.node = "", .name = ""};
+    while (snax_sql_next(store->sql, rows))
+        *out = (snax_unit){id,
+                           snax_column_copy(arena, rows, 0),
+                           snax_column_copy(arena, rows, 1),
+                           (unsigned)snax_column_number(rows, 2),
+                           (snax_unit_state)snax_column_number(rows, 3),
+                           snax_column_number(rows, 4),
+                           snax_column_hash(rows, 5)};
+    return out->id != 0;
+}
+
+void snax_unit_update(snax_store *store, const snax_unit *unit)
+{
+    EXECUTE(store->sql, "UPDATE units SET owed = ?, due = ?, state = ?, cost = ?, digest = ? WHERE id = ?",
+            NUMBER(unit->owed), NUMBER(store->run), NUMBER(unit->state), NUMBER(unit->cost), OBJECT(&unit->digest),
+            NUMBER(unit->id));
+}
+
+void snax_unit_set_state(snax_store *store, int64_t id, snax_unit_state state)
+{
+    EXECUTE(store->sql, "UPDATE units SET state = ? WHERE id = ?", NUMBER(state), NUMBER(id));
+}
+
+void snax_unit_mark_settled(snax_store *store, int64_t id)
+{
+    EXECUTE(store->sql, "UPDATE units SET owed = owed & ~? WHERE id = ?", NUMBER(SNAX_OWED_SETTLE), NUMBER(id));
+}
+
+void snax_unit_drop_if_empty(snax_store *store, int64_t id)
+{
+    EXECUTE(store->sql,
+            "DELETE FROM units WHERE id = ?1 AND owed = 0 AND NOT EXISTS (SELECT 1 FROM jobs WHERE unit = ?1)"
+            " AND NOT EXISTS (SELECT 1 FROM members WHERE unit = ?1)"
+            " AND NOT EXISTS (SELECT 1 FROM members WHERE grouped = ?1)"
+            " AND NOT EXISTS (SELECT 1 FROM claims WHERE unit = ?1)"
+            " AND NOT EXISTS (SELECT 1 FROM problems INDEXED BY open_problems"
+            "  WHERE folder = ?2 AND unit = ?1 AND until IS NULL)",
+            NUMBER(id), NUMBER(store->folder));
+}
+
+snax_job_rows snax_unit_jobs(snax_arena *arena, snax_store *store, int64_t id)
+{
+    snax_job_rows jobs = {0};
+    sqlite3_stmt *rows =
+        QUERY(store->sql, "SELECT builder, input, code, params, inputs, record FROM jobs WHERE unit = ?", NUMBER(id));
+    while (snax_sql_next(store->sql, rows))
+        SNAX_PUSH(arena, jobs,
+                  (snax_job_row){snax_column_copy(arena, rows, 0), snax_column_copy(arena, rows, 1),
+                                 snax_column_hash(rows, 2), snax_column_copy(arena, rows, 3), snax_column_hash(rows, 4),
+                                 snax_column_bytes(arena, rows, 5)});
+    return jobs;
+}
+
+void snax_unit_owe_groups(snax_store *store, int64_t id, unsigned owed)
+{
+    sqlite3_stmt *rows = QUERY(store->sql, "SELECT DISTINCT grouped FROM members WHERE unit = ?", NUMBER(id));
+    while (snax_sql_next(store->sql, rows))
+        snax_units_owe_id(store, snax_column_number(rows, 0), owed);
+}
+
+void snax_unit_clear(snax_store *store, int64_t id)
+{
+    snax_unit_owe_groups(store, id, SNAX_OWED_CHECK);
+    EXECUTE(store->sql, "DELETE FROM jobs WHERE unit = ?", NUMBER(id));
+    EXECUTE(store->sql, "DELETE FROM reads WHERE unit = ?", NUMBER(id));
+    EXECUTE(store->sql, "DELETE FROM members WHERE unit = ?", NUMBER(id));
+}
+
+void snax_unit_add_job(snax_store *store, int64_t id, size_t ordinal, const snax_job_row *job)
+{
+    EXECUTE(store->sql, "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(id), NUMBER(ordinal),
+            TEXT(job->builder), TEXT(job->input), OBJECT(&job->code), TEXT(job->params), OBJECT(&job->inputs),
+            BLOB(job->record.data, job->record.len));
+}
+
+void snax_unit_add_read(snax_store *store, int64_t id, const snax_read *read)
+{
+    EXECUTE(store->sql, "INSERT OR IGNORE INTO reads VALUES (?, ?, ?, ?)", NUMBER(store->folder), TEXT(read->name),
+            NUMBER(read->kind), NUMBER(id));
+}
+
+void snax_unit_add_membership(snax_store *store, int64_t id, size_t ordinal, const snax_member *member)
+{
+    const snax_file *file = &member->file;
+    int64_t group = snax_units_owe(store, member->node, member->name, SNAX_OWED_CHECK, true);
+    EXECUTE(store->sql, "INSERT INTO members VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(group),
+            TEXT(file->path ? file->path : ""), NUMBER(id), NUMBER(ordinal), TEXT(file->source),
+            OBJECT(&file->content.hash), NUMBER(file->content.size), TEXT(file->via), NUMBER(member->blocked));
+}
+
+snax_members snax_unit_groups(snax_arena *arena, snax_store *store, int64_t id)
+{
+    snax_members groups = {0};
+    sqlite3_stmt *rows =
+        QUERY(store->sql, "SELECT node, name FROM units WHERE id IN (SELECT grouped FROM members WHERE unit = ?)",
+              NUMBER(id));
+    while (snax_sql_next(store->sql, rows))
+        SNAX_PUSH(arena, groups,
+                  (snax_member){.node = snax_column_copy(arena, rows, 0), .name = snax_column_copy(arena, rows, 1)});
+    return groups;
+}
+
+snax_members snax_unit_members(snax_arena *arena, snax_store *store, int64_t id)
+{
+    snax_members members = {0};
+    sqlite3_stmt *rows = QUERY(store->sql,
+                               "SELECT path, source, hash, size, via, unit, blocked FROM members WHERE grouped = ?"
+                               " ORDER BY path, source, hash",
+                               NUMBER(id));
+    while (snax_sql_next(store->sql, rows))
+        SNAX_PUSH(arena, members,
+                  (snax_member){.file = {snax_column_copy(arena, rows, 0), snax_column_copy(arena, rows, 1),
+                                         snax_column_content(rows, 2), snax_column_copy(arena, rows, 4),
+                                         snax_column_number(rows, 5)},
+                                .blocked = snax_column_number(rows, 6)});
+    return members;
+}

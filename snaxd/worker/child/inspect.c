@@ -1,0 +1,59 @@
+#include "worker/child/inspect.h"
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/json.h"
+#include "base/path.h"
+#include "base/protocol.h"
+#include "registry.h"
+
+#include <strings.h>
+#include <unistd.h>
+
+static const size_t MAX_FILE = (size_t)4 << 30;
+
+static const snax_inspector *find_inspector(const char *path, snax_error *error)
+{
+    snax_buffer known = {0};
+    const snax_inspector *const *inspector = snax_builtin_inspectors;
+    for (; *inspector && strcasecmp((*inspector)->extension, snax_path_extension(path)) != 0; inspector++)
+        snax_buffer_format(&known, "%s.%s", known.len ? ", " : "", (*inspector)->extension);
+    if (!*inspector)
+        snax_error_set(error, "usage", "%s is not a kind of file that SNAX inspects; name a built file: %s", path,
+                       snax_buffer_text(&known));
+    snax_buffer_free(&known);
+    return *inspector;
+}
+
+static json_t *describe(const char *path, snax_error *error)
+{
+    const snax_inspector *inspector = find_inspector(path, error);
+    if (!inspector)
+        return NULL;
+    snax_buffer file = {0};
+    json_t *description = NULL;
+    char reason[1024] = "";
+    if (snax_read_file(&file, path, MAX_FILE) < 0)
+        snax_error_from_errno(error, "cannot read %s", path);
+    else if (!(description = inspector->inspect(path, snax_buffer_bytes(&file), reason, sizeof reason)))
+        snax_error_set(error, "damaged", "%s: %s", path, reason);
+    snax_buffer_free(&file);
+    return description;
+}
+
+int snax_inspect(const char *path)
+{
+    snax_error error;
+    json_t *description = describe(path, &error);
+    json_t *event;
+    if (description) {
+        json_t *result = json_pack("{si}", "schema", SNAX_JSON_SCHEMA);
+        json_object_update_new(result, description);
+        event = json_pack("{sssiso}", "event", "result", "exit", SNAX_EXIT_OK, "result", result);
+    } else {
+        event = json_pack("{ssssso}", "event", "error", "code", error.code, "message", snax_json_text(error.message));
+    }
+    bool written = snax_json_write_line(STDOUT_FILENO, event) == 0;
+    json_decref(event);
+    return description && written ? SNAX_EXIT_OK : SNAX_EXIT_USAGE;
+}

@@ -1,0 +1,44 @@
+/* job.h: a job from the inside. job.c, reads.c, outputs.c and tools.c implement snax/builder.h on it. */
+#pragma once
+
+#include "base/map.h"
+#include "base/message.h"
+
+struct snax_job {
+    const snax_builder *builder;
+    const snax_order *order;
+    snax_arena arena; /* the record, and all else that lasts as long as the job */
+    snax_arena *lent; /* where the builder's memory comes from: `arena`, or a shorter-lived one */
+    size_t current;   /* the input that remarks concern, from 1 */
+    snax_record record;
+    snax_map reads;   /* by kind and name: a snax_job_read_note */
+    snax_map emitted; /* by name: the temporary file that holds it, or "" for an input passed on */
+    snax_map staged;  /* paths in the tool's folder */
+    bool has_scratch;
+    bool has_tool_folders;
+};
+
+/* Runs the builder and appends the DONE frame to reply. */
+void snax_job_execute(snax_buffer *reply, const snax_builder *builder, const snax_order *order);
+/* Fails the job with errno's meaning. */
+int snax_job_fail_errno(snax_job *job, const char *action, const char *path);
+/* A path in the job's scratch folder, which is made on first use. */
+char *snax_job_scratch(snax_job *job, const char *name);
+
+/* reads.c */
+
+/* Asks snaxd, and records the read unless it is an input's. 0, SNAX_ENOTFOUND or a recorded failure. */
+int snax_job_ask(snax_answer *out, snax_job *job, const snax_ask *ask);
+/* Asks for a file and copies it to fd, checking that it is what snaxd promised. */
+int snax_job_copy_to(snax_job *job, const snax_ask *ask, const snax_answer *answer, int fd);
+/* Both fill in a question, or return the code to pass on. */
+int snax_job_ask_for_input(snax_ask *out, snax_job *job, size_t index);
+int snax_job_ask_for_source(snax_ask *out, snax_job *job, const char *path);
+void snax_job_collect_reads(snax_job *job);
+
+/* outputs.c */
+
+/* Emits a file of the scratch folder, which is taken over. */
+int snax_job_emit_file(snax_job *job, const char *name, const char *path);
+/* Moves what was emitted into the object cache. */
+void snax_job_store_outputs(snax_job *job);

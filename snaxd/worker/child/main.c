@@ -1,0 +1,57 @@
+/* snax-worker: runs builders for snaxd, so that whatever an asset does to a builder ends here. */
+#include "base/files.h"
+#include "base/protocol.h"
+#include "worker/child/builders.h"
+#include "worker/child/channel.h"
+#include "worker/child/inspect.h"
+#include "worker/child/job.h"
+#include "worker/child/process.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static void take_jobs(const snax_builders *builders)
+{
+    snax_arena arena = {0};
+    snax_order order;
+    const snax_builder *builder;
+    while (snax_channel_next_order(&order, &arena) && (builder = snax_builders_find(builders, order.builder))) {
+        snax_buffer reply = {0};
+        snax_job_execute(&reply, builder, &order);
+        snax_channel_send(&reply);
+        snax_arena_free(&arena);
+    }
+    snax_arena_free(&arena);
+}
+
+static int serve(char *const *plugins, size_t plugin_count)
+{
+    fcntl(SNAX_WORKER_FD, F_SETFD, FD_CLOEXEC);
+    umask(022);
+    snax_process_supervise();
+    /* When the machine runs out of memory, the kernel should pick a worker and not snaxd or the user's editor. */
+    snax_write_file("/proc/self/oom_score_adj", (snax_bytes){(const unsigned char *)"1000", 4});
+
+    snax_builders builders;
+    snax_error error;
+    bool loaded = snax_builders_load(&builders, plugins, plugin_count, &error) == 0;
+    snax_buffer hello = {0};
+    snax_hello_put(&hello, &(snax_hello){SNAX_VERSION, loaded ? NULL : error.message, builders.catalog});
+    snax_channel_send(&hello);
+    if (loaded)
+        take_jobs(&builders);
+    snax_arena_free(&builders.arena);
+    return loaded ? SNAX_EXIT_OK : SNAX_EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc >= 2 && strcmp(argv[1], "--serve") == 0)
+        return serve(argv + 2, (size_t)argc - 2);
+    if (argc == 3 && strcmp(argv[1], "--inspect") == 0)
+        return snax_inspect(argv[2]);
+    fputs("snax-worker " SNAX_VERSION " is started by snax and snaxd; try `snax --help`.\n", stderr);
+    return SNAX_EXIT_USAGE;
+}

@@ -1,0 +1,102 @@
+/* What a job emits. Outputs wait in the scratch folder, and enter the object cache only if the job succeeds. */
+#include "worker/child/job.h"
+
+#include "base/files.h"
+#include "base/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int check_name(snax_job *job, const char *name)
+{
+    const char *fault = snax_name_fault(name);
+    if (fault)
+        return snax_job_fail(job, SNAX_EINPUT, "bad-name", "the name of its output \"%s\" %s; rename it", name, fault);
+    if (snax_map_get(&job->emitted, name))
+        return snax_job_fail(job, SNAX_EINPUT, "duplicate-output",
+                             "one job gives two outputs named \"%s\"; rename one of the things they are named after",
+                             name);
+    if (job->record.outputs.count == SNAX_MAX_OUTPUTS)
+        return snax_job_fail(job, SNAX_EINPUT, "too-many-outputs", "one job gives more than %d outputs; split it up",
+                             SNAX_MAX_OUTPUTS);
+    return 0;
+}
+
+static int add(snax_job *job, snax_emitted output, const char *file)
+{
+    output.name = snax_arena_strdup(&job->arena, output.name);
+    SNAX_PUSH(&job->arena, job->record.outputs, output);
+    snax_map_put(&job->emitted, output.name, snax_arena_strdup(&job->arena, file));
+    return 0;
+}
+
+static char *next_file(snax_job *job)
+{
+    return snax_job_scratch(job, snax_arena_format(&job->arena, "%zu", job->record.outputs.count));
+}
+
+int snax_job_emit(snax_job *job, const char *name, snax_bytes bytes)
+{
+    int rc = check_name(job, name);
+    if (rc < 0)
+        return rc;
+    const char *file = next_file(job);
+    if (snax_write_file(file, bytes) < 0)
+        return snax_job_fail_errno(job, "write to the cache", name);
+    return add(job, (snax_emitted){.name = name, .content = {snax_hash_bytes(bytes.data, bytes.len), bytes.len}}, file);
+}
+
+int snax_job_emit_input(snax_job *job, const char *name, size_t index)
+{
+    snax_ask ask;
+    int rc = snax_job_ask_for_input(&ask, job, index);
+    if (rc == 0)
+        rc = check_name(job, name);
+    return rc < 0 ? rc : add(job, (snax_emitted){name, job->order->inputs.items[index].content, ask.input}, "");
+}
+
+int snax_job_emit_file(snax_job *job, const char *name, const char *path)
+{
+    int rc = check_name(job, name);
+    if (rc < 0)
+        return rc;
+    snax_emitted output = {.name = name};
+    const char *file = next_file(job);
+    struct stat status;
+    int to = -1;
+    int from = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+    bool done = from >= 0 && fstat(from, &status) == 0;
+    /* A hard link is copied, since whoever holds its other name could change the cache through it. */
+    if (done && status.st_nlink > 1)
+        done = (to = open(file, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644)) >= 0;
+    else if (done)
+        done = fchmod(from, 0644) == 0 && rename(path, file) == 0;
+    done = done && snax_hash_copy(&output.content, from, to) == 0;
+    rc = done ? add(job, output, file) : snax_job_fail_errno(job, "write to the cache", name);
+    if (from >= 0)
+        close(from);
+    if (to >= 0)
+        close(to);
+    return rc;
+}
+
+void snax_job_store_outputs(snax_job *job)
+{
+    SNAX_SORT(job->record.outputs, snax_compare_strings);
+    SNAX_EACH (output, job->record.outputs) {
+        if (output->input)
+            continue;
+        /* An object that is there already is replaced: it may be the damaged one that this job was run to mend. */
+        const char *file = snax_map_get(&job->emitted, output->name);
+        const char *object = snax_object_path(&job->arena, job->order->objects, &output->content.hash);
+        if (rename(file, object) < 0 &&
+            (errno != ENOENT || snax_make_folders(snax_path_folder(&job->arena, object)) < 0 ||
+             rename(file, object) < 0)) {
+            snax_job_fail_errno(job, "write to the cache", output->name);
+            return;
+        }
+    }
+}

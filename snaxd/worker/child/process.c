@@ -1,0 +1,152 @@
+#include "worker/child/process.h"
+
+#include "base/files.h"
+#include "worker/child/channel.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { KEPT_OUTPUT = 32 * 1024 };
+
+static char children_file[64];
+static volatile sig_atomic_t tool_group;
+
+/* False if the kernel does not list them. */
+static bool kill_children(void)
+{
+    char list[4096];
+    int fd = open(children_file, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    ssize_t length = read(fd, list, sizeof list);
+    close(fd);
+    pid_t child = 0;
+    for (ssize_t i = 0; i < length; i++) {
+        if (list[i] == ' ' && child > 0)
+            kill(child, SIGKILL);
+        child = list[i] == ' ' ? 0 : child * 10 + (list[i] - '0');
+    }
+    return true;
+}
+
+/* Safe in a signal handler. Whatever left the tool's group comes to us as its parents die, and is killed in turn. */
+static void end_descendants(void)
+{
+    if (tool_group > 0)
+        kill(-tool_group, SIGKILL);
+    tool_group = 0;
+    for (pid_t ended; (ended = waitpid(-1, NULL, WNOHANG)) >= 0;)
+        if (ended == 0 && (!kill_children() || waitpid(-1, NULL, 0) < 0))
+            break;
+}
+
+static void on_terminate(int number)
+{
+    end_descendants();
+    _exit(128 + number);
+}
+
+static void on_broken_pipe(int number)
+{
+    (void)number;
+}
+
+void snax_process_supervise(void)
+{
+    snprintf(children_file, sizeof children_file, "/proc/self/task/%d/children", getpid());
+    sigaction(SIGTERM, &(struct sigaction){.sa_handler = on_terminate}, NULL);
+    /* Caught, not ignored, as tools would inherit that. Dying of it would leave them running. */
+    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = on_broken_pipe}, NULL);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
+/* snaxd kills the group itself if this worker dies without the chance to. */
+static void announce(pid_t group)
+{
+    snax_buffer frame = {0};
+    size_t begun = snax_frame_begin(&frame, SNAX_MESSAGE_TOOL);
+    snax_put_number(&frame, (uint64_t)group);
+    snax_frame_end(&frame, begun);
+    snax_channel_send(&frame);
+}
+
+/* Returns an errno value. */
+static int spawn(pid_t *out, const snax_process *process, int output)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    posix_spawn_file_actions_addchdir_np(&actions, process->folder);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    int failure = posix_spawn(out, process->program, &actions, &attributes, (char *const *)process->argv,
+                              (char *const *)process->env);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+/* Passes on one helping of output. Returns what read() did. */
+static ssize_t relay(snax_buffer *printed, int from)
+{
+    char *chunk = snax_buffer_reserve(printed, KEPT_OUTPUT);
+    ssize_t got = read(from, chunk, KEPT_OUTPUT);
+    if (got > 0) {
+        snax_write_all(STDERR_FILENO, chunk, (size_t)got);
+        snax_buffer_resize(printed, printed->len + (size_t)got);
+        snax_buffer_drop_front(printed, printed->len > KEPT_OUTPUT ? printed->len - KEPT_OUTPUT : 0);
+    }
+    return got;
+}
+
+/* Waits for the tool itself rather than for the end of its output, which a child of it may hold open. The tool is
+ * left a zombie, so that its number still names its group. */
+static int await(pid_t tool, snax_buffer *printed, int output)
+{
+    enum { POLL_WITHOUT_PIDFD_MS = 5 };
+    struct pollfd watched[] = {{output, POLLIN, 0}, {(int)syscall(SYS_pidfd_open, tool, 0), POLLIN, 0}};
+    siginfo_t ended = {0};
+    do {
+        poll(watched, 2, watched[1].fd < 0 ? POLL_WITHOUT_PIDFD_MS : -1);
+        if (watched[0].revents && relay(printed, output) == 0)
+            watched[0].fd = -1;
+    } while (waitid(P_PID, (id_t)tool, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid == 0);
+    if (watched[1].fd >= 0)
+        close(watched[1].fd);
+    return ended.si_code == CLD_EXITED ? ended.si_status : -ended.si_status;
+}
+
+int snax_process_run(int *status, snax_buffer *printed, const snax_process *process)
+{
+    int output[2];
+    pid_t tool;
+    if (pipe2(output, O_CLOEXEC) < 0)
+        return -1;
+    int failure = spawn(&tool, process, output[1]);
+    close(output[1]);
+    if (failure == 0) {
+        tool_group = tool;
+        announce(tool);
+        fcntl(output[0], F_SETFL, O_NONBLOCK);
+        *status = await(tool, printed, output[0]);
+        end_descendants();
+        announce(0);
+        while (relay(printed, output[0]) > 0)
+            continue;
+    }
+    close(output[0]);
+    errno = failure;
+    return failure ? -1 : 0;
+}
