@@ -147,7 +147,7 @@ static void write_case(const cli_junit *report, const test_case *job)
     fprintf(file, "</%s>\n    </testcase>\n", elements[job->verdict]);
 }
 
-static void write_report(cli_junit *report, const json_t *result)
+static void write_report(const cli_junit *report, const json_t *result)
 {
     FILE *file = report->file;
     size_t counts[VERDICT_COUNT] = {0};

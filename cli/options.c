@@ -71,9 +71,9 @@ const char *cli_options_suggest(const cli_options *options, cli_command_id other
         const cli_flag *flag = &cli_flags[id];
         if (flag->kind == VALUE_NONE || !cli_command_takes(&cli_commands[other], id))
             continue;
-        for (size_t i = 0; i < options->values[id].count; i++)
+        SNAX_EACH (value, options->values[id])
             line = snax_arena_format(arena, "%s %s %s", line, flag->letter ? flag->letter : flag->name,
-                                     shell_word(arena, options->values[id].items[i]));
+                                     shell_word(arena, *value));
     }
     return snax_text_printable(arena, line);
 }
@@ -179,8 +179,8 @@ static int check_flags(const cli_options *options, snax_error *error)
         if (cli_options_has(options, id) && !cli_command_takes(command, id))
             return snax_error_set(error, "usage", "`snax %s` does not take %s; see `snax help %s`", command->name,
                                   cli_flags[id].name, command->name);
-        for (size_t i = 0; i < options->values[id].count; i++)
-            if (check_value(&cli_flags[id], options->values[id].items[i], error) < 0)
+        SNAX_EACH (value, options->values[id])
+            if (check_value(&cli_flags[id], *value, error) < 0)
                 return -1;
     }
     if (cli_options_has(options, FLAG_QUIET) && cli_options_has(options, FLAG_VERBOSE))
@@ -199,8 +199,8 @@ static int check_operands(const cli_options *options, snax_error *error)
     if (command->operand_count == OPERANDS_ONE && operands->count == 0)
         return snax_error_set(error, "usage", "`snax %s` needs a %s; see `snax help %s`", command->name,
                               command->operand_name, command->name);
-    for (size_t i = 0; i < operands->count; i++)
-        if (!*operands->items[i])
+    SNAX_EACH (operand, *operands)
+        if (!**operand)
             return snax_error_set(error, "usage", "a %s is empty; name one, or leave the argument out",
                                   command->operand_name);
     return 0;

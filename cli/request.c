@@ -35,8 +35,8 @@ static int add_paths(json_t *request, const cli_options *options, const cli_plac
 {
     snax_strings paths = {0};
     snax_strings lists = options->values[FLAG_CHANGED];
-    for (size_t i = 0; i < options->operands.count; i++)
-        SNAX_PUSH(options->arena, paths, options->operands.items[i]);
+    SNAX_EACH (operand, options->operands)
+        SNAX_PUSH(options->arena, paths, *operand);
     SNAX_EACH (file, lists)
         if (cli_changed_read(&paths, options->arena, *file, error) < 0)
             return -1;
