@@ -9,14 +9,21 @@
 
 #include <string.h>
 
+/* Without the address, which would double the width of a line. */
+static const char *author_name(snax_arena *arena, const json_t *run)
+{
+    const char *author = cli_text(arena, run, "author");
+    const char *address = strstr(author, " <");
+    return address ? snax_arena_copy(arena, author, (size_t)(address - author)) : author;
+}
+
 static const char *origin_text(snax_arena *arena, const json_t *run)
 {
     const char *commit = cli_short_commit(arena, run);
     const char *target = cli_text(arena, run, "target");
     const char *text = "files on disk";
     if (*commit)
-        text = snax_arena_format(arena, "%s %s (%s)", commit, cli_text(arena, run, "subject"),
-                                 cli_text(arena, run, "author"));
+        text = snax_arena_format(arena, "%s %s (%s)", commit, cli_text(arena, run, "subject"), author_name(arena, run));
     if (*target)
         text = snax_arena_format(arena, "%s, target %s", text, target);
     return json_is_true(json_object_get(run, "full")) ? snax_arena_format(arena, "%s, full", text) : text;

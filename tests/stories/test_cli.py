@@ -18,7 +18,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from project import BIN, PATIENCE, ROOT
+from project import BIN, PATIENCE, ROOT, Project
 
 COMMANDS = ["build", "failures", "ls", "log", "show", "inspect", "init", "check", "builders", "help"]
 COPY = '<File filename="*.txt" builder="copy"/>'
@@ -445,8 +445,13 @@ def test_the_root(project, markers, with_c, root):
             marker.write_text(COPY)
         elif marker.name == ".snax":
             marker.mkdir()
+        elif marker.name == ".git":
+            project.git("init", "-q", marker.parent)
         else:
-            project.git("init", "-q", *["--bare"] * (marker.name == "bare"), marker.parent)
+            elsewhere = Project(project.root.parent / "elsewhere")
+            elsewhere.git("init", "-q")
+            elsewhere.commit()
+            elsewhere.git("clone", "-q", "--bare", ".", marker.parent)
     where = ("/", "-C", start) if with_c else (start,)
     listing = json.loads(run_in(project, *where, "ls", "--json").stdout)
     assert listing["out"] == str(project.root / root / "build/assets")
