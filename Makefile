@@ -53,6 +53,7 @@ $(BUILD)/obj/snaxd/graph/default.o: graphs/default.xml
 $(BUILD)/lib/base.a: $(call objects,$(BASE))
 $(BUILD)/lib/client.a: $(call objects,$(filter-out %/main.c,$(CLIENT)))
 $(BUILD)/lib/daemon.a: $(call objects,$(DAEMON))
+$(BUILD)/lib/worker.a: $(call objects,$(filter-out %/main.c,$(WORKER)))
 $(BUILD)/lib/builders.a: $(call objects,$(BUILDERS))
 $(BUILD)/lib/%.a:
 	@mkdir -p $(@D)
@@ -73,10 +74,10 @@ $(BUILD)/bin/snax-worker: $(call objects,$(WORKER)) $(BUILD)/lib/builders.a $(BU
 
 # Each tests/unit/test_*.c is one cmocka program.
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
-$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/lib/client.a $(BUILD)/lib/daemon.a $(BUILD)/lib/builders.a \
-		$(call objects,$(filter-out %/main.c,$(WORKER))) $(BUILD)/lib/base.a
+$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(patsubst %,$(BUILD)/lib/%.a,client daemon worker builders base)
 	@mkdir -p $(@D)
-	$(LINK) $^ $(call libs,cmocka $(DAEMON_LIBS) $(WORKER_LIBS)) -lmeshoptimizer -ldl -o $@
+	$(LINK) -Wl,--start-group $^ -Wl,--end-group $(call libs,cmocka $(DAEMON_LIBS) $(WORKER_LIBS)) \
+		-lmeshoptimizer -ldl -o $@
 
 # These install packages and then start make again, since it asks pkg-config as it reads this file.
 AGAIN = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(CORES))
