@@ -45,7 +45,8 @@ void snax_claims_add(snax_store *store, const snax_claim *claim)
 void snax_claims_promote(snax_store *store, int64_t unit)
 {
     EXECUTE(store->sql, "DELETE FROM claims WHERE unit = ? AND NOT wanted", NUMBER(unit));
-    EXECUTE(store->sql, "UPDATE claims SET held = 1 WHERE unit = ? AND NOT held", NUMBER(unit));
+    /* OR FAIL spares SQLite a journal for this one statement. */
+    EXECUTE(store->sql, "UPDATE OR FAIL claims SET held = 1 WHERE unit = ? AND NOT held", NUMBER(unit));
 }
 
 void snax_claims_release(snax_store *store, const snax_claim *claim)

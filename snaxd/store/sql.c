@@ -99,8 +99,9 @@ int snax_sql_open(snax_sql **out, const char *path, const snax_schema *schema, s
         disconnect(sql);
         connect_to(sql, ":memory:", SQLITE_OPEN_READWRITE);
     }
-    /* NORMAL: a power cut may undo the last commits, but cannot damage the file. */
-    run_script(sql, "PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -65536;");
+    /* NORMAL: a power cut may undo the last commits, but cannot damage the file. temp_store stays on disk: in memory,
+     * each statement inside a savepoint costs as much as all before it. */
+    run_script(sql, "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536;");
     if (version == 0) {
         /* With nothing in it yet there is nothing to keep safe, and each sync costs milliseconds. */
         run_script(sql, "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;");
