@@ -96,9 +96,18 @@ static bool is_trusted(const char *location)
     return search.trusted;
 }
 
-static int open_git(git_repository **out, snax_arena *scratch, const char *location, snax_error *error)
+/* A removed submodule's git folder still names its work tree, and opens only if that is disregarded. */
+static int open_exactly(git_repository **out, snax_arena *scratch, const char *location)
 {
     int rc = git_repository_open_ext(out, location, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL);
+    if (rc == GIT_ENOTFOUND && looks_bare(scratch, location))
+        rc = git_repository_open_ext(out, location, GIT_REPOSITORY_OPEN_NO_SEARCH | GIT_REPOSITORY_OPEN_BARE, NULL);
+    return rc;
+}
+
+static int open_git(git_repository **out, snax_arena *scratch, const char *location, snax_error *error)
+{
+    int rc = open_exactly(out, scratch, location);
     bool foreign = rc < 0 && belongs_to_another(scratch, location);
     if (foreign && !is_trusted(location))
         return snax_error_set(error, "git",
@@ -107,7 +116,7 @@ static int open_git(git_repository **out, snax_arena *scratch, const char *locat
                               location, location);
     if (foreign) {
         git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
-        rc = git_repository_open_ext(out, location, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL);
+        rc = open_exactly(out, scratch, location);
         git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 1);
     }
     if (rc == 0 || rc == GIT_ENOTFOUND)
