@@ -219,6 +219,16 @@ def test_a_deleted_output_folder_comes_back_from_the_cache(built):
     assert tree(built.out) == before
 
 
+@pytest.mark.parametrize("lose_state", [False, True])
+def test_a_folder_goes_even_if_its_last_output_went_first(built, lose_state):
+    (built.out / "deep/c.txt.up").unlink()
+    (built.root / "deep/c.txt").unlink()
+    if lose_state:
+        shutil.rmtree(built.root / ".snax")
+    assert changes(built.build()) == {}
+    built.assert_equals_clean()
+
+
 def test_a_limited_run_repairs_outputs_too(built):
     (built.out / "b.txt.up").unlink()
     assert changes(built.build("a.txt")) == {"added": ["b.txt.up"]}

@@ -1,0 +1,105 @@
+/* A plug-in whose builder does what its input says, good or bad. The input is a verb, then a space and its object. */
+#include "snax/builder.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#ifndef GREETING
+#define GREETING "hello"
+#endif
+
+static int answer(snax_job *job, const char *text)
+{
+    const char *name = snax_job_format(job, "%s.done", snax_job_input(job, 0)->name);
+    return snax_job_emit(job, name, (snax_bytes){(const unsigned char *)text, strlen(text)});
+}
+
+static int read_other(snax_job *job, const char *path)
+{
+    snax_bytes bytes;
+    int rc = snax_job_read(&bytes, job, path);
+    if (rc == SNAX_ENOTFOUND)
+        return answer(job, "not found");
+    return rc < 0 ? rc : answer(job, (const char *)bytes.data);
+}
+
+static int list_others(snax_job *job, const char *glob)
+{
+    snax_names names;
+    const char *text = "";
+    int rc = snax_job_list(&names, job, glob);
+    for (size_t i = 0; rc == 0 && i < names.count; i++)
+        text = snax_job_format(job, "%s[%s]", text, names.items[i]);
+    return rc < 0 ? rc : answer(job, text);
+}
+
+_Noreturn static void hang(void)
+{
+    for (;;)
+        pause();
+}
+
+/* Stops far above any limit that a test sets, so that a limit that does not work cannot take the machine down. */
+static int hog(snax_job *job)
+{
+    enum { MIB = 1 << 20, MOST = 600 };
+    for (int i = 0; i < MOST; i++) {
+        void *block = snax_job_alloc(job, 1, MIB);
+        if (!block)
+            return SNAX_ENOMEM;
+        memset(block, 1, MIB);
+    }
+    hang();
+}
+
+static int build(snax_job *job)
+{
+    snax_bytes input;
+    int rc = snax_job_read_input(&input, job, 0);
+    if (rc < 0)
+        return rc;
+    const char *text = (const char *)input.data;
+    const char *space = strchr(text, ' ');
+    const char *object = space ? space + 1 : "";
+    const char *verb = snax_job_format(job, "%.*s", (int)strcspn(text, " "), text);
+
+    if (strcmp(verb, "read") == 0)
+        return read_other(job, object);
+    if (strcmp(verb, "exists") == 0)
+        return answer(job, snax_job_exists(job, object) == 0 ? "yes" : "no");
+    if (strcmp(verb, "list") == 0)
+        return list_others(job, object);
+    if (strcmp(verb, "emit") == 0)
+        return snax_job_emit(job, object, input);
+    if (strcmp(verb, "refuse") == 0)
+        return snax_job_fail(job, SNAX_EINPUT, "refused", "%s", object);
+    if (strcmp(verb, "hog") == 0)
+        return hog(job);
+    if (strcmp(verb, "hang") == 0)
+        hang();
+    if (strcmp(verb, "segfault") == 0)
+        raise(SIGSEGV);
+    if (strcmp(verb, "quit") == 0)
+        _exit(0);
+    if (strcmp(verb, "warn") == 0)
+        snax_job_warn(job, "doubtful", "%s", object);
+    if (strcmp(verb, "print") == 0) {
+        puts(object);
+        fflush(stdout);
+    }
+    return answer(job, GREETING);
+}
+
+static const snax_builder puppet = {.name = "puppet", .version = 1, .summary = "Does as it is told", .build = build};
+static const snax_builder cheap_puppet = {
+    .name = "cheap_puppet", .version = 1, .flags = SNAX_BUILDER_CHEAP, .summary = "The same, batched", .build = build};
+
+#ifdef CLAIMED_ABI
+#undef SNAX_ABI_VERSION
+#define SNAX_ABI_VERSION CLAIMED_ABI
+#endif
+
+SNAX_PLUGIN(&puppet, &cheap_puppet);
