@@ -13,6 +13,10 @@ common="log_path='$reports/report':log_exe_name=1:handle_segv=0:handle_abort=0:a
 export ASAN_OPTIONS="$common:detect_leaks=1"
 export UBSAN_OPTIONS="$common:print_stacktrace=1"
 
+# libgit2 1.5 leaks PCRE2's match data as it opens a repository with extensions, such as a partial clone.
+echo 'leak:libpcre2-8.so' >"$reports/suppressions"
+export LSAN_OPTIONS="suppressions='$reports/suppressions':print_suppressions=0"
+
 status=0
 "$@" || status=$?
 

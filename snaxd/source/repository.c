@@ -99,10 +99,10 @@ static bool is_trusted(const char *location)
 /* A removed submodule's git folder still names its work tree, and opens only if that is disregarded. */
 static int open_exactly(git_repository **out, snax_arena *scratch, const char *location)
 {
-    int rc = git_repository_open_ext(out, location, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL);
-    if (rc == GIT_ENOTFOUND && looks_bare(scratch, location))
-        rc = git_repository_open_ext(out, location, GIT_REPOSITORY_OPEN_NO_SEARCH | GIT_REPOSITORY_OPEN_BARE, NULL);
-    return rc;
+    unsigned flags = GIT_REPOSITORY_OPEN_NO_SEARCH;
+    if (!exists(scratch, location, ".git") && looks_bare(scratch, location))
+        flags |= GIT_REPOSITORY_OPEN_BARE;
+    return git_repository_open_ext(out, location, flags, NULL);
 }
 
 static int open_git(git_repository **out, snax_arena *scratch, const char *location, snax_error *error)
@@ -144,15 +144,33 @@ static bool config_flag(git_config *config, const char *key)
     return git_config_get_bool(&value, config, key) == 0 && value;
 }
 
+/* Not git_remote_list: in libgit2 1.5 it leaks 20 KiB for each setting that is not a remote's. */
+static snax_strings list_remotes(snax_arena *arena, const git_config *config)
+{
+    static const char before[] = "remote.";
+    static const char after[] = ".url";
+    const size_t frame = strlen(before) + strlen(after);
+    snax_strings names = {0};
+    git_config_iterator *settings = NULL;
+    if (git_config_iterator_new(&settings, config) < 0)
+        return names;
+    for (git_config_entry *entry; git_config_next(&entry, settings) == 0;) {
+        const char *key = entry->name;
+        if (strlen(key) > frame && snax_text_starts_with(key, before) && snax_text_ends_with(key, after))
+            SNAX_PUSH(arena, names, snax_arena_copy(arena, key + strlen(before), strlen(key) - frame));
+    }
+    git_config_iterator_free(settings);
+    return names;
+}
+
 static void find_remotes(snax_repository *repository, snax_arena *arena, git_config *config)
 {
-    git_strarray names = {0};
-    git_remote_list(&names, repository->git);
+    snax_strings names = list_remotes(arena, config);
     repository->promisor = config_path(arena, config, "extensions.partialclone");
     repository->remote = config_path(arena, config, "remote.lfsdefault");
     bool chosen = repository->remote != NULL;
     for (size_t i = 0; i < names.count; i++) {
-        const char *name = snax_arena_strdup(arena, names.strings[i]);
+        const char *name = names.items[i];
         if (!repository->promisor && config_flag(config, snax_arena_format(arena, "remote.%s.promisor", name)))
             repository->promisor = name;
         if (!chosen && (!repository->remote || strcmp(name, "origin") == 0))
@@ -160,7 +178,6 @@ static void find_remotes(snax_repository *repository, snax_arena *arena, git_con
     }
     if (!repository->remote)
         repository->remote = config_path(arena, config, "lfs.url");
-    git_strarray_dispose(&names);
 }
 
 static char *default_excludes(snax_arena *arena)
