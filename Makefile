@@ -29,7 +29,7 @@ BASE := $(wildcard snaxd/base/*.c)
 CLIENT := $(wildcard cli/*.c)
 WORKER := $(wildcard snaxd/worker/child/*.c)
 BUILDERS := $(wildcard builders/*.c builders/*/*.c)
-DAEMON := $(filter-out $(BASE),$(wildcard snaxd/*/*.c))
+DAEMON := $(filter-out $(BASE),$(wildcard snaxd/*/*.c snaxd/server/*/*.c))
 PROGRAMS := $(addprefix $(BUILD)/bin/,snax snaxd snax-worker)
 
 all: $(PROGRAMS)
@@ -49,6 +49,7 @@ $(BUILD)/obj/%.o: %.c | $(BUILD)/packages-checked
 	$(COMPILE) -MMD -MP -c $< -o $@
 
 $(BUILD)/obj/snaxd/graph/default.o: graphs/default.xml
+$(BUILD)/obj/snaxd/server/web/web.o: $(wildcard $(addprefix snaxd/server/web/*.,html css js svg))
 
 $(BUILD)/lib/base.a: $(call objects,$(BASE))
 $(BUILD)/lib/client.a: $(call objects,$(filter-out %/main.c,$(CLIENT)))

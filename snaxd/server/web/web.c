@@ -1,0 +1,42 @@
+#include "server/web/web.h"
+
+#include <string.h>
+
+#define HTML "text/html; charset=utf-8"
+
+/* Every file that is served: its name in this folder, in two halves, and its type. */
+#define FILES(X) X(index, html, HTML)
+
+/* The path is from the repository's root, where make runs. */
+#define EMBED(stem, extension, type)                                                                                   \
+    __asm__(".pushsection .rodata\n"                                                                                   \
+            ".globl snax_web_" #stem "_" #extension ", snax_web_" #stem "_" #extension "_end\n"                        \
+            ".hidden snax_web_" #stem "_" #extension ", snax_web_" #stem "_" #extension "_end\n"                       \
+            "snax_web_" #stem "_" #extension ":\n"                                                                     \
+            ".incbin \"snaxd/server/web/" #stem "." #extension "\"\n"                                                  \
+            "snax_web_" #stem "_" #extension "_end:\n"                                                                 \
+            ".popsection\n");                                                                                          \
+    extern const unsigned char snax_web_##stem##_##extension[] __attribute__((visibility("hidden")));                  \
+    extern const unsigned char snax_web_##stem##_##extension##_end[] __attribute__((visibility("hidden")));
+FILES(EMBED)
+
+#define ENTRY(stem, extension, type)                                                                                   \
+    {"/" #stem "." #extension, type, snax_web_##stem##_##extension, snax_web_##stem##_##extension##_end},
+static const struct {
+    const char *path, *type;
+    const unsigned char *start, *end;
+} files[] = {FILES(ENTRY)};
+
+bool snax_web_find(snax_web_file *out, const char *url_path)
+{
+    const char *path = strcmp(url_path, "/") == 0 ? "/index.html" : url_path;
+
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        if (strcmp(files[i].path, path) == 0) {
+            snax_bytes bytes = {files[i].start, (size_t)(files[i].end - files[i].start)};
+            *out = (snax_web_file){files[i].path, files[i].type, bytes};
+            return true;
+        }
+    }
+    return false;
+}
