@@ -32,7 +32,6 @@ test   libcmocka-dev         library  cmocka
 test   python3-pytest        python   pytest
 test   python3-pytest-xdist  python   xdist
 test   python3-pil           python   PIL
-test   python3-numpy         python   numpy
 lint   libcmocka-dev         library  cmocka
 lint   clang-format          program  clang-format
 lint   clang-tidy            program  clang-tidy
