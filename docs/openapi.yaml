@@ -1,0 +1,615 @@
+openapi: 3.1.0
+info:
+  title: SNAX daemon
+  version: "1"
+  description: |
+    The HTTP API of `snaxd`. http.md explains tokens, proxies, webhooks and limits.
+
+    Members may be added to any object, so ignore those you do not know. A list comes in pages: pass a reply's `next`
+    as `cursor`, with the other parameters unchanged, until `next` is null. Every GET but the event stream answers
+    HEAD too.
+servers:
+  - url: http://127.0.0.1:7629
+security:
+  - bearer: []
+  - cookie: []
+
+paths:
+  /:
+    get:
+      operationId: page
+      summary: The web page.
+      parameters:
+        - {name: token, in: query, description: Either token. It is moved into a cookie., schema: {type: string}}
+      responses:
+        "200": {description: The page., content: {text/html: {}}}
+        "303": {description: The cookie is set; the page is at `/`.}
+        "401": {description: A page that says where the link is printed., content: {text/html: {}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /healthz:
+    get:
+      operationId: health
+      summary: Whether the daemon answers.
+      security: []
+      responses:
+        "200":
+          description: It does.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [schema, status]
+                properties: {schema: {const: 1}, status: {const: ok}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Metrics in Prometheus's text format.
+      responses:
+        "200": {description: The metrics., content: {text/plain: {}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/status:
+    get:
+      operationId: status
+      summary: The project, the queue, the output folders and the caller's role.
+      responses:
+        "200":
+          description: The status.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/builds:
+    get:
+      operationId: listBuilds
+      summary: Waiting, running and finished runs, highest number first.
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of runs.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [schema, runs, next]
+                properties:
+                  schema: {const: 1}
+                  runs: {type: array, items: {$ref: "#/components/schemas/RunSummary"}}
+                  next: {$ref: "#/components/schemas/Next"}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: submitBuild
+      summary: Queues a build. Not for the read-only token.
+      requestBody:
+        description: Read as JSON whatever its Content-Type. An empty body is `{}`.
+        content: {application/json: {schema: {$ref: "#/components/schemas/BuildRequest"}}}
+      responses:
+        "202":
+          description: On disk and queued, as a new run or merged into one that waits.
+          headers: {Location: {description: The run's address., schema: {type: string}}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/RunNumber"}}}
+        "400": {$ref: "#/components/responses/Error", description: "Bad JSON, an unknown member, or no such commit."}
+        "403": {$ref: "#/components/responses/Error", description: "The read-only token, or outside `--allow-ref`."}
+        "503": {$ref: "#/components/responses/Error", description: The queue is full.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/builds/{run}:
+    get:
+      operationId: getBuild
+      summary: One run, as `snax build --json` prints it.
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - name: brief
+          in: query
+          description: Cuts each list of paths or problems to its first 100, and adds `totals`.
+          schema: {type: string, enum: ["1", "true", "0", "false"]}
+      responses:
+        "200":
+          description: The run.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/builds/{run}/jobs:
+    get:
+      operationId: listJobs
+      summary: A run's jobs and why each ran, in the order they ended. Empty for a waiting run or a dry run.
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - {name: outcome, in: query, description: Only these jobs., schema: {enum: [ran, cached, failed]}}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of jobs.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [schema, run, jobs, total, next]
+                properties:
+                  schema: {const: 1}
+                  run: {type: integer}
+                  jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
+                  total: {$ref: "#/components/schemas/Total"}
+                  next: {$ref: "#/components/schemas/Next"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/builds/{run}/changes:
+    get:
+      operationId: listChanges
+      summary: The outputs that a run added, changed and removed, by path. For a dry run, those it would.
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of changes.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [schema, run, changes, total, next]
+                properties:
+                  schema: {const: 1}
+                  run: {type: integer}
+                  changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
+                  total: {$ref: "#/components/schemas/Total"}
+                  next: {$ref: "#/components/schemas/Next"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/builds/{run}/cancel:
+    post:
+      operationId: cancelBuild
+      summary: Cancels a waiting or running run. Not for the read-only token.
+      parameters:
+        - $ref: "#/components/parameters/run"
+      responses:
+        "202":
+          description: A `finished` event follows.
+          content: {application/json: {schema: {$ref: "#/components/schemas/RunNumber"}}}
+        "404": {$ref: "#/components/responses/Error", description: There is no such run.}
+        "409": {$ref: "#/components/responses/Error", description: It has finished already.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/failures:
+    get:
+      operationId: listFailures
+      summary: What is wrong in an output folder now, one kind at a time, by source.
+      parameters:
+        - $ref: "#/components/parameters/folder"
+        - {name: kind, in: query, schema: {enum: [failures, blocked, warnings, stale], default: failures}}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of problems.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [schema, folder, kind, totals, problems, next]
+                properties:
+                  schema: {const: 1}
+                  folder: {$ref: "#/components/schemas/FolderId"}
+                  kind: {enum: [failures, blocked, warnings, stale]}
+                  totals: {$ref: "#/components/schemas/ProblemTotals"}
+                  problems: {type: array, items: {$ref: "#/components/schemas/OpenProblem"}}
+                  next: {$ref: "#/components/schemas/Next"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/outputs:
+    get:
+      operationId: listOutputs
+      summary: The files in an output folder, by path.
+      parameters:
+        - $ref: "#/components/parameters/folder"
+        - name: q
+          in: query
+          description: Words that must all occur in the path, in any order and letter case. There are no wildcards.
+          schema: {type: string}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of outputs.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [schema, folder, outputs, total, total_size, next]
+                properties:
+                  schema: {const: 1}
+                  folder: {$ref: "#/components/schemas/FolderId"}
+                  outputs: {type: array, items: {$ref: "#/components/schemas/Output"}}
+                  total: {$ref: "#/components/schemas/Total"}
+                  total_size: {type: integer, description: The bytes in all that match.}
+                  next: {$ref: "#/components/schemas/Next"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/download:
+    get:
+      operationId: download
+      summary: One output, as an attachment. An output's `url` is this request ready made.
+      parameters:
+        - $ref: "#/components/parameters/folder"
+        - {name: path, in: query, required: true, description: Relative to the output folder., schema: {type: string}}
+      responses:
+        "200": {description: The file as it is on disk., content: {application/octet-stream: {}}}
+        "404": {$ref: "#/components/responses/Error", description: "Not an output, or no longer a plain file."}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/graph:
+    get:
+      operationId: graph
+      summary: The graph that an output folder was last built with, and the jobs that stand behind its files.
+      parameters:
+        - $ref: "#/components/parameters/folder"
+      responses:
+        "200":
+          description: The graph. Before the first build it has no nodes.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [schema, folder, file, nodes]
+                properties:
+                  schema: {const: 1}
+                  folder: {$ref: "#/components/schemas/FolderId"}
+                  file: {type: [string, "null"], description: The graph's name.}
+                  nodes: {type: array, items: {$ref: "#/components/schemas/Node"}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/events:
+    get:
+      operationId: events
+      summary: Server-sent events.
+      description: |
+        Each event has an `event:` name, an `id:`, and one `data:` line holding an Event whose `event` is that name.
+        A new stream starts with `ready`: load the state after it, and no change is missed. With Last-Event-ID it
+        starts with the events since then instead. `resync` stands for events that are lost, because the client was
+        too slow or the daemon was restarted: load the state again. The stream goes on after it. A comment line is
+        sent every 15 seconds.
+      parameters:
+        - {name: Last-Event-ID, in: header, schema: {type: string}}
+        - {name: after, in: query, description: Stands for Last-Event-ID if that is absent., schema: {type: string}}
+      responses:
+        "200":
+          description: A stream that does not end.
+          content: {text/event-stream: {x-data: {$ref: "#/components/schemas/Event"}}}
+        "503": {$ref: "#/components/responses/Error", description: Too many streams are open.}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/webhooks/github:
+    post:
+      operationId: githubWebhook
+      summary: Fetches and builds the branch that was pushed to GitHub.
+      security: [{github: []}]
+      parameters:
+        - {name: X-GitHub-Event, in: header, required: true, description: "`push` builds.", schema: {type: string}}
+      requestBody: {$ref: "#/components/requestBodies/Push"}
+      responses:
+        "200": {$ref: "#/components/responses/PushIgnored"}
+        "202": {$ref: "#/components/responses/PushQueued"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/webhooks/gitlab:
+    post:
+      operationId: gitlabWebhook
+      summary: Fetches and builds the branch that was pushed to GitLab.
+      security: [{gitlab: []}]
+      parameters:
+        - {name: X-Gitlab-Event, in: header, required: true, description: "`Push Hook` builds.", schema: {type: string}}
+      requestBody: {$ref: "#/components/requestBodies/Push"}
+      responses:
+        "200": {$ref: "#/components/responses/PushIgnored"}
+        "202": {$ref: "#/components/responses/PushQueued"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/webhooks/gitea:
+    post:
+      operationId: giteaWebhook
+      summary: Fetches and builds the branch that was pushed to Gitea.
+      security: [{gitea: []}]
+      parameters:
+        - {name: X-Gitea-Event, in: header, required: true, description: "`push` builds.", schema: {type: string}}
+      requestBody: {$ref: "#/components/requestBodies/Push"}
+      responses:
+        "200": {$ref: "#/components/responses/PushIgnored"}
+        "202": {$ref: "#/components/responses/PushQueued"}
+        default: {$ref: "#/components/responses/Error"}
+
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer, description: "The token that may build, or the read-only one."}
+    cookie: {type: apiKey, in: cookie, name: snax_7629, description: "Set by the printed link, and named by the port."}
+    github: {type: apiKey, in: header, name: X-Hub-Signature-256, description: "`sha256=` and the body's HMAC in hex."}
+    gitlab: {type: apiKey, in: header, name: X-Gitlab-Token, description: The webhook secret itself.}
+    gitea: {type: apiKey, in: header, name: X-Gitea-Signature, description: The body's HMAC-SHA256 in hex.}
+
+  parameters:
+    run: {name: run, in: path, required: true, schema: {type: integer, minimum: 1}}
+    folder:
+      name: folder
+      in: query
+      description: The `id` of one of the status's folders. The default is the usual one.
+      schema: {type: integer, minimum: 1}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+    cursor: {name: cursor, in: query, description: The previous page's `next`., schema: {type: string}}
+
+  requestBodies:
+    Push:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            properties:
+              ref: {type: string, examples: [refs/heads/main]}
+              after: {type: string, description: All zeros for a deletion.}
+        application/x-www-form-urlencoded:
+          schema:
+            type: object
+            required: [payload]
+            properties: {payload: {type: string, contentMediaType: application/json}}
+
+  responses:
+    Error:
+      description: |
+        400 `usage` or `git`, 401 `unauthorized`, 403 `forbidden`, `host` or `origin`, 404 `not-found`, 405 `method`,
+        409 `finished`, 413 `too-large`, 503 `busy`, or 500 with a code such as `database`.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+    PushQueued:
+      description: The branch will be fetched and built.
+      content: {application/json: {schema: {$ref: "#/components/schemas/RunNumber"}}}
+    PushIgnored:
+      description: A ping or other event, a tag, a deletion, or a branch outside `--allow-ref`.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [schema, ignored]
+            properties: {schema: {const: 1}, ignored: {type: string, description: Why.}}
+
+  schemas:
+    Error:
+      type: object
+      required: [schema, error]
+      properties:
+        schema: {const: 1}
+        error:
+          type: object
+          required: [code, message]
+          properties: {code: {type: string}, message: {type: string}}
+    Next: {type: [string, "null"], description: The next page's `cursor`; null on the last page.}
+    Total: {type: integer, description: How many there are on all pages together.}
+    FolderId: {type: [integer, "null"], description: Null before the first build.}
+    Paths: {type: array, items: {type: string}}
+    Problems: {type: array, items: {$ref: "#/components/schemas/Problem"}}
+    RunStatus: {enum: [queued, running, ok, failed, cancelled]}
+
+    BuildRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        commit:
+          type: [string, "null"]
+          description: |
+            A branch or commit that `--allow-ref` reaches. The default is the current branch, or the files on disk
+            outside git and while they are watched.
+        target: {type: [string, "null"]}
+        full: {type: boolean, default: false, description: Run every builder again.}
+        dry_run: {type: boolean, default: false}
+        fetch: {type: boolean, default: false, description: Fetch from the remote first.}
+
+    RunNumber:
+      type: object
+      required: [run]
+      properties: {run: {type: integer, minimum: 1}}
+
+    Status:
+      type: object
+      required: [schema, version, project, role, git, watching, queued, running, branches, targets, folder, folders]
+      properties:
+        schema: {const: 1}
+        version: {type: string}
+        project: {type: string, description: The name of the project's folder.}
+        role: {enum: [build, read], description: "`read` may neither build nor cancel."}
+        git: {type: boolean}
+        watching: {type: boolean}
+        queued: {type: integer, description: How many runs wait.}
+        running: {type: [integer, "null"], description: The run under way.}
+        branches:
+          type: array
+          description: Those that may be built.
+          items:
+            type: object
+            required: [name, revision, current]
+            properties:
+              name: {type: string}
+              revision: {type: string, description: What to submit as `commit`.}
+              current: {type: boolean}
+        targets: {type: array, items: {type: string}, description: Of the usual folder's graph.}
+        folder: {$ref: "#/components/schemas/FolderId", description: The usual folder.}
+        folders: {type: array, items: {$ref: "#/components/schemas/Folder"}}
+
+    Folder:
+      type: object
+      required: [id, out, target, branch, run, status, totals]
+      properties:
+        id: {type: integer}
+        out: {type: string, description: Its absolute path.}
+        target: {type: [string, "null"]}
+        branch: {type: [string, "null"]}
+        run: {type: [integer, "null"], description: Its last run.}
+        status: {$ref: "#/components/schemas/RunStatus"}
+        totals: {$ref: "#/components/schemas/ProblemTotals"}
+
+    ProblemTotals:
+      type: object
+      required: [failures, blocked, warnings, stale]
+      properties: {failures: {type: integer}, blocked: {type: integer}, warnings: {type: integer}, stale: {type: integer}}
+
+    Progress:
+      type: object
+      required: [phase, done, total, current]
+      properties:
+        phase: {type: string, examples: [scan, build, publish]}
+        done: {type: integer}
+        total: {type: integer, description: 0 while unknown. It may grow.}
+        current: {type: string, description: "A path, or empty."}
+
+    RunHeading:
+      type: object
+      required: [run, status, commit, author, subject, started, seconds, out, target, full, dry_run, jobs]
+      properties:
+        run: {type: integer}
+        status: {$ref: "#/components/schemas/RunStatus"}
+        commit: {type: [string, "null"], description: Null for files on disk.}
+        author: {type: [string, "null"], examples: [Name <address>]}
+        subject: {type: [string, "null"]}
+        started: {type: [string, "null"], format: date-time}
+        seconds: {type: number}
+        out: {type: [string, "null"], description: The output folder; null until the run has one.}
+        target: {type: [string, "null"]}
+        branch: {type: [string, "null"]}
+        origin: {type: [string, "null"], description: Who asked., examples: [web, hook, github, gitlab, gitea]}
+        full: {type: boolean}
+        dry_run: {type: boolean}
+        progress: {$ref: "#/components/schemas/Progress", description: Only while it runs.}
+        jobs:
+          type: object
+          required: [ran, cached, failed, blocked]
+          properties: {ran: {type: integer}, cached: {type: integer}, failed: {type: integer}, blocked: {type: integer}}
+
+    RunSummary:
+      $ref: "#/components/schemas/RunHeading"
+      required: [outputs, size_change]
+      properties:
+        outputs:
+          type: object
+          required: [added, changed, removed]
+          properties: {added: {type: integer}, changed: {type: integer}, removed: {type: integer}}
+        size_change: {type: integer, description: In bytes.}
+
+    Run:
+      $ref: "#/components/schemas/RunHeading"
+      required: [schema, added, changed, removed, failures, warnings, blocked, stale, unmatched, pending]
+      properties:
+        schema: {const: 1}
+        added: {$ref: "#/components/schemas/Paths"}
+        changed: {$ref: "#/components/schemas/Paths"}
+        removed: {$ref: "#/components/schemas/Paths"}
+        failures: {$ref: "#/components/schemas/Problems"}
+        warnings: {$ref: "#/components/schemas/Problems"}
+        blocked: {$ref: "#/components/schemas/Problems"}
+        stale: {$ref: "#/components/schemas/Paths"}
+        unmatched:
+          type: array
+          description: Sources that no node matches, by extension.
+          items:
+            type: object
+            required: [kind, count]
+            properties: {kind: {type: string}, count: {type: integer}}
+        pending: {type: integer, description: Units of work left for a later run.}
+        totals:
+          description: With `brief`, the lists' whole lengths.
+          $ref: "#/components/schemas/ProblemTotals"
+          required: [added, changed, removed]
+          properties: {added: {type: integer}, changed: {type: integer}, removed: {type: integer}}
+
+    Problem:
+      type: object
+      required: [source, builder, code, message]
+      properties:
+        source: {type: string}
+        builder: {type: string}
+        code: {type: string, description: A short stable word.}
+        message: {type: string, description: "The cause, then the fix."}
+        log: {type: string, description: "What the tool printed, if anything."}
+
+    OpenProblem:
+      description: Of a stale output, `source` is its published path and the other texts are empty.
+      $ref: "#/components/schemas/Problem"
+      required: [since]
+      properties:
+        since: {type: [integer, "null"], description: The run that first had it.}
+
+    Job:
+      type: object
+      required: [source, input, builder, outcome, reason, seconds, reads]
+      properties:
+        source: {type: string}
+        input: {type: string}
+        builder: {type: string}
+        outcome: {enum: [ran, cached, failed]}
+        reason: {type: string}
+        seconds: {type: number}
+        reads: {type: array, items: {type: string}}
+        log: {type: string}
+
+    Change:
+      type: object
+      required: [path, change, old_size, size]
+      properties:
+        path: {type: string}
+        change: {enum: [added, changed, removed]}
+        old_size: {type: [integer, "null"], description: "Null if added, and in a dry run."}
+        size: {type: [integer, "null"], description: "Null if removed, and in a dry run."}
+
+    Output:
+      type: object
+      required: [path, size, sha256, source, builder, stale, url]
+      properties:
+        path: {type: string}
+        size: {type: integer}
+        sha256: {type: string}
+        source: {type: string}
+        builder: {type: string}
+        stale: {type: boolean, description: Kept from the last good build of a source that now fails.}
+        url: {type: string, description: Its address on this server.}
+
+    Node:
+      type: object
+      required: [id, parent, filename, builder, group, line, jobs, failed, seconds]
+      properties:
+        id: {type: string}
+        parent: {type: [string, "null"]}
+        filename: {type: string, description: Its glob.}
+        builder: {type: string}
+        group: {type: string, examples: [file, folder, all]}
+        line: {type: integer}
+        jobs: {type: integer}
+        failed: {type: integer}
+        seconds: {type: number, description: What those jobs took when they last ran.}
+
+    Event:
+      oneOf:
+        - type: object
+          required: [event]
+          properties: {event: {enum: [ready, resync]}}
+        - description: "`queued` comes again when a request merges into the run."
+          $ref: "#/components/schemas/RunSummary"
+          required: [event]
+          properties: {event: {enum: [queued, started, finished]}}
+        - $ref: "#/components/schemas/Progress"
+          required: [event, run]
+          properties: {event: {const: progress}, run: {type: integer}}
+        - type: object
+          description: These files are now on disk, or gone from it.
+          required: [event, run, out, target, added, changed, removed]
+          properties:
+            event: {const: published}
+            run: {type: integer}
+            out: {type: string}
+            target: {type: [string, "null"]}
+            added: {$ref: "#/components/schemas/Paths"}
+            changed: {$ref: "#/components/schemas/Paths"}
+            removed: {$ref: "#/components/schemas/Paths"}
+        - type: object
+          required: [event, run, message]
+          properties: {event: {const: notice}, run: {type: [integer, "null"]}, message: {type: string}}
