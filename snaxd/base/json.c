@@ -50,6 +50,16 @@ static int add_chunk(const char *chunk, size_t size, void *lines)
     return 0;
 }
 
+char *snax_json_dump(snax_arena *arena, json_t *value)
+{
+    snax_buffer text = {0};
+    json_dump_callback(value, add_chunk, &text, JSON_COMPACT);
+    char *copy = snax_arena_strdup(arena, snax_buffer_text(&text));
+    snax_buffer_free(&text);
+    json_decref(value);
+    return copy;
+}
+
 void snax_json_add_line(snax_buffer *lines, const json_t *value)
 {
     json_dump_callback(value, add_chunk, lines, JSON_COMPACT);

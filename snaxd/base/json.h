@@ -14,6 +14,8 @@ json_t *snax_json_path(const char *path);
 char *snax_json_to_path(snax_arena *arena, const json_t *value);
 /* A member's string, or "" if it is absent or not a string. */
 const char *snax_json_string(const json_t *object, const char *key);
+/* A value as text. Takes the value over. */
+char *snax_json_dump(snax_arena *arena, json_t *value);
 void snax_json_add_line(snax_buffer *lines, const json_t *value);
 /* Writes a value as one line. 0, or -1 with errno set. */
 int snax_json_write_line(int fd, const json_t *value);

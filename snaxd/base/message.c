@@ -118,6 +118,7 @@ void snax_order_put(snax_buffer *buffer, const snax_order *order)
     snax_put_text(buffer, order->builder);
     snax_put_text(buffer, order->objects);
     snax_put_text(buffer, order->scratch);
+    snax_put_text(buffer, order->search_path);
     snax_put_strings(buffer, &order->values);
     snax_put_number(buffer, order->settings.count);
     SNAX_EACH (setting, order->settings)
@@ -134,6 +135,7 @@ bool snax_order_get(snax_order *out, snax_arena *arena, snax_bytes body)
     *out = (snax_order){.builder = snax_get_text(&reader)};
     out->objects = snax_get_text(&reader);
     out->scratch = snax_get_text(&reader);
+    out->search_path = snax_get_text(&reader);
     out->values = snax_get_strings(arena, &reader);
     for (size_t left = snax_get_count(&reader); left && !reader.broken; left--) {
         snax_setting setting = {.kind = snax_get_small(&reader, SNAX_SETTING_TOOL)};

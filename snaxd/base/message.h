@@ -39,9 +39,10 @@ typedef struct {
 
 typedef struct {
     const char *builder;
-    const char *objects; /* the folder that outputs go to */
-    const char *scratch; /* a folder that the job may make and must remove */
-    snax_strings values; /* one for each of the builder's parameters */
+    const char *objects;     /* the folder that outputs go to */
+    const char *scratch;     /* a folder that the job may make and must remove */
+    const char *search_path; /* PATH, for tools */
+    snax_strings values;     /* one for each of the builder's parameters */
     SNAX_ARRAY(snax_setting) settings;
     SNAX_ARRAY(snax_order_input) inputs;
 } snax_order;

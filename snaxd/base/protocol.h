@@ -8,13 +8,26 @@
  *    "paths": [paths]   limits a build, or ls, to these; an empty list is a limit too
  *    "changed": bool    paths is a full list of what changed, so work left from earlier runs is done as well
  *    "full", "dry_run", "strict": bool, "jobs", "memory", "cache_size": numbers,
- *    "run": for show, 0 is the latest, "limit": for log}
+ *    "run": for show, 0 is the latest, "limit": for log,
+ *    "env": ["NAME=value", written like paths]   the client's environment, for PATH and for what graphs pass on
+ *    "hook": bool       a build for a git hook: commit must be reachable from the daemon's --allow-ref or from
+ *                       "allow_refs": [patterns] (else the error is "forbidden"), and each branch has its own folder.
+ *                       A running daemon queues it for good and answers at once, with the result {"run": N}}
+ *
+ * A running daemon listens on SNAX_SOCKET_FILE in the state folder. It serves "build", and two more commands:
+ *
+ *   "cancel"   with "run", 0 for the running one; the result is {"run": N}
+ *   "watch"    with a build's members. Until the client cancels or leaves, each change on disk is built: events as
+ *              for a build, with "published" after each publish, and "built" where a build would end with "result"
+ *              or "error". It ends with a result.
  *
  * snaxd answers with any number of these:
  *
  *   {"event": "progress", "phase": "scan" | "build" | "publish", "done", "total", "current": a path or ""}
  *   {"event": "job", "source", "builder", "outcome": "ran" | "cached" | "failed", "reason", "seconds"}
  *   {"event": "notice", "message"}
+ *   {"event": "published", "run", "out", "target", "added", "changed", "removed": [paths]}      only when watching
+ *   {"event": "built", "result": {...}} or {"event": "built", "error": {"code", "message"}}     likewise
  *
  * and then one of these, where result is what --json prints (see docs/cli.md):
  *
@@ -27,6 +40,12 @@
 
 /* `snaxd --private` serves the one client at the other end of this descriptor, then exits. */
 #define SNAX_PRIVATE_FLAG "--private"
+/* With `snaxd -C DIR --attached`, a whole daemon has its first client there, and stops when that one is done. It
+ * serves HTTP only if --listen is given, and tells that client the link in a notice. */
+#define SNAX_ATTACHED_FLAG "--attached"
 enum { SNAX_PRIVATE_FD = 3 };
+
+/* Reach it as /proc/self/fd/N/snax.sock, N being the state folder, whose own path may be too long for a socket. */
+#define SNAX_SOCKET_FILE "snax.sock"
 
 typedef enum { SNAX_EXIT_OK = 0, SNAX_EXIT_FAILED = 1, SNAX_EXIT_USAGE = 2, SNAX_EXIT_INTERRUPTED = 130 } snax_exit;

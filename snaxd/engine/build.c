@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "engine/limit.h"
 #include "engine/report.h"
+#include "store/numbers.h"
 #include "worker/usage.h"
 
 #include <errno.h>
@@ -69,6 +70,27 @@ static int open_databases(snax_run *run, snax_error *error)
     return 0;
 }
 
+static void begin_history(build *self, const char *out)
+{
+    snax_run *run = &self->run;
+    const snax_request *request = run->request;
+    const snax_commit *commit = run->project.snapshot ? snax_snapshot_commit(run->project.snapshot) : NULL;
+    if (commit) {
+        self->row.commit = commit->id;
+        self->row.author = commit->author;
+        self->row.subject = commit->subject;
+    }
+    run->number = request->number;
+    if (!run->number && !request->dry_run)
+        run->number = snax_number_take(request->state, snax_history_last_number(&run->store));
+    self->row.number = run->number;
+    self->row.branch = run->project.route.branch;
+    self->row.named_out = request->out || !*out || (self->row.branch && !run->project.route.current);
+    self->row.out = out;
+    snax_store_choose_folder(&run->store, out, true);
+    snax_history_begin(&run->store, &self->row);
+}
+
 static int prepare(build *self, snax_error *error)
 {
     snax_run *run = &self->run;
@@ -84,18 +106,9 @@ static int prepare(build *self, snax_error *error)
                                              run->scratch});
     run->view = snax_view_new(run);
 
-    const snax_commit *commit = snax_snapshot_commit(run->project.snapshot);
-    if (commit) {
-        self->row.commit = commit->id;
-        self->row.author = commit->author;
-        self->row.subject = commit->subject;
-    }
-    self->row.out = snax_project_relative(request, run->project.out);
-    snax_store_choose_folder(&run->store, self->row.out, true);
-    snax_history_begin(&run->store, &self->row);
-
+    begin_history(self, snax_project_relative(request, run->project.out));
     run->folder.path = run->project.out;
-    run->folder.saved = snax_arena_format(run->arena, "%s/saved/run-%lld", request->state, (long long)run->store.run);
+    run->folder.saved = snax_arena_format(run->arena, "%s/saved/run-%lld", request->state, (long long)run->number);
     if (snax_output_folder_open(&run->folder, error) < 0 || snax_limit_run(run, error) < 0)
         return -1;
     return snax_run_commit(run, error);
@@ -135,6 +148,17 @@ static void fail_unfinished(build *self)
     }
 }
 
+static int audit(snax_run *run, snax_error *error)
+{
+    snax_sentry *sentry = run->session->sentries ? snax_sentries_get(run->session->sentries, run->folder.path) : NULL;
+    snax_output_folder_audit(&run->folder, sentry ? snax_sentry_suspects(sentry, &run->session->monitor) : NULL);
+    if (snax_run_commit(run, error) < 0)
+        return -1;
+    if (sentry && !run->request->dry_run && !snax_session_is_cancelled(run->session))
+        snax_sentry_vouch(sentry);
+    return 0;
+}
+
 static int work(build *self, snax_error *error)
 {
     snax_run *run = &self->run;
@@ -144,12 +168,11 @@ static int work(build *self, snax_error *error)
         snax_store_roll_back(&run->store); /* half a scan would vouch for folders that it has not seen */
         return 0;
     }
-    snax_output_folder_audit(&run->folder);
-    if (catch_up(run, error) < 0)
+    if (audit(run, error) < 0 || catch_up(run, error) < 0)
         return -1;
     /* Old trouble is tried again only now, so that a tool that hangs does not hold up what changed. */
-    if (!run->only_due && !snax_session_is_cancelled(run->session) && snax_units_owe_retries(&run->store) &&
-        catch_up(run, error) < 0)
+    if (!run->only_due && !run->request->watched && !snax_session_is_cancelled(run->session) &&
+        snax_units_owe_retries(&run->store) && catch_up(run, error) < 0)
         return -1;
     if (!snax_session_is_cancelled(run->session))
         fail_unfinished(self);
@@ -188,17 +211,6 @@ static void judge(build *self, bool cancelled)
     }
 }
 
-static void report(build *self, snax_store *store)
-{
-    snax_run *run = &self->run;
-    json_t *result = run->session->result;
-    snax_kind_counts unmatched = store ? snax_base_unmatched(run->arena, store) : (snax_kind_counts){0};
-    self->row.id = store && !run->request->dry_run ? store->run : 0;
-    snax_report_run(result, run->request, store, &self->row);
-    json_object_set_new(result, "unmatched", snax_report_unmatched(&unmatched));
-    json_object_set_new(result, "pending", json_integer(store ? snax_units_count_pending(store) : 0));
-}
-
 static int conclude(build *self, snax_error *error)
 {
     snax_run *run = &self->run;
@@ -211,9 +223,31 @@ static int conclude(build *self, snax_error *error)
     self->row.ran = run->ran;
     self->row.cached = run->cached;
     self->row.seconds = (double)((uv_hrtime() - self->began) / 100000) / 1e4;
+    snax_kind_counts unmatched = snax_base_unmatched(run->arena, &run->store);
+    self->row.unmatched = snax_json_dump(run->arena, snax_report_unmatched(&unmatched));
+    self->row.pending = snax_units_count_pending(&run->store);
     snax_history_end(&run->store, &self->row);
-    report(self, &run->store);
+    if (run->request->watched && snax_history_drop_if_idle(&run->store)) {
+        snax_number_give_back(run->request->state, self->row.number);
+        self->row.number = 0;
+    }
+    snax_report_run(run->session->result, run->request, &run->store, &self->row);
     return snax_run_commit(run, error);
+}
+
+/* Nobody is waiting to read the error of a hook's or a daemon's build, so it goes into the history. */
+static void record_false_start(build *self, const snax_error *error)
+{
+    snax_run *run = &self->run;
+    snax_error later;
+    bool unattended = run->request->number ? strcmp(run->request->origin, "cli") != 0
+                                           : run->request->hook && !snax_error_is(error, "forbidden");
+    if (!unattended || !run->cache)
+        return;
+    snax_store_roll_back(&run->store);
+    begin_history(self, "");
+    add_failure(self, snax_error_is(error, "graph") ? SNAX_GRAPH_FILE : "", error->code, error->message);
+    conclude(self, &later);
 }
 
 static void clean_up(build *self)
@@ -238,7 +272,11 @@ int snax_command_build(snax_session *session, snax_error *error)
     const snax_request *request = session->request;
     build self = {
         .run = {.session = session, .request = request, .arena = &session->arena},
-        .row = {.target = request->target, .named_out = request->out, .full = request->full, .started = time(NULL)},
+        .row = {.target = request->target,
+                .origin = request->origin,
+                .number = request->number,
+                .full = request->full,
+                .started = time(NULL)},
         .began = uv_hrtime(),
         .lock = -1,
     };
@@ -259,8 +297,10 @@ int snax_command_build(snax_session *session, snax_error *error)
     } else if (snax_session_is_cancelled(session)) {
         self.row.status = "cancelled";
         session->exit = SNAX_EXIT_INTERRUPTED;
-        report(&self, NULL);
+        snax_report_run(session->result, request, NULL, &self.row);
         rc = 0;
+    } else {
+        record_false_start(&self, error);
     }
     clean_up(&self);
     return rc;

@@ -7,6 +7,8 @@ struct snax_engine {
     uv_loop_t loop;
     uv_async_t wake;
     snax_pool *pool;
+    bool lasting;
+    snax_sentries sentries;
     atomic_bool cancelled;
 };
 
@@ -19,7 +21,7 @@ static const struct {
     {"failures", snax_command_failures}, {"ls", snax_command_ls},
 };
 
-snax_engine *snax_engine_new(void)
+snax_engine *snax_engine_new(bool lasting)
 {
     snax_engine *engine = snax_alloc(sizeof *engine);
     if (uv_loop_init(&engine->loop) < 0 || uv_async_init(&engine->loop, &engine->wake, NULL) < 0) {
@@ -27,11 +29,13 @@ snax_engine *snax_engine_new(void)
         return NULL;
     }
     engine->pool = snax_pool_new(&engine->loop);
+    engine->lasting = lasting;
     return engine;
 }
 
 void snax_engine_free(snax_engine *engine)
 {
+    snax_sentries_free(&engine->sentries);
     snax_pool_free(engine->pool);
     uv_close((uv_handle_t *)&engine->wake, NULL);
     uv_run(&engine->loop, UV_RUN_DEFAULT);
@@ -43,6 +47,11 @@ void snax_engine_cancel(snax_engine *engine)
 {
     atomic_store(&engine->cancelled, true);
     uv_async_send(&engine->wake);
+}
+
+void snax_engine_resume(snax_engine *engine)
+{
+    atomic_store(&engine->cancelled, false);
 }
 
 json_t *snax_error_event(const snax_error *error)
@@ -106,11 +115,13 @@ void snax_engine_serve(snax_engine *engine, const snax_request *request, const s
         .listener = listener,
         .loop = &engine->loop,
         .pool = engine->pool,
+        .sentries = engine->lasting ? &engine->sentries : NULL,
         .monitor = {&engine->cancelled, on_notice, on_progress, &session},
         .phase = "scan",
         .result = json_pack("{si}", "schema", SNAX_JSON_SCHEMA),
     };
     snax_error error;
+    uv_run(&engine->loop, UV_RUN_NOWAIT); /* to learn of workers that died while idle */
     if (serve(&session, &error) < 0)
         snax_session_emit(&session, snax_error_event(&error));
     else
@@ -118,5 +129,4 @@ void snax_engine_serve(snax_engine *engine, const snax_request *request, const s
                           json_pack("{sssisO}", "event", "result", "exit", session.exit, "result", session.result));
     json_decref(session.result);
     snax_arena_free(&session.arena);
-    atomic_store(&engine->cancelled, false);
 }

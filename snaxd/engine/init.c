@@ -28,7 +28,7 @@ static bool has_line(const char *text, const char *line)
 
 static int ignore_outputs(json_t *added, const char *path, snax_error *error)
 {
-    static const char *const lines[] = {"/" SNAX_STATE_FOLDER "/", "/build/assets/", "/build/assets-*/"};
+    static const char *const lines[] = {"/" SNAX_STATE_FOLDER "/", "/build/assets/", "/build/assets[-@]*/"};
     snax_buffer old = {0};
     snax_buffer more = {0};
     int rc = snax_read_file(&old, path, MAX_IGNORE_FILE) < 0 && errno != ENOENT ? -1 : 0;

@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "engine/outline.h"
 #include "engine/reason.h"
 #include "engine/sight.h"
 
@@ -33,6 +34,7 @@ static void give_up(snax_open_job *job)
 
 static void conclude(snax_open_job *job)
 {
+    job->row.failed = job->record.status != 0;
     SNAX_PUSH(&job->work->arena, job->work->outcome.jobs, job->row);
     snax_work_take_result(job->work, job->node, job->dir, &job->inputs, &job->record);
 }
@@ -154,7 +156,8 @@ static void on_done(snax_task *task, const snax_task_outcome *outcome)
         return;
     }
     run->ran++;
-    work->milliseconds += (int64_t)(outcome->seconds * 1000);
+    job->row.milliseconds = (int64_t)(outcome->seconds * 1000);
+    work->milliseconds += job->row.milliseconds;
     log_job(job, job->record.status ? "failed" : "ran", outcome->seconds, log);
     if (snax_record_is_final(&job->record) && !is_cheap(job))
         snax_cache_put_result(run->cache, &job->key, &job->record, job->row.record);
@@ -305,6 +308,8 @@ static void describe(snax_open_job *job)
 
     order->builder = job->row.builder = node->builder->name;
     order->objects = snax_cache_objects(work->run->cache);
+    order->search_path = snax_request_search_path(work->run->request);
+    job->row.node = snax_node_number(node);
     snax_put_text(&part, node->builder->identity);
     snax_put_text(&part, node->version);
     SNAX_EACH (setting, node->settings) {
@@ -348,6 +353,7 @@ void snax_job_start(snax_work *work, const snax_node *node, const char *dir, sna
     describe(job);
 
     const snax_job_row *before = snax_previous_find(&work->previous, &job->row);
+    job->row.milliseconds = before ? before->milliseconds : 0;
     if (work->unit.owed & SNAX_OWED_FULL) {
         job->reason = "full rebuild";
         job->asked_cache = true;

@@ -1,6 +1,7 @@
 #include "engine/ledger.h"
 
 #include "base/path.h"
+#include "engine/outline.h"
 
 #include <string.h>
 
@@ -151,6 +152,7 @@ void snax_ledger_follow_graph(snax_run *run)
         snax_store_set_source_folder(&run->store, run->project.scope.source);
     }
     if (!same_graph) {
+        snax_store_set_outline(&run->store, snax_graph_outline(run->arena, &run->project.graph));
         snax_units_owe_all(&run->store, SNAX_OWED_CHECK);
         match_anew(run, "");
     }

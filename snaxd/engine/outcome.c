@@ -16,6 +16,7 @@ static snax_hash digest_of(const snax_outcome *outcome)
     snax_put_hash(&part, &outcome->sidecar_hash); /* groups downstream read it too */
     add_part(&sum, &part);
     SNAX_EACH (job, outcome->jobs) {
+        snax_put_number(&part, (uint64_t)job->node);
         snax_put_hash(&part, &job->code);
         snax_put_text(&part, job->params);
         snax_put_hash(&part, &job->inputs);

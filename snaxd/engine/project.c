@@ -68,6 +68,18 @@ static const char *declared_out(snax_arena *arena, const snax_graph *graph, cons
     return graph->out ? graph->out : DEFAULT_OUT;
 }
 
+/* Beside the usual folder, and as deep: build/assets@release%2F1.0. */
+static const char *branch_folder(snax_arena *arena, const char *usual, const char *branch)
+{
+    snax_buffer folder = {0};
+    snax_buffer_format(&folder, "%s@", usual);
+    for (const char *c = branch; *c; c++)
+        snax_buffer_format(&folder, strchr("/%", *c) ? "%%%02X" : "%c", *c);
+    const char *path = snax_resolve_path(arena, folder.data);
+    snax_buffer_free(&folder);
+    return path;
+}
+
 static bool overlaps(const char *a, const char *b)
 {
     return snax_path_below(a, b) || snax_path_below(b, a);
@@ -84,6 +96,9 @@ static int choose_out(snax_project *project, snax_session *session, snax_error *
     const char *source = snax_path_join(arena, request->root, project->graph.source);
     project->out =
         request->out ? request->out : snax_resolve_path(arena, snax_path_join(arena, request->root, declared));
+
+    if (project->route.branch && !project->route.current)
+        project->out = branch_folder(arena, project->out, project->route.branch);
 
     bool from_graph = !request->out && (target ? target->out : project->graph.out);
     if (from_graph && !snax_path_below(project->out, request->root))
@@ -133,7 +148,12 @@ int snax_project_open(snax_project *out, snax_session *session, snax_error *erro
     const snax_request *request = session->request;
     *out = (snax_project){0};
     snax_pool_warm_up(session->pool, &request->plugins);
-    if (snax_snapshot_open(&out->snapshot, request->root, request->commit, session->monitor.cancelled, error) < 0 ||
+    snax_ref_rules rules = {request->root, request->allow_refs, request->hook, session->monitor.cancelled};
+    if (request->routed &&
+        snax_refs_route(&out->route, &session->arena, &rules, request->commit, request->fetch, error) < 0)
+        return -1;
+    if (snax_snapshot_open(&out->snapshot, request->root, request->routed ? out->route.commit : request->commit,
+                           session->monitor.cancelled, error) < 0 ||
         load_graph(out, session, error) < 0 || choose_out(out, session, error) < 0)
         return -1;
     return narrow(out, session, error);

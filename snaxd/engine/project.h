@@ -3,9 +3,11 @@
 
 #include "engine/session.h"
 #include "graph/graph.h"
+#include "source/refs.h"
 #include "source/snapshot.h"
 
 typedef struct {
+    snax_route route; /* of a routed request */
     snax_snapshot *snapshot;
     snax_scope scope;
     snax_graph graph;

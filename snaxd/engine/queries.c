@@ -30,14 +30,8 @@ static int list_runs(snax_session *session, snax_store *store, snax_error *error
     snax_run_rows runs =
         snax_history_runs(&session->arena, store, 0, request->limit ? request->limit : DEFAULT_LOG_LENGTH);
     json_t *list = json_array();
-    SNAX_EACH (run, runs) {
-        json_t *item = snax_report_run_heading(request, run);
-        json_object_set_new(item, "outputs",
-                            json_pack("{sIsIsI}", "added", (json_int_t)run->added, "changed", (json_int_t)run->changed,
-                                      "removed", (json_int_t)run->removed));
-        json_object_set_new(item, "size_change", json_integer(run->size_change));
-        json_array_append_new(list, item);
-    }
+    SNAX_EACH (run, runs)
+        json_array_append_new(list, snax_report_summary(request, run));
     return json_object_set_new(session->result, "runs", list);
 }
 
@@ -56,14 +50,9 @@ static json_t *describe_job(snax_arena *arena, const snax_run_job *job)
 static int show_run(snax_session *session, snax_store *store, snax_error *error)
 {
     int64_t wanted = session->request->run;
-    snax_run_rows runs = snax_history_runs(&session->arena, store, wanted, 1);
-    if (!runs.count && !wanted)
-        return snax_error_set(error, "usage", "nothing has been built here yet; run `snax build`");
-    if (!runs.count || (wanted && runs.items[0].id != wanted))
-        return snax_error_set(error, "usage", "there is no run %lld; `snax log` lists them", (long long)wanted);
-    store->run = runs.items[0].id;
-    snax_store_choose_folder(store, runs.items[0].out, false);
-    snax_report_run(session->result, session->request, store, &runs.items[0]);
+    if (!snax_report_stored_run(session->result, session->request, store, wanted))
+        return wanted ? snax_error_set(error, "usage", "there is no run %lld; `snax log` lists them", (long long)wanted)
+                      : snax_error_set(error, "usage", "nothing has been built here yet; run `snax build`");
     snax_run_jobs jobs = snax_history_jobs(&session->arena, store);
     json_t *list = json_array();
     SNAX_EACH (job, jobs)

@@ -7,6 +7,7 @@
 json_t *snax_report_folder(const snax_request *request, const char *stored)
 {
     snax_arena scratch = {0};
+    stored = stored && *stored ? stored : NULL;
     json_t *path = snax_json_text(stored && *stored != '/' ? snax_path_join(&scratch, request->root, stored) : stored);
     snax_arena_free(&scratch);
     return path;
@@ -21,12 +22,12 @@ static json_t *time_text(int64_t seconds)
     return json_string(text);
 }
 
-json_t *snax_report_run_heading(const snax_request *request, const snax_run_row *run)
+static json_t *heading_of(const snax_request *request, const snax_run_row *run)
 {
     json_t *jobs = json_pack("{sIsIsIsI}", "ran", (json_int_t)run->ran, "cached", (json_int_t)run->cached, "failed",
                              (json_int_t)run->failed, "blocked", (json_int_t)run->blocked);
     json_t *heading = json_object();
-    json_object_set_new(heading, "run", run->id ? json_integer(run->id) : json_null());
+    json_object_set_new(heading, "run", run->number ? json_integer(run->number) : json_null());
     json_object_set_new(heading, "status", snax_json_text(run->status));
     json_object_set_new(heading, "commit", snax_json_text(run->commit));
     json_object_set_new(heading, "author", snax_json_text(run->author));
@@ -35,9 +36,22 @@ json_t *snax_report_run_heading(const snax_request *request, const snax_run_row 
     json_object_set_new(heading, "seconds", json_real(run->seconds));
     json_object_set_new(heading, "out", snax_report_folder(request, run->out));
     json_object_set_new(heading, "target", snax_json_text(run->target));
+    json_object_set_new(heading, "branch", snax_json_text(run->branch));
+    json_object_set_new(heading, "origin", snax_json_text(run->origin));
     json_object_set_new(heading, "full", json_boolean(run->full));
     json_object_set_new(heading, "jobs", jobs);
     return heading;
+}
+
+json_t *snax_report_summary(const snax_request *request, const snax_run_row *run)
+{
+    json_t *summary = heading_of(request, run);
+    json_object_set_new(summary, "dry_run", json_boolean(request->dry_run));
+    json_object_set_new(summary, "outputs",
+                        json_pack("{sIsIsI}", "added", (json_int_t)run->added, "changed", (json_int_t)run->changed,
+                                  "removed", (json_int_t)run->removed));
+    json_object_set_new(summary, "size_change", json_integer(run->size_change));
+    return summary;
 }
 
 json_t *snax_report_problem(const snax_problem *problem)
@@ -74,13 +88,30 @@ void snax_report_run(json_t *object, const snax_request *request, snax_store *st
     snax_arena scratch = {0};
     snax_changes changes = store ? snax_history_changes(&scratch, store) : (snax_changes){0};
     snax_problems problems = store ? snax_history_problems(&scratch, store) : (snax_problems){0};
-    json_object_update_new(object, snax_report_run_heading(request, run));
+    json_object_update_new(object, heading_of(request, run));
     json_object_set_new(object, "dry_run", json_boolean(request->dry_run));
     json_object_set_new(object, "added", text_list(&changes.added));
     json_object_set_new(object, "changed", text_list(&changes.changed));
     json_object_set_new(object, "removed", text_list(&changes.removed));
     snax_report_problems(object, &problems);
+    json_t *unmatched = run->unmatched ? json_loads(run->unmatched, 0, NULL) : NULL;
+    json_object_set_new(object, "unmatched", unmatched ? unmatched : json_array());
+    json_object_set_new(object, "pending", json_integer(run->pending));
     snax_arena_free(&scratch);
+}
+
+bool snax_report_stored_run(json_t *object, const snax_request *request, snax_store *store, int64_t number)
+{
+    snax_arena scratch = {0};
+    snax_run_rows runs = snax_history_runs(&scratch, store, number, 1);
+    bool found = runs.count && (!number || runs.items[0].number == number);
+    if (found) {
+        store->run = runs.items[0].id;
+        snax_store_choose_folder(store, runs.items[0].out, false);
+        snax_report_run(object, request, store, &runs.items[0]);
+    }
+    snax_arena_free(&scratch);
+    return found;
 }
 
 json_t *snax_report_unmatched(const snax_kind_counts *kinds)

@@ -5,6 +5,7 @@
 #include "base/protocol.h"
 #include "source/snapshot.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static char *real_path(snax_arena *arena, const json_t *value)
@@ -21,14 +22,24 @@ static int64_t number(const json_t *message, const char *key)
     return value > 0 ? (int64_t)value : 0;
 }
 
+static snax_strings texts_in(snax_arena *arena, const json_t *list)
+{
+    snax_strings texts = {0};
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *text = snax_json_to_path(arena, json_array_get(list, i));
+        if (text)
+            SNAX_PUSH(arena, texts, text);
+    }
+    return texts;
+}
+
 static snax_strings paths_in(snax_arena *arena, const json_t *list)
 {
+    snax_strings texts = texts_in(arena, list);
     snax_strings paths = {0};
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const char *path = snax_json_to_path(arena, json_array_get(list, i));
-        if (path && *path == '/')
-            SNAX_PUSH(arena, paths, snax_path_clean(arena, path));
-    }
+    SNAX_EACH (text, texts)
+        if (**text == '/')
+            SNAX_PUSH(arena, paths, snax_path_clean(arena, *text));
     return paths;
 }
 
@@ -57,14 +68,35 @@ int snax_request_parse(snax_request *out, snax_arena *arena, const json_t *messa
         .cache_size = (uint64_t)number(message, "cache_size"),
         .run = number(message, "run"),
         .limit = number(message, "limit"),
+        .env = texts_in(arena, json_object_get(message, "env")),
+        .hook = json_is_true(json_object_get(message, "hook")),
+        .allow_refs = texts_in(arena, json_object_get(message, "allow_refs")),
     };
+    out->routed = out->hook && out->commit;
+    out->origin = out->hook ? "hook" : "cli";
     if (strcmp(version, SNAX_VERSION) != 0)
-        return snax_error_set(error, "version",
-                              "snax is version %s and snaxd is version %s; use the two of one release", version,
-                              SNAX_VERSION);
+        return snax_error_set(
+            error, "version",
+            "snax is version %s and snaxd is version %s; restart snaxd if it was upgraded, or use the snax beside it",
+            version, SNAX_VERSION);
     if (!out->root)
         return snax_error_set(error, "usage", "the request names no project; give its absolute path as \"root\"");
     if (!out->state)
         out->state = snax_resolve_path(arena, snax_path_join(arena, out->root, SNAX_STATE_FOLDER));
     return 0;
+}
+
+const char *snax_request_getenv(const snax_request *request, const char *name)
+{
+    size_t length = strlen(name);
+    SNAX_EACH (variable, request->env)
+        if (strncmp(*variable, name, length) == 0 && (*variable)[length] == '=')
+            return *variable + length + 1;
+    return request->env.count ? NULL : getenv(name);
+}
+
+const char *snax_request_search_path(const snax_request *request)
+{
+    const char *search_path = snax_request_getenv(request, "PATH");
+    return search_path ? search_path : "/usr/local/bin:/usr/bin:/bin";
 }

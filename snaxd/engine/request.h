@@ -19,6 +19,21 @@ typedef struct {
     unsigned jobs;
     uint64_t memory, cache_size;
     int64_t run, limit;
+    snax_strings env; /* none: the process's own */
+    bool hook;
+    snax_strings allow_refs;
+
+    /* Set by a daemon, never by a client. */
+    int64_t number;     /* the run's, if it has been given one */
+    const char *origin; /* who asked, for the history */
+    bool routed;        /* commit must be one that allow_refs allows, and its branch has an output folder of its own */
+    bool fetch;
+    bool announce; /* send "published" events */
+    bool watched; /* a watcher reports every change: leave old failures be, and leave no trace if nothing comes of it */
 } snax_request;
 
 int snax_request_parse(snax_request *out, snax_arena *arena, const json_t *message, snax_error *error);
+/* A variable of the environment that the request was made in, or NULL. */
+const char *snax_request_getenv(const snax_request *request, const char *name);
+/* Its PATH, or the usual one. */
+const char *snax_request_search_path(const snax_request *request);

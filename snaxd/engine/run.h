@@ -27,6 +27,7 @@ typedef struct snax_run {
     snax_store store;
     snax_cache *cache;
     snax_output_folder folder;
+    int64_t number;      /* as people see it; 0 for a dry run that nobody numbered */
     const char *scratch; /* a folder of this run's own */
 
     bool limited;       /* only `paths` are scanned */

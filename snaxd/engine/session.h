@@ -4,6 +4,7 @@
 #include "base/monitor.h"
 #include "base/protocol.h"
 #include "engine/engine.h"
+#include "publish/sentry.h"
 #include "worker/pool.h"
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     const snax_listener *listener;
     uv_loop_t *loop;
     snax_pool *pool;
+    snax_sentries *sentries; /* NULL in an engine that does not last */
     snax_monitor monitor;
     snax_arena arena;
 

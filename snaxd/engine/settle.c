@@ -130,6 +130,27 @@ static void handle_loss(settlement *self, snax_arena *scratch, const snax_step *
     }
 }
 
+static void announce(const snax_run *run, const snax_plan *plan)
+{
+    json_t *added = json_array();
+    json_t *changed = json_array();
+    json_t *removed = json_array();
+    SNAX_EACH (step, plan->steps) {
+        if (step->action == SNAX_STEP_WRITE)
+            json_array_append_new(step->before.path ? changed : added, snax_json_text(step->path));
+        else if (step->action == SNAX_STEP_REMOVE && step->before.path)
+            json_array_append_new(removed, snax_json_text(step->path));
+    }
+    bool any = json_array_size(added) + json_array_size(changed) + json_array_size(removed) > 0;
+    json_t *event = json_pack("{sssIsososososo}", "event", "published", "run", (json_int_t)run->number, "out",
+                              snax_json_text(run->folder.path), "target", snax_json_text(run->request->target), "added",
+                              added, "changed", changed, "removed", removed);
+    if (any)
+        snax_session_emit(run->session, event);
+    else
+        json_decref(event);
+}
+
 /* *done is false if it must be tried again without what was lost. */
 static int try_to_publish(bool *done, settlement *self, snax_error *error)
 {
@@ -152,6 +173,8 @@ static int try_to_publish(bool *done, settlement *self, snax_error *error)
     snax_store_decide(&run->store, whole);
     if (whole)
         rc = snax_publish_apply(&plan, &run->folder, error);
+    if (whole && rc == 0 && run->request->announce && !run->request->dry_run)
+        announce(run, &plan);
     SNAX_EACH (step, plan.steps)
         if (step->lost && !stopped)
             handle_loss(self, &scratch, step);

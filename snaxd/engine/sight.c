@@ -5,7 +5,6 @@
 #include "engine/ledger.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -48,12 +47,10 @@ static void look_at_file(kept_sight *out, snax_run *run, const char *path)
 
 static void look_for_program(kept_sight *out, snax_run *run, const char *name)
 {
-    const char *search_path = getenv("PATH");
-    char *rest = snax_arena_strdup(run->arena, search_path ? search_path : "/usr/local/bin:/usr/bin:/bin");
-    char here[PATH_MAX];
+    char *rest = snax_arena_strdup(run->arena, snax_request_search_path(run->request));
     for (const char *folder; !out->sight.text && !out->sight.error && (folder = strsep(&rest, ":"));) {
         if (*folder != '/')
-            folder = snax_path_join(run->arena, getcwd(here, sizeof here) ? here : "/", folder);
+            folder = snax_path_join(run->arena, run->request->root, folder);
         const char *path = snax_path_join(run->arena, folder, name);
         if (access(path, X_OK) == 0)
             look_at_file(out, run, path);
@@ -105,7 +102,7 @@ static int list(snax_sight *out, snax_run *run, const char *pattern, snax_error 
     if (snax_glob_compile(&glob, run->arena, snax_arena_strdup(run->arena, pattern), SNAX_GLOB_GRAPH, error) < 0)
         return -1;
     snax_strings matches = snax_ledger_matches(run->arena, run, glob);
-    if (run->limited && correct_matches(&matches, run, glob, error) < 0)
+    if (run->limited && !run->request->watched && correct_matches(&matches, run, glob, error) < 0)
         return -1;
     SNAX_EACH (path, matches)
         if (!snax_name_fault(*path))
@@ -125,7 +122,7 @@ static void take_sight(kept_sight *out, snax_run *run, snax_read_kind kind, cons
         look_for_program(out, run, name);
     else if (kind == SNAX_READ_LIST && list(&out->sight, run, name, &error) < 0)
         out->sight.error = keep_error(run, &error);
-    else if (kind == SNAX_READ_ENV && (out->sight.text = getenv(name)))
+    else if (kind == SNAX_READ_ENV && (out->sight.text = snax_request_getenv(run->request, name)))
         out->sight.seen.hash = snax_hash_bytes(out->sight.text, strlen(out->sight.text));
 }
 

@@ -42,25 +42,45 @@ static void record_probe(snax_store *store, const snax_probe *probe, const snax_
         snax_outputs_add_unpublished(store, probe->path);
 }
 
-void snax_output_folder_audit(snax_output_folder *folder)
+static void audit(snax_output_folder *folder, snax_arena *scratch, const snax_outputs *outputs)
+{
+    snax_probe *probes = snax_arena_alloc(scratch, outputs->count * sizeof *probes);
+    for (size_t i = 0; i < outputs->count; i++)
+        probes[i] = (snax_probe){.path = outputs->items[i].path, .stamp = outputs->items[i].stamp};
+    snax_probe_all(probes, outputs->count, folder->fd);
+    for (size_t i = 0; i < outputs->count; i++)
+        record_probe(folder->store, &probes[i], &outputs->items[i].content);
+}
+
+static void audit_all(snax_output_folder *folder)
 {
     enum { BATCH = 16384 };
     snax_buffer last = {0};
     for (size_t count = BATCH; count == BATCH && !snax_monitor_is_cancelled(folder->monitor);) {
         snax_arena scratch = {0};
         snax_outputs outputs = snax_outputs_after(&scratch, folder->store, snax_buffer_text(&last), BATCH);
+        audit(folder, &scratch, &outputs);
         count = outputs.count;
-        snax_probe *probes = snax_arena_alloc(&scratch, count * sizeof *probes);
-        for (size_t i = 0; i < count; i++)
-            probes[i] = (snax_probe){.path = outputs.items[i].path, .stamp = outputs.items[i].stamp};
-        snax_probe_all(probes, count, folder->fd);
-        for (size_t i = 0; i < count; i++)
-            record_probe(folder->store, &probes[i], &outputs.items[i].content);
         snax_buffer_resize(&last, 0);
         snax_buffer_add_text(&last, count ? outputs.items[count - 1].path : "");
         snax_arena_free(&scratch);
     }
     snax_buffer_free(&last);
+}
+
+void snax_output_folder_audit(snax_output_folder *folder, const snax_map *suspects)
+{
+    if (!suspects) {
+        audit_all(folder);
+        return;
+    }
+    snax_arena scratch = {0};
+    snax_strings paths = snax_map_keys(&scratch, suspects);
+    SNAX_EACH (path, paths) {
+        snax_outputs outputs = snax_outputs_under(&scratch, folder->store, *path);
+        audit(folder, &scratch, &outputs);
+    }
+    snax_arena_free(&scratch);
 }
 
 /* Makes the claims say that the file is held with this content, and owes a check on all units that this concerns. */

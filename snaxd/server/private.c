@@ -78,7 +78,7 @@ static int catch_signals(void)
 
 int snax_serve_private(int socket)
 {
-    connection client = {.socket = socket, .signals = catch_signals(), .engine = snax_engine_new()};
+    connection client = {.socket = socket, .signals = catch_signals(), .engine = snax_engine_new(false)};
     if (!client.engine || fcntl(socket, F_SETFD, FD_CLOEXEC) < 0)
         return SNAX_EXIT_USAGE;
     snax_arena arena = {0};

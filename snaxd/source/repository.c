@@ -168,16 +168,16 @@ static void find_remotes(snax_repository *repository, snax_arena *arena, git_con
     snax_strings names = list_remotes(arena, config);
     repository->promisor = config_path(arena, config, "extensions.partialclone");
     repository->remote = config_path(arena, config, "remote.lfsdefault");
-    bool chosen = repository->remote != NULL;
+
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
         if (!repository->promisor && config_flag(config, snax_arena_format(arena, "remote.%s.promisor", name)))
             repository->promisor = name;
-        if (!chosen && (!repository->remote || strcmp(name, "origin") == 0))
-            repository->remote = name;
+        if (!repository->origin || strcmp(name, "origin") == 0)
+            repository->origin = name;
     }
     if (!repository->remote)
-        repository->remote = config_path(arena, config, "lfs.url");
+        repository->remote = repository->origin ? repository->origin : config_path(arena, config, "lfs.url");
 }
 
 static char *default_excludes(snax_arena *arena)

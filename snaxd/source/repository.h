@@ -18,6 +18,7 @@ typedef struct {
     const char *mount;    /* where its top is in the project; "" if at or above the project's */
     const char *above;    /* where the project's top is in it; "" if at or above its own */
     const char *lfs;      /* the folder of its LFS objects */
+    const char *origin;   /* the remote to fetch commits from, or NULL */
     const char *remote;   /* to fetch LFS objects from, or NULL */
     const char *promisor; /* the remote that a partial clone fetches from, or NULL */
     const char *excludes; /* the user's ignore file, or NULL */

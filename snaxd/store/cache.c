@@ -12,12 +12,13 @@ enum { RESULTS_PER_KEY = 64, ROW_BYTES = 128 };
 
 /* `used` counts the times that the cache was opened, so that no clock matters. */
 static const snax_schema SCHEMA = {
-    "cache index", 1,
-    "CREATE TABLE totals (clock INT NOT NULL, bytes INT NOT NULL);"
-    "INSERT INTO totals VALUES (0, 0);"
-    "CREATE TABLE results (key BLOB, reads BLOB, record BLOB, used INT, PRIMARY KEY (key, reads));"
-    "CREATE TABLE objects (hash BLOB PRIMARY KEY, size INT, used INT) WITHOUT ROWID;"
-    "CREATE TABLE hashes (stamp BLOB PRIMARY KEY, hash BLOB, size INT, lfs INT, used INT) WITHOUT ROWID;"};
+    .name = "cache index",
+    .version = 1,
+    .tables = "CREATE TABLE totals (clock INT NOT NULL, bytes INT NOT NULL);"
+              "INSERT INTO totals VALUES (0, 0);"
+              "CREATE TABLE results (key BLOB, reads BLOB, record BLOB, used INT, PRIMARY KEY (key, reads));"
+              "CREATE TABLE objects (hash BLOB PRIMARY KEY, size INT, used INT) WITHOUT ROWID;"
+              "CREATE TABLE hashes (stamp BLOB PRIMARY KEY, hash BLOB, size INT, lfs INT, used INT) WITHOUT ROWID;"};
 
 struct snax_cache {
     snax_arena arena;
@@ -178,8 +179,7 @@ void snax_cache_put_result(snax_cache *cache, const snax_hash *key, const snax_r
 static snax_stamp with_path(const snax_stamp *stamp, const char *path)
 {
     snax_stamp mixed = *stamp;
-    for (; path && *path; path++)
-        mixed.words[1] = (mixed.words[1] ^ (unsigned char)*path) * 0x100000001B3ULL; /* FNV-1a */
+    mixed.words[1] = snax_hash_mix(mixed.words[1], path ? path : "");
     return mixed;
 }
 

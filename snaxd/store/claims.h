@@ -55,6 +55,8 @@ typedef SNAX_ARRAY(snax_output) snax_outputs;
 bool snax_outputs_find(snax_output *out, snax_store *store, const char *path);
 /* Up to `most` of those that sort after a path. */
 snax_outputs snax_outputs_after(snax_arena *arena, snax_store *store, const char *path, int most);
+/* Those at a path and below it. */
+snax_outputs snax_outputs_under(snax_arena *arena, snax_store *store, const char *path);
 void snax_outputs_put(snax_store *store, const snax_output *output);
 void snax_outputs_remove(snax_store *store, const char *path);
 

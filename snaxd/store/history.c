@@ -9,18 +9,35 @@
 void snax_history_begin(snax_store *store, const snax_run_row *run)
 {
     EXECUTE(store->sql, "UPDATE runs SET status = 'cancelled' WHERE status = 'running'", NONE);
+    EXECUTE(store->sql, "UPDATE runs SET number = NULL WHERE number = ?", NUMBER(run->number));
     EXECUTE(store->sql,
-            "INSERT INTO runs (folder, status, target, named_out, full, commit_id, author, subject, started)"
-            " VALUES (?, 'running', ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO runs (folder, status, target, named_out, full, commit_id, author, subject, started, number,"
+            " origin, branch) VALUES (?, 'running', ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?)",
             NUMBER(store->folder), TEXT(run->target), NUMBER(run->named_out), NUMBER(run->full), TEXT(run->commit),
-            TEXT(run->author), TEXT(run->subject), NUMBER(run->started));
+            TEXT(run->author), TEXT(run->subject), NUMBER(run->started), NUMBER(run->number), TEXT(run->origin),
+            TEXT(run->branch));
     store->run = snax_sql_last_id(store->sql);
+}
+
+bool snax_history_drop_if_idle(snax_store *store)
+{
+    return EXECUTE(store->sql,
+                   "DELETE FROM runs WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM run_jobs WHERE run = ?1)"
+                   " AND NOT EXISTS (SELECT 1 FROM run_changes WHERE run = ?1)"
+                   " AND NOT EXISTS (SELECT 1 FROM problems WHERE folder = ?2 AND until = ?1)"
+                   " AND NOT EXISTS (SELECT 1 FROM problems WHERE folder = ?2 AND until IS NULL AND since = ?1)",
+                   NUMBER(store->run), NUMBER(store->folder)) > 0;
+}
+
+int64_t snax_history_last_number(snax_store *store)
+{
+    return ONE_NUMBER(store->sql, "SELECT max(number) FROM runs", NONE);
 }
 
 void snax_history_end(snax_store *store, const snax_run_row *run)
 {
     EXECUTE(store->sql,
-            "UPDATE runs SET status = ?1, seconds = ?2, ran = ?3, cached = ?4,"
+            "UPDATE runs SET status = ?1, seconds = ?2, ran = ?3, cached = ?4, pending = ?9, unmatched = ?10,"
             " (failed, blocked) = (SELECT total(kind = ?7), total(kind = ?8) FROM problems INDEXED BY open_problems"
             "  WHERE folder = ?6 AND until IS NULL),"
             " (added, changed, removed, size_change) = (SELECT total(old_hash IS NULL AND new_hash NOT NULL),"
@@ -28,7 +45,8 @@ void snax_history_end(snax_store *store, const snax_run_row *run)
             "  FROM run_changes WHERE run = ?5)"
             " WHERE id = ?5",
             TEXT(run->status), REAL(run->seconds), NUMBER(run->ran), NUMBER(run->cached), NUMBER(store->run),
-            NUMBER(store->folder), NUMBER(SNAX_FAILURE), NUMBER(SNAX_BLOCKED));
+            NUMBER(store->folder), NUMBER(SNAX_FAILURE), NUMBER(SNAX_BLOCKED), NUMBER(run->pending),
+            TEXT(run->unmatched));
 }
 
 void snax_history_add_job(snax_store *store, int64_t ordinal, const snax_run_job *job)
@@ -121,25 +139,36 @@ void snax_history_set_problems(snax_store *store, int64_t unit, snax_problem_ori
     snax_arena_free(&scratch);
 }
 
+static snax_run_row read_run(snax_arena *arena, sqlite3_stmt *rows)
+{
+    snax_run_row run = {.seconds = sqlite3_column_double(rows, 0),
+                        .named_out = snax_column_number(rows, 1),
+                        .full = snax_column_number(rows, 2)};
+    int64_t *numbers[] = {&run.id,      &run.number, &run.started, &run.ran,     &run.cached,      &run.failed,
+                          &run.blocked, &run.added,  &run.changed, &run.removed, &run.size_change, &run.pending};
+    const char **texts[] = {&run.status,  &run.out,    &run.target, &run.commit,   &run.author,
+                            &run.subject, &run.origin, &run.branch, &run.unmatched};
+    int column = 3;
+    for (size_t i = 0; i < SNAX_COUNT(numbers); i++)
+        *numbers[i] = snax_column_number(rows, column++);
+    for (size_t i = 0; i < SNAX_COUNT(texts); i++)
+        *texts[i] = snax_column_copy(arena, rows, column++);
+    return run;
+}
+
 snax_run_rows snax_history_runs(snax_arena *arena, snax_store *store, int64_t newest, int64_t most)
 {
     snax_run_rows runs = {0};
-    sqlite3_stmt *rows =
-        QUERY(store->sql,
-              "SELECT r.id, status, f.path, target, named_out, full, commit_id, author, subject, started,"
-              " seconds, ran, cached, failed, blocked, added, changed, removed, size_change"
-              " FROM runs r JOIN folders f ON f.id = r.folder WHERE r.id <= ? ORDER BY r.id DESC LIMIT ?",
-              NUMBER(newest ? newest : INT64_MAX), NUMBER(most));
+    sqlite3_stmt *rows = QUERY(store->sql,
+                               "SELECT seconds, named_out, full,"
+                               " r.id, number, started, ran, cached, failed, blocked, added, changed, removed,"
+                               " size_change, pending,"
+                               " status, f.path, target, commit_id, author, subject, origin, branch, unmatched"
+                               " FROM runs r JOIN folders f ON f.id = r.folder"
+                               " WHERE number <= ? ORDER BY number DESC LIMIT ?",
+                               NUMBER(newest ? newest : INT64_MAX), NUMBER(most));
     while (snax_sql_next(store->sql, rows))
-        SNAX_PUSH(arena, runs,
-                  (snax_run_row){
-                      snax_column_number(rows, 0), snax_column_copy(arena, rows, 1), snax_column_copy(arena, rows, 2),
-                      snax_column_copy(arena, rows, 3), snax_column_number(rows, 4), snax_column_number(rows, 5),
-                      snax_column_copy(arena, rows, 6), snax_column_copy(arena, rows, 7),
-                      snax_column_copy(arena, rows, 8), snax_column_number(rows, 9), sqlite3_column_double(rows, 10),
-                      snax_column_number(rows, 11), snax_column_number(rows, 12), snax_column_number(rows, 13),
-                      snax_column_number(rows, 14), snax_column_number(rows, 15), snax_column_number(rows, 16),
-                      snax_column_number(rows, 17), snax_column_number(rows, 18)});
+        SNAX_PUSH(arena, runs, read_run(arena, rows));
     return runs;
 }
 

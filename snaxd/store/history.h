@@ -25,16 +25,21 @@ typedef struct {
 typedef SNAX_ARRAY(snax_problem) snax_problems;
 
 typedef struct {
-    int64_t id;
+    int64_t id;     /* in the order that runs began: what store->run and other tables use */
+    int64_t number; /* the one that people see; 0 for none */
     const char *status;
     const char *out; /* as given to snax_store_choose_folder */
     const char *target;
-    bool named_out, full;
+    bool named_out; /* not the folder that a plain build uses */
+    bool full;
     const char *commit, *author, *subject;
     int64_t started; /* Unix time */
     double seconds;
     int64_t ran, cached, failed, blocked;
     int64_t added, changed, removed, size_change;
+    const char *origin, *branch; /* who asked; the branch of a daemon's or a hook's build */
+    int64_t pending;
+    const char *unmatched; /* JSON */
 } snax_run_row;
 
 typedef SNAX_ARRAY(snax_run_row) snax_run_rows;
@@ -54,9 +59,12 @@ typedef struct {
 
 /* ---- Recording store->run ---- */
 
-/* Sets store->run. Runs that were killed while "running" become "cancelled". */
+/* Sets store->run. Runs that were killed while "running" become "cancelled"; an earlier attempt at the same number
+ * gives it up. */
 void snax_history_begin(snax_store *store, const snax_run_row *run);
-/* Stores status, seconds, ran and cached, and counts the rest. */
+/* Forgets the run, and returns true, if it did no job and changed no file and no problem. */
+bool snax_history_drop_if_idle(snax_store *store);
+/* Stores status, seconds, ran, cached, pending and unmatched, and counts the rest. */
 void snax_history_end(snax_store *store, const snax_run_row *run);
 void snax_history_add_job(snax_store *store, int64_t ordinal, const snax_run_job *job);
 /* NULL is no file. A path that changes twice counts once, from its first state to its last. */
@@ -70,7 +78,8 @@ snax_problems snax_history_open_problems(snax_arena *arena, snax_store *store, i
 
 /* ---- Reading ---- */
 
-/* Up to `most` runs, newest first, from run `newest` (0: the latest) back. */
+int64_t snax_history_last_number(snax_store *store);
+/* Up to `most` runs, from number `newest` (0: the highest) down. */
 snax_run_rows snax_history_runs(snax_arena *arena, snax_store *store, int64_t newest, int64_t most);
 /* What stood after store->run, or now if that is 0, in store->folder. Sorted by source. */
 snax_problems snax_history_problems(snax_arena *arena, snax_store *store);

@@ -1,7 +1,8 @@
 #include "store/schema.h"
 
 static const char TABLES[] =
-    "CREATE TABLE folders (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, source TEXT, graph BLOB, scope BLOB,"
+    "CREATE TABLE folders (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, source TEXT, outline TEXT, graph BLOB, "
+    "scope BLOB,"
     " manifest_id BLOB, manifest_size INT, manifest_lines INT, manifest_dead_lines INT);"
 
     /* What each output folder last got. A folder's stamp vouches for its entries, so a scan can skip them. */
@@ -19,7 +20,7 @@ static const char TABLES[] =
     "CREATE INDEX owed_units ON units (folder) WHERE owed <> 0;"
     "CREATE INDEX troubled_units ON units (folder) WHERE state <> 0;"
     "CREATE TABLE jobs (unit INT, ordinal INT, builder TEXT, input TEXT, code BLOB, params TEXT, inputs BLOB,"
-    " record BLOB, PRIMARY KEY (unit, ordinal)) WITHOUT ROWID;"
+    " record BLOB, node INT, milliseconds INT, failed INT, PRIMARY KEY (unit, ordinal)) WITHOUT ROWID;"
     "CREATE TABLE reads (folder INT, name TEXT, kind INT, unit INT, PRIMARY KEY (folder, name, kind, unit))"
     " WITHOUT ROWID;"
     "CREATE INDEX reads_by_unit ON reads (unit);"
@@ -36,10 +37,13 @@ static const char TABLES[] =
     " WITHOUT ROWID;"
     "CREATE TABLE unpublished (folder INT, path TEXT, PRIMARY KEY (folder, path)) WITHOUT ROWID;"
 
-    /* History holds differences only: a problem is one row for all the runs that it lasted. */
-    "CREATE TABLE runs (id INTEGER PRIMARY KEY AUTOINCREMENT, folder INT NOT NULL, status TEXT NOT NULL, target TEXT,"
+    /* History holds differences only: a problem is one row for all the runs that it lasted. A run's id gives the
+     * order in which they ran; its number, which people see, was given when it was asked for. */
+    "CREATE TABLE runs (id INTEGER PRIMARY KEY AUTOINCREMENT, number INT UNIQUE, folder INT NOT NULL, status TEXT NOT "
+    "NULL, target TEXT,"
     " named_out INT, full INT, commit_id TEXT, author TEXT, subject TEXT, started INT, seconds REAL, ran INT,"
-    " cached INT, failed INT, blocked INT, added INT, changed INT, removed INT, size_change INT);"
+    " cached INT, failed INT, blocked INT, added INT, changed INT, removed INT, size_change INT,"
+    " origin TEXT, branch TEXT, pending INT, unmatched TEXT);"
     "CREATE INDEX running ON runs (id) WHERE status = 'running';"
     "CREATE TABLE run_jobs (run INT, ordinal INT, source TEXT, input TEXT, builder TEXT, outcome TEXT, reason TEXT,"
     " seconds REAL, reads TEXT, log TEXT, PRIMARY KEY (run, ordinal)) WITHOUT ROWID;"
@@ -50,4 +54,4 @@ static const char TABLES[] =
     "CREATE INDEX open_problems ON problems (folder, unit, origin) WHERE until IS NULL;"
     "CREATE INDEX closed_problems ON problems (folder, until) WHERE until IS NOT NULL;";
 
-const snax_schema snax_state_schema = {"database", 1, TABLES};
+const snax_schema snax_state_schema = {.name = "database", .version = 1, .tables = TABLES};

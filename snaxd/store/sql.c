@@ -108,6 +108,8 @@ int snax_sql_open(snax_sql **out, const char *path, const snax_schema *schema, s
         create_tables(sql, schema);
         run_script(sql, "PRAGMA synchronous = NORMAL;");
     }
+    if (schema->durable)
+        run_script(sql, "PRAGMA synchronous = FULL");
     run_script(sql, writing ? "BEGIN IMMEDIATE" : "BEGIN");
     ONE_NUMBER(sql, "SELECT count(*) FROM sqlite_master", NONE);
     int rc = snax_sql_check(sql, error);

@@ -16,6 +16,7 @@ typedef struct {
     const char *name; /* in messages */
     int version;      /* its user_version */
     const char *tables;
+    bool durable; /* a commit is on disk when it returns */
 } snax_schema;
 
 typedef struct {

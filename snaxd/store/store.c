@@ -60,7 +60,8 @@ char *snax_store_choose_usual_folder(snax_arena *arena, snax_store *store, const
     sqlite3_stmt *rows = QUERY(store->sql,
                                "SELECT id, path FROM folders WHERE id = coalesce("
                                " (SELECT folder FROM runs WHERE target IS ?1 AND NOT named_out ORDER BY id DESC),"
-                               " (SELECT folder FROM runs WHERE target IS ?1 ORDER BY id DESC))",
+                               " (SELECT folder FROM runs WHERE target IS ?1"
+                               " AND folder NOT IN (SELECT id FROM folders WHERE path = '') ORDER BY id DESC))",
                                TEXT(target));
     while (snax_sql_next(store->sql, rows)) {
         store->folder = snax_column_number(rows, 0);
@@ -79,6 +80,11 @@ const char *snax_store_source_folder(snax_arena *arena, snax_store *store)
 void snax_store_set_source_folder(snax_store *store, const char *source)
 {
     EXECUTE(store->sql, "UPDATE folders SET source = ? WHERE id = ?", TEXT(source), NUMBER(store->folder));
+}
+
+void snax_store_set_outline(snax_store *store, const char *outline)
+{
+    EXECUTE(store->sql, "UPDATE folders SET outline = ? WHERE id = ?", TEXT(outline), NUMBER(store->folder));
 }
 
 snax_folder_facts snax_store_folder_facts(snax_store *store)

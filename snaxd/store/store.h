@@ -43,5 +43,7 @@ char *snax_store_choose_usual_folder(snax_arena *arena, snax_store *store, const
 /* The graph's source folder at the last run. */
 const char *snax_store_source_folder(snax_arena *arena, snax_store *store);
 void snax_store_set_source_folder(snax_store *store, const char *source);
+/* The graph, as JSON for those who draw it. */
+void snax_store_set_outline(snax_store *store, const char *outline);
 snax_folder_facts snax_store_folder_facts(snax_store *store);
 void snax_store_set_folder_facts(snax_store *store, const snax_folder_facts *facts);

@@ -154,13 +154,16 @@ void snax_unit_drop_if_empty(snax_store *store, int64_t id)
 snax_job_rows snax_unit_jobs(snax_arena *arena, snax_store *store, int64_t id)
 {
     snax_job_rows jobs = {0};
-    sqlite3_stmt *rows =
-        QUERY(store->sql, "SELECT builder, input, code, params, inputs, record FROM jobs WHERE unit = ?", NUMBER(id));
+    sqlite3_stmt *rows = QUERY(
+        store->sql,
+        "SELECT builder, input, code, params, inputs, record, node, milliseconds, failed FROM jobs WHERE unit = ?",
+        NUMBER(id));
     while (snax_sql_next(store->sql, rows))
         SNAX_PUSH(arena, jobs,
                   (snax_job_row){snax_column_copy(arena, rows, 0), snax_column_copy(arena, rows, 1),
                                  snax_column_hash(rows, 2), snax_column_copy(arena, rows, 3), snax_column_hash(rows, 4),
-                                 snax_column_bytes(arena, rows, 5)});
+                                 snax_column_bytes(arena, rows, 5), snax_column_number(rows, 6),
+                                 snax_column_number(rows, 7), snax_column_number(rows, 8)});
     return jobs;
 }
 
@@ -181,9 +184,9 @@ void snax_unit_clear(snax_store *store, int64_t id)
 
 void snax_unit_add_job(snax_store *store, int64_t id, size_t ordinal, const snax_job_row *job)
 {
-    EXECUTE(store->sql, "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(id), NUMBER(ordinal),
+    EXECUTE(store->sql, "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(id), NUMBER(ordinal),
             TEXT(job->builder), TEXT(job->input), OBJECT(&job->code), TEXT(job->params), OBJECT(&job->inputs),
-            BLOB(job->record.data, job->record.len));
+            BLOB(job->record.data, job->record.len), NUMBER(job->node), NUMBER(job->milliseconds), NUMBER(job->failed));
 }
 
 void snax_unit_add_read(snax_store *store, int64_t id, const snax_read *read)

@@ -38,6 +38,9 @@ typedef struct {
     const char *params; /* a line "name=value" for each */
     snax_hash inputs;
     snax_bytes record;
+    int64_t node;         /* see snax_node_number */
+    int64_t milliseconds; /* that its builder took */
+    bool failed;
 } snax_job_row;
 
 typedef SNAX_ARRAY(snax_job_row) snax_job_rows;

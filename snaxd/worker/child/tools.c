@@ -98,10 +98,9 @@ int snax_job_use_program(const char **out, snax_job *job, const char *name)
 /* The caller's variables, then ours where it set none of that name. */
 static const char *const *environment(snax_job *job, const char *const *extra)
 {
-    const char *search_path = getenv("PATH");
     const char *temporary = snax_job_scratch(job, TEMPORARY_FOLDER);
     const char *minimal[] = {
-        snax_job_format(job, "PATH=%s", search_path ? search_path : "/usr/local/bin:/usr/bin:/bin"),
+        snax_job_format(job, "PATH=%s", job->order->search_path),
         snax_job_format(job, "HOME=%s", temporary),
         snax_job_format(job, "TMPDIR=%s", temporary),
         "LC_ALL=C.UTF-8",

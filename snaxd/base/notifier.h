@@ -1,0 +1,30 @@
+/* notifier.h: file notifications for a whole tree, gathered as a set of paths. For one thread. */
+#pragma once
+
+#include "base/error.h"
+#include "base/map.h"
+
+typedef struct snax_notifier snax_notifier;
+
+typedef struct {
+    const char *root;
+    snax_strings skipped; /* names of folders not to watch, at any depth; or, from "/", paths below root */
+    const char *marker;   /* nor any folder that holds a file of this name; may be NULL */
+} snax_notifier_options;
+
+/* The caller reads and empties these. A folder's path stands for all below it. */
+typedef struct {
+    snax_map paths;
+    snax_map writing; /* of those, the files that were not closed yet; a value is NULL once it has been */
+    bool overflowed;  /* some changes were missed: anything may differ */
+} snax_changes_seen;
+
+/* The options must outlive it. The error says why there can be no notifications: too few watches, or a network file
+ * system. */
+int snax_notifier_open(snax_notifier **out, const snax_notifier_options *options, snax_error *error);
+void snax_notifier_close(snax_notifier *notifier);
+/* Readable when there is something to drain. */
+int snax_notifier_fd(const snax_notifier *notifier);
+/* Adds all that has happened so far, without blocking. After an error the notifier is of no more use. */
+int snax_notifier_drain(snax_changes_seen *seen, snax_notifier *notifier, snax_error *error);
+void snax_changes_seen_free(snax_changes_seen *seen);

@@ -1,0 +1,42 @@
+/* refs.h: which commits a daemon or a hook may build, and which branch each belongs to. Safe on any thread. */
+#pragma once
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <stdatomic.h>
+
+/* The pattern for whichever branch is current. Any other is a shell pattern for a branch's name or a full ref. */
+#define SNAX_CURRENT_BRANCH "HEAD"
+
+typedef struct {
+    const char *root;
+    snax_strings allowed; /* patterns; none means the current branch */
+    bool strict;          /* a branch must itself be allowed, not just be reachable from one that is */
+    const atomic_bool *cancelled;
+} snax_ref_rules;
+
+typedef struct {
+    const char *name;     /* without refs/heads/; "HEAD" if that is detached */
+    const char *revision; /* its remote-tracking branch, if that is ahead or all there is; else its own */
+    bool current;
+} snax_branch;
+
+typedef SNAX_ARRAY(snax_branch) snax_branches;
+
+typedef struct {
+    const char *commit; /* its id */
+    const char *branch;
+    bool current;
+    bool is_tip; /* the revision is the branch's name, so it may mean a later commit by the time it is built */
+} snax_route;
+
+/* The branches that may be built, the current one first. *is_git is false outside a repository. */
+int snax_refs_branches(snax_branches *out, bool *is_git, snax_arena *arena, const snax_ref_rules *rules,
+                       snax_error *error);
+/* With `fetch`, the remote is asked first. The error's code is "forbidden" if the rules do not allow it. */
+int snax_refs_route(snax_route *out, snax_arena *arena, const snax_ref_rules *rules, const char *revision, bool fetch,
+                    snax_error *error);
+/* What can be said before a fetch: commit is not set, and branch only if the revision names one. */
+int snax_refs_foresee(snax_route *out, snax_arena *arena, const snax_ref_rules *rules, const char *revision,
+                      snax_error *error);
