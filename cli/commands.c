@@ -26,6 +26,7 @@ const cli_flag cli_flags[FLAG_COUNT] = {
     [FLAG_MEMORY] = {"--memory", NULL, VALUE_SIZE, "SIZE", "memory", NULL, "the memory that jobs may use, such as 4G"},
     [FLAG_CACHE_SIZE] = {"--cache-size", NULL, VALUE_SIZE, "SIZE", "cache_size", "10G",
                          "trim the local cache to this size"},
+    [FLAG_LISTEN] = {"--listen", NULL, VALUE_TEXT, "HOST:PORT", NULL, NULL, "serve the web page and the HTTP API too"},
     [FLAG_LIMIT] = {"--limit", "-n", VALUE_NUMBER, "N", "limit", "20", "how many runs to list"},
     [FLAG_STRICT] = {"--strict", NULL, VALUE_NONE, NULL, "strict", NULL, "exit with status 1 on warnings too"},
     [FLAG_JUNIT] = {"--junit", NULL, VALUE_PATH, "FILE", NULL, NULL, "write a JUnit XML report for a CI server"},
@@ -50,6 +51,7 @@ const cli_command cli_commands[COMMAND_COUNT] = {
             .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_COMMIT) | FLAG_BIT(FLAG_CHANGED) | FLAG_BIT(FLAG_FULL) |
                      FLAG_BIT(FLAG_DRY_RUN) | FLAG_BIT(FLAG_JOBS) | FLAG_BIT(FLAG_MEMORY) | FLAG_BIT(FLAG_CACHE_SIZE) |
                      FLAG_BIT(FLAG_STRICT) | FLAG_BIT(FLAG_JUNIT) | FLAG_BIT(FLAG_VERBOSE) | FLAG_BIT(FLAG_QUIET),
+            .builds = true,
             .summary = "Build the assets whose sources have changed",
             .details = "With PATHs, only those files and folders are looked at, and one that is missing\n"
                        "counts as deleted. Ctrl-C stops cleanly; the next build carries on from there.",
@@ -57,6 +59,28 @@ const cli_command cli_commands[COMMAND_COUNT] = {
                         "snax build --commit HEAD --dry-run\n"
                         "git diff --name-only --no-renames -z HEAD~ | snax build --changed -",
             .print = cli_print_build,
+        },
+    [COMMAND_WATCH] =
+        {
+            .name = "watch",
+            .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_JOBS) | FLAG_BIT(FLAG_MEMORY) | FLAG_BIT(FLAG_CACHE_SIZE) |
+                     FLAG_BIT(FLAG_LISTEN),
+            .builds = true,
+            .summary = "Build, then build again whenever a source is saved",
+            .details = "Goes on until Ctrl-C. With --json, each publish and each build is one object on\n"
+                       "a line of its own, which tells a running game what to reload.",
+            .examples = "snax watch\nsnax watch --target mobile --json\nsnax watch --listen 127.0.0.1:0",
+        },
+    [COMMAND_CANCEL] =
+        {
+            .name = "cancel",
+            .operand_count = OPERANDS_OPTIONAL,
+            .operand_name = "RUN",
+            .flags = FLAG_BIT(FLAG_STATE),
+            .summary = "Cancel a build that the daemon is running or has queued",
+            .details = "Without RUN, the one that is running.",
+            .examples = "snax cancel\nsnax cancel 12",
+            .print = cli_print_cancel,
         },
     [COMMAND_FAILURES] =
         {

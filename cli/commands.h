@@ -17,6 +17,7 @@ typedef enum {
     FLAG_JOBS,
     FLAG_MEMORY,
     FLAG_CACHE_SIZE,
+    FLAG_LISTEN,
     FLAG_LIMIT,
     FLAG_STRICT,
     FLAG_JUNIT,
@@ -31,6 +32,8 @@ typedef enum {
 
 typedef enum {
     COMMAND_BUILD,
+    COMMAND_WATCH,
+    COMMAND_CANCEL,
     COMMAND_FAILURES,
     COMMAND_LS,
     COMMAND_LOG,
@@ -69,10 +72,11 @@ typedef struct {
     cli_operand_count operand_count;
     const char *operand_name;
     unsigned flags; /* FLAG_BITs, besides FLAGS_OF_EVERY_COMMAND */
+    bool builds;    /* through the running daemon, if there is one */
     const char *summary;
     const char *details;  /* may be NULL */
     const char *examples; /* a line each */
-    /* Shows a result to a person. */
+    /* Shows a result to a person. NULL if the command has none. */
     void (*print)(const struct cli_options *options, const json_t *result);
 } cli_command;
 

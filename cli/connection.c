@@ -1,7 +1,9 @@
 #include "connection.h"
 
 #include "base/files.h"
+#include "base/json.h"
 #include "base/protocol.h"
+#include "daemon_socket.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -76,30 +78,36 @@ static int start(cli_connection *out, snax_arena *arena, const char *const *argv
     return 0;
 }
 
-static int add_to_buffer(const char *data, size_t size, void *buffer)
+bool cli_connection_join(cli_connection *out, const char *state)
 {
-    snax_buffer_add(buffer, data, size);
-    return 0;
+    *out = (cli_connection){.program = "snaxd", .fd = cli_daemon_connect(state)};
+    return out->fd >= 0;
 }
 
-int cli_connection_request(cli_connection *out, snax_arena *arena, const json_t *request, snax_error *error)
+int cli_connection_start(cli_connection *out, snax_arena *arena, const char *const *argv, snax_error *error)
 {
-    if (start(out, arena, (const char *[]){"snaxd", SNAX_PRIVATE_FLAG, NULL}, SNAX_PRIVATE_FD, error) < 0)
-        return -1;
+    return start(out, arena, argv, SNAX_PRIVATE_FD, error);
+}
+
+int cli_connection_start_private(cli_connection *out, snax_arena *arena, snax_error *error)
+{
+    return cli_connection_start(out, arena, (const char *[]){"snaxd", SNAX_PRIVATE_FLAG, NULL}, error);
+}
+
+void cli_connection_send(cli_connection *connection, const json_t *request)
+{
     snax_buffer line = {0};
-    json_dump_callback(request, add_to_buffer, &line, JSON_COMPACT);
-    snax_buffer_add_text(&line, "\n");
+    snax_json_add_line(&line, request);
     for (size_t done = 0; done < line.len;) {
-        ssize_t sent = send(out->fd, line.data + done, line.len - done, MSG_NOSIGNAL);
-        if (sent < 0) { /* snaxd has gone, and reading will tell why */
-            shutdown(out->fd, SHUT_WR);
+        ssize_t sent = send(connection->fd, line.data + done, line.len - done, MSG_NOSIGNAL);
+        if (sent < 0) {
+            shutdown(connection->fd, SHUT_WR);
             break;
         }
         done += (size_t)sent;
     }
     snax_buffer_free(&line);
-    cancel_fd = out->fd;
-    return 0;
+    cancel_fd = connection->fd;
 }
 
 int cli_connection_inspect(cli_connection *out, snax_arena *arena, const char *path, snax_error *error)
@@ -118,9 +126,12 @@ static int wait_for_child(cli_connection *connection)
 
 static int explain_silence(cli_connection *connection, snax_error *error)
 {
+    bool was_running = !connection->child;
     int status = wait_for_child(connection);
     if (interrupted)
         return snax_error_set(error, "interrupted", "interrupted; run the command again to carry on");
+    if (was_running)
+        return snax_error_set(error, "died", "the daemon stopped before it was done; run the command again");
     if (WIFSIGNALED(status))
         return snax_error_set(error, "died", "%s died (%s) before it answered; run the command again%s",
                               connection->program, strsignal(WTERMSIG(status)),

@@ -22,8 +22,13 @@ typedef struct {
 void cli_catch_interrupts(void);
 bool cli_was_interrupted(void);
 
-/* Sends a request to a private snaxd. On failure there is nothing to close. */
-int cli_connection_request(cli_connection *out, snax_arena *arena, const json_t *request, snax_error *error);
+/* Connects to the daemon of a state folder. False if none is running, and then there is nothing to close. */
+bool cli_connection_join(cli_connection *out, const char *state);
+/* Starts a snaxd, with the arguments given or as a private one. On failure there is nothing to close. */
+int cli_connection_start(cli_connection *out, snax_arena *arena, const char *const *argv, snax_error *error);
+int cli_connection_start_private(cli_connection *out, snax_arena *arena, snax_error *error);
+/* If snaxd has gone, cli_connection_next tells why. */
+void cli_connection_send(cli_connection *connection, const json_t *request);
 /* Has a worker describe a file. On failure there is nothing to close. */
 int cli_connection_inspect(cli_connection *out, snax_arena *arena, const char *path, snax_error *error);
 

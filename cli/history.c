@@ -17,13 +17,16 @@ static const char *author_name(snax_arena *arena, const json_t *run)
     return address ? snax_arena_copy(arena, author, (size_t)(address - author)) : author;
 }
 
-static const char *origin_text(snax_arena *arena, const json_t *run)
+static const char *sources_text(snax_arena *arena, const json_t *run)
 {
     const char *commit = cli_short_commit(arena, run);
     const char *target = cli_text(arena, run, "target");
+    const char *branch = cli_text(arena, run, "branch");
     const char *text = "files on disk";
     if (*commit)
         text = snax_arena_format(arena, "%s %s (%s)", commit, cli_text(arena, run, "subject"), author_name(arena, run));
+    if (*branch)
+        text = snax_arena_format(arena, "%s on %s", text, branch);
     if (*target)
         text = snax_arena_format(arena, "%s, target %s", text, target);
     return json_is_true(json_object_get(run, "full")) ? snax_arena_format(arena, "%s, full", text) : text;
@@ -39,6 +42,7 @@ static void add_run(cli_table *table, const json_t *run)
     cli_table_add(table, STYLE_STRONG, cli_text(arena, run, "run"));
     cli_table_add(table, cli_outcome_style(status), status);
     cli_table_add(table, STYLE_PLAIN, cli_time_text(arena, snax_json_string(run, "started")));
+    cli_table_add(table, STYLE_PLAIN, cli_text(arena, run, "origin"));
     cli_table_add(table, STYLE_PLAIN, cli_duration_text(arena, cli_seconds(run)));
     cli_table_add(table, STYLE_PLAIN, cli_text(arena, jobs, "ran"));
     cli_table_add(table, cli_number(jobs, "failed") ? STYLE_BAD : STYLE_PLAIN, cli_text(arena, jobs, "failed"));
@@ -47,7 +51,7 @@ static void add_run(cli_table *table, const json_t *run)
                                     cli_number(outputs, "changed"), cli_number(outputs, "removed")));
     cli_table_add(table, STYLE_PLAIN,
                   snax_arena_format(arena, "%s%s", growth > 0 ? "+" : "", cli_size_text(arena, growth)));
-    cli_table_add(table, STYLE_PLAIN, origin_text(arena, run));
+    cli_table_add(table, STYLE_PLAIN, sources_text(arena, run));
 }
 
 void cli_print_log(const cli_options *options, const json_t *result)
@@ -58,9 +62,9 @@ void cli_print_log(const cli_options *options, const json_t *result)
         puts("No builds yet; `snax build` makes the first.");
         return;
     }
-    cli_table table = {.terminal = &terminal, .layout = "rllrrrlrl"};
-    cli_table_add_titles(
-        &table, (const char *[]){"RUN", "STATUS", "STARTED", "TIME", "RAN", "FAILED", "FILES", "SIZE", "SOURCES"});
+    cli_table table = {.terminal = &terminal, .layout = "rlllrrrlrl"};
+    cli_table_add_titles(&table, (const char *[]){"RUN", "STATUS", "STARTED", "BY", "TIME", "RAN", "FAILED", "FILES",
+                                                  "SIZE", "SOURCES"});
     for (size_t i = 0; i < json_array_size(runs); i++)
         add_run(&table, json_array_get(runs, i));
     cli_table_print(&table);
@@ -94,11 +98,16 @@ void cli_print_show(const cli_options *options, const json_t *result)
     const char *status = cli_text(arena, result, "status");
     cli_print(&terminal, STYLE_STRONG, "Run %s: ", cli_text(arena, result, "run"));
     cli_print(&terminal, cli_outcome_style(status), "%s", status);
-    printf("\nSources  %s\n", origin_text(arena, result));
-    printf("Started  %s, took %s\n", cli_time_text(arena, snax_json_string(result, "started")),
-           cli_duration_text(arena, cli_seconds(result)));
-    printf("Outputs  %s\n", cli_path_text(arena, result, "out", options->caller_folder));
+    printf("\nSources  %s\n", sources_text(arena, result));
+    printf("Started  %s by %s, took %s\n", cli_time_text(arena, snax_json_string(result, "started")),
+           cli_text(arena, result, "origin"), cli_duration_text(arena, cli_seconds(result)));
+    const char *out = cli_path_text(arena, result, "out", options->caller_folder);
+    if (*out)
+        printf("Outputs  %s\n", out);
     printf("Work     %s\n", cli_job_counts_text(arena, result));
+    if (cli_number(result, "pending"))
+        printf("Left     %s, for a later run\n", cli_count_text(arena, cli_number(result, "pending"), "item"));
+    cli_print_unmatched(&terminal, result, verbose ? DETAIL_ALL : DETAIL_BRIEF);
 
     const json_t *jobs = json_object_get(result, "job_list");
     if (json_array_size(jobs))

@@ -4,17 +4,10 @@
 #include "connection.h"
 #include "help.h"
 #include "run.h"
+#include "terminal.h"
 
 #include <fcntl.h>
 #include <unistd.h>
-
-/* Releases value. Fifteen digits print 0.1 as it was meant. */
-static void print_json(json_t *value)
-{
-    json_dumpf(value, stdout, JSON_REAL_PRECISION(15));
-    putchar('\n');
-    json_decref(value);
-}
 
 static void print_error(snax_arena *arena, const snax_error *error)
 {
@@ -27,16 +20,17 @@ static void print_error(snax_arena *arena, const snax_error *error)
 static snax_exit fail(const cli_options *options, const snax_error *error)
 {
     print_error(options->arena, error);
+    const char *event = options->command == &cli_commands[COMMAND_WATCH] ? "error" : NULL;
     if (cli_options_has(options, FLAG_JSON))
-        print_json(json_pack("{s:i, s:{s:o, s:o}}", "schema", SNAX_JSON_SCHEMA, "error", "code",
-                             snax_json_text(error->code), "message", snax_json_text(error->message)));
+        cli_print_json(json_pack("{s:i, s:s*, s:{s:o, s:o}}", "schema", SNAX_JSON_SCHEMA, "event", event, "error",
+                                 "code", snax_json_text(error->code), "message", snax_json_text(error->message)));
     return SNAX_EXIT_USAGE;
 }
 
 static snax_exit show_version(const cli_options *options)
 {
     if (cli_options_has(options, FLAG_JSON))
-        print_json(json_pack("{s:i, s:s}", "schema", SNAX_JSON_SCHEMA, "version", SNAX_VERSION));
+        cli_print_json(json_pack("{s:i, s:s}", "schema", SNAX_JSON_SCHEMA, "version", SNAX_VERSION));
     else
         puts("snax " SNAX_VERSION);
     return SNAX_EXIT_OK;
@@ -53,7 +47,7 @@ static snax_exit show_help(const cli_options *options)
     }
     cli_terminal terminal = cli_terminal_of(stdout, options->arena);
     if (cli_options_has(options, FLAG_JSON))
-        print_json(cli_help_json(options->arena, topic));
+        cli_print_json(cli_help_json(options->arena, topic));
     else
         cli_print_help(&terminal, topic);
     return SNAX_EXIT_OK;
@@ -74,12 +68,12 @@ static snax_exit run_command(cli_options *options)
     bool as_json = cli_options_has(options, FLAG_JSON);
     if (cli_run(&answer, options, &error) < 0) {
         answer.exit = fail(options, &error);
-    } else {
+    } else if (answer.result) {
         /* A build's summary is on stderr, so a CI log has it even when a program reads the JSON. */
         if (!as_json || options->command == &cli_commands[COMMAND_BUILD])
             options->command->print(options, answer.result);
         if (as_json)
-            print_json(json_incref(answer.result));
+            cli_print_json(json_incref(answer.result));
     }
     json_decref(answer.result);
     return cli_was_interrupted() ? SNAX_EXIT_INTERRUPTED : answer.exit;

@@ -1,5 +1,6 @@
 #include "options.h"
 
+#include "base/number.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -8,38 +9,11 @@
 #include <string.h>
 #include <strings.h>
 
-static const char DIGITS[] = "0123456789";
-
 typedef struct {
     cli_options *options;
     const char *const *next, *const *end;
     const char *unknown_flag; /* the first; its fix depends on the command, which may come later */
 } parser;
-
-long long cli_parse_number(const char *text)
-{
-    if (text[strspn(text, DIGITS)] != '\0')
-        return -1;
-    long long number = strtoll(text, NULL, 10);
-    return number >= 1 && number <= INT_MAX ? number : -1;
-}
-
-long long cli_parse_size(const char *text)
-{
-    static const char units[] = "KMGT";
-    char *unit = NULL;
-    double bytes = strtod(text, &unit);
-    if (unit != text + strspn(text, "0123456789."))
-        return -1;
-    const char *power = *unit ? strchr(units, toupper((unsigned char)*unit)) : NULL;
-    if (power) {
-        bytes *= (double)(1ULL << (10 * (power - units + 1)));
-        unit += strcasecmp(unit + 1, "iB") == 0 ? 2 : 1;
-    }
-    if (*unit && strcasecmp(unit, "B") != 0)
-        return -1;
-    return bytes >= 1 && bytes < 0x1p62 ? (long long)bytes : -1;
-}
 
 bool cli_options_has(const cli_options *options, cli_flag_id flag)
 {
@@ -165,9 +139,9 @@ static int check_value(const cli_flag *flag, const char *value, snax_error *erro
     if (!*value)
         return snax_error_set(error, "usage", "%s needs a value; write %s %s", flag->name, flag->name,
                               flag->value_name);
-    if (flag->kind == VALUE_NUMBER && cli_parse_number(value) < 0)
+    if (flag->kind == VALUE_NUMBER && snax_parse_number(value) < 0)
         return snax_error_set(error, "usage", "%s cannot be \"%s\"; give a whole number from 1 up", flag->name, value);
-    if (flag->kind == VALUE_SIZE && cli_parse_size(value) < 0)
+    if (flag->kind == VALUE_SIZE && snax_parse_size(value) < 0)
         return snax_error_set(error, "usage", "%s cannot be \"%s\"; give a size such as 512M or 4G", flag->name, value);
     return 0;
 }

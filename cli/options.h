@@ -23,8 +23,3 @@ const char *cli_options_value(const cli_options *options, cli_flag_id flag);
 const char *cli_options_suggest(const cli_options *options, cli_command_id other);
 
 int cli_find_command(const cli_command **out, snax_arena *arena, const char *name, snax_error *error);
-
-/* A whole number from 1 up, or -1. */
-long long cli_parse_number(const char *text);
-/* The bytes in a size such as 512M or 1.5GiB, in powers of 1024; -1 unless that is at least one. */
-long long cli_parse_size(const char *text);

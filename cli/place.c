@@ -51,6 +51,9 @@ int cli_place_enter(cli_place *out, cli_options *options, snax_error *error)
     if (!out->start)
         return snax_error_from_errno(error, "cannot find the working folder");
     out->root = find_root(options->arena, out->start, cli_options_has(options, FLAG_DIRECTORY));
+    const char *state = cli_options_value(options, FLAG_STATE);
+    out->state =
+        state ? cli_place_resolve(out, options->arena, state) : snax_path_join(options->arena, out->root, ".snax");
     return 0;
 }
 

@@ -6,6 +6,7 @@
 typedef struct {
     const char *start; /* the working folder after every -C: absolute, with no link in it */
     const char *root;  /* the project: start or a folder above it */
+    const char *state; /* the state folder: absolute, and need not exist */
 } cli_place;
 
 /* Changes the working folder as the options say, having noted the caller's in them. */

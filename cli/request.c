@@ -1,8 +1,11 @@
 #include "request.h"
 
 #include "base/json.h"
+#include "base/number.h"
 #include "base/protocol.h"
 #include "changed.h"
+
+#include <unistd.h>
 
 static json_t *path_list(snax_strings paths, snax_arena *arena, const cli_place *place)
 {
@@ -23,9 +26,9 @@ static json_t *flag_value(const cli_options *options, const cli_place *place, cl
     case VALUE_PATHS:
         return path_list(options->values[id], options->arena, place);
     case VALUE_NUMBER:
-        return json_integer(cli_parse_number(value));
+        return json_integer(snax_parse_number(value));
     case VALUE_SIZE:
-        return json_integer(cli_parse_size(value));
+        return json_integer(snax_parse_size(value));
     default:
         return json_true();
     }
@@ -49,12 +52,21 @@ static int add_paths(json_t *request, const cli_options *options, const cli_plac
 
 static int add_run(json_t *request, const cli_options *options, snax_error *error)
 {
-    long long run = options->operands.count ? cli_parse_number(options->operands.items[0]) : 0;
+    long long run = options->operands.count ? snax_parse_number(options->operands.items[0]) : 0;
     if (run < 0)
         return snax_error_set(error, "usage", "\"%s\" is not the number of a run; `snax log` lists them",
                               options->operands.items[0]);
     json_object_set_new(request, "run", json_integer(run));
     return 0;
+}
+
+/* A daemon has an environment of its own, and tools must see the caller's. */
+static json_t *environment(void)
+{
+    json_t *list = json_array();
+    for (char **variable = environ; *variable; variable++)
+        json_array_append_new(list, snax_json_path(*variable));
+    return list;
 }
 
 int cli_request_make(json_t **out, const cli_options *options, const cli_place *place, snax_error *error)
@@ -65,7 +77,9 @@ int cli_request_make(json_t **out, const cli_options *options, const cli_place *
     for (cli_flag_id id = 0; id < FLAG_COUNT; id++)
         if (cli_flags[id].member && cli_command_takes(command, id) && cli_options_value(options, id))
             json_object_set_new(*out, cli_flags[id].member, flag_value(options, place, id));
-    if (command == &cli_commands[COMMAND_SHOW])
+    if (command->builds)
+        json_object_set_new(*out, "env", environment());
+    if (command == &cli_commands[COMMAND_SHOW] || command == &cli_commands[COMMAND_CANCEL])
         return add_run(*out, options, error);
     return command->operand_count == OPERANDS_ANY ? add_paths(*out, options, place, error) : 0;
 }

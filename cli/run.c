@@ -7,9 +7,22 @@
 #include "progress.h"
 #include "request.h"
 #include "setup.h"
+#include "watch.h"
 #include "wording.h"
 
 #include <string.h>
+
+static int reach_snaxd(cli_connection *out, const cli_options *options, const cli_place *place, snax_error *error)
+{
+    bool needs_daemon = options->command == &cli_commands[COMMAND_CANCEL];
+    if ((options->command->builds || needs_daemon) && cli_connection_join(out, place->state))
+        return 0;
+    if (needs_daemon)
+        return snax_error_set(error, "no-daemon",
+                              "no daemon of yours is running for %s; stop a `snax build` with Ctrl-C instead",
+                              place->root);
+    return cli_connection_start_private(out, options->arena, error);
+}
 
 static int ask(cli_connection *out, const cli_options *options, const cli_place *place, snax_error *error)
 {
@@ -22,7 +35,9 @@ static int ask(cli_connection *out, const cli_options *options, const cli_place 
     json_t *request = NULL;
     int rc = cli_request_make(&request, options, place, error);
     if (rc == 0)
-        rc = cli_connection_request(out, options->arena, request, error);
+        rc = reach_snaxd(out, options, place, error);
+    if (rc == 0)
+        cli_connection_send(out, request);
     json_decref(request);
     return rc;
 }
@@ -58,6 +73,8 @@ int cli_run(cli_answer *out, cli_options *options, snax_error *error)
     cli_place place;
     if (cli_place_enter(&place, options, error) < 0)
         return -1;
+    if (options->command == &cli_commands[COMMAND_WATCH])
+        return cli_watch(&out->exit, options, &place, error);
     cli_junit *report = NULL;
     const char *report_path = cli_options_value(options, FLAG_JUNIT);
     if (report_path && cli_junit_open(&report, arena, cli_place_resolve(&place, arena, report_path),

@@ -5,7 +5,7 @@
 #include "options.h"
 
 typedef struct {
-    json_t *result; /* the caller releases it, even on failure */
+    json_t *result; /* the caller releases it, even on failure; NULL if all has been shown */
     snax_exit exit;
 } cli_answer;
 

@@ -4,6 +4,7 @@
 #include "problems.h"
 #include "wording.h"
 
+#include <stdint.h>
 #include <string.h>
 
 static const struct {
@@ -11,15 +12,25 @@ static const struct {
     cli_style style;
 } CHANGES[] = {{"added", STYLE_GOOD}, {"changed", STYLE_WARNING}, {"removed", STYLE_BAD}};
 
-void cli_print_changes(const cli_terminal *terminal, const json_t *result)
+static void print_first_changes(const cli_terminal *terminal, const json_t *result, size_t most)
 {
+    size_t count = 0;
     for (size_t kind = 0; kind < SNAX_COUNT(CHANGES); kind++) {
         const json_t *paths = json_object_get(result, CHANGES[kind].key);
         for (size_t i = 0; i < json_array_size(paths); i++) {
+            if (count++ >= most)
+                continue;
             cli_print(terminal, CHANGES[kind].style, "%-7s", CHANGES[kind].key);
             fprintf(terminal->file, " %s\n", cli_value_text(terminal->arena, json_array_get(paths, i)));
         }
     }
+    if (count > most)
+        fprintf(terminal->file, "... and %zu more\n", count - most);
+}
+
+void cli_print_changes(const cli_terminal *terminal, const json_t *result)
+{
+    print_first_changes(terminal, result, SIZE_MAX);
 }
 
 /* Adds "3 label" to a list with commas, unless the count is 0. */
@@ -104,4 +115,27 @@ void cli_print_build(const cli_options *options, const json_t *result)
     cli_terminal terminal = cli_terminal_of(stderr, options->arena);
     print_summary(&terminal, options, result);
     fflush(stderr);
+}
+
+void cli_print_watched_build(const cli_terminal *terminal, const json_t *result, const char *logs_command)
+{
+    enum { MOST_CHANGES = 10 };
+    snax_arena *arena = terminal->arena;
+    bool failing = cli_length(result, "failures") > 0;
+    if (strcmp(snax_json_string(result, "status"), "cancelled") == 0)
+        cli_print(terminal, STYLE_WARNING, "Stopped run %lld after", cli_number(result, "run"));
+    else
+        cli_print(terminal, failing ? STYLE_STRONG : STYLE_GOOD, "Built run %lld in", cli_number(result, "run"));
+    fprintf(terminal->file, " %s: %s.\n", cli_duration_text(arena, cli_seconds(result)),
+            cli_job_counts_text(arena, result));
+    print_first_changes(terminal, result, MOST_CHANGES);
+    cli_print_warnings(terminal, result, DETAIL_BRIEF);
+    cli_print_failure_list(terminal, result, DETAIL_BRIEF, logs_command);
+    if (failing || cli_length(result, "warnings"))
+        fputc('\n', terminal->file);
+}
+
+void cli_print_cancel(const cli_options *options, const json_t *result)
+{
+    printf("Cancelled run %s.\n", cli_text(options->arena, result, "run"));
 }

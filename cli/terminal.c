@@ -53,6 +53,14 @@ void cli_heading(const cli_terminal *terminal, cli_style style, const char *form
     va_end(args);
 }
 
+void cli_print_json(json_t *value)
+{
+    json_dumpf(value, stdout, JSON_REAL_PRECISION(15)); /* fifteen digits print 0.1 as it was meant */
+    putchar('\n');
+    fflush(stdout);
+    json_decref(value);
+}
+
 snax_strings cli_printable_lines(snax_arena *arena, const char *text)
 {
     snax_strings lines = {0};

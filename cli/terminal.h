@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 
+#include <jansson.h>
 #include <stdio.h>
 
 typedef enum { STYLE_PLAIN, STYLE_STRONG, STYLE_FAINT, STYLE_GOOD, STYLE_WARNING, STYLE_BAD } cli_style;
@@ -22,6 +23,9 @@ size_t cli_terminal_columns(const cli_terminal *terminal);
 void cli_print(const cli_terminal *terminal, cli_style style, const char *format, ...) SNAX_PRINTF(3);
 /* A blank line, then the title and a colon. */
 void cli_heading(const cli_terminal *terminal, cli_style style, const char *format, ...) SNAX_PRINTF(3);
+
+/* One line on stdout, flushed. Releases value. */
+void cli_print_json(json_t *value);
 
 /* Writes any text, such as a tool's log, made printable, with prefix before each line. */
 void cli_print_lines(const cli_terminal *terminal, cli_style style, const char *prefix, const char *text);

@@ -20,7 +20,7 @@ import pytest
 from PIL import Image
 from project import BIN, PATIENCE, ROOT, Project
 
-COMMANDS = ["build", "failures", "ls", "log", "show", "inspect", "init", "check", "builders", "help"]
+COMMANDS = ["build", "watch", "cancel", "failures", "ls", "log", "show", "inspect", "init", "check", "builders", "help"]
 COPY = '<File filename="*.txt" builder="copy"/>'
 STYLE = re.compile(r"\x1b\[[0-9;]*m")
 
@@ -115,7 +115,7 @@ def test_version(project):
         ([], "no command was given"),
         (["biuld"], 'unknown command "biuld"; did you mean "build"?'),
         (["help", "faliures"], 'did you mean "failures"?'),
-        (["xyzzy"], "use one of: build, failures"),
+        (["xyzzy"], "use one of: build, watch"),
         (["--comit", "HEAD", "build"], 'unknown flag "--comit"; did you mean "--commit"?'),
         (["build", "--dry"], 'did you mean "--dry-run"?'),
         (["build", "-full"], 'did you mean "--full"?'),

@@ -1,4 +1,5 @@
 /* The client's parsers and wording. Its behaviour as a whole is in tests/stories/test_cli.py. */
+#include "base/number.h"
 #include "cli/changed.h"
 #include "cli/options.h"
 #include "cli/problems.h"
@@ -74,25 +75,25 @@ static void lists_may_be_utf16(void **state)
 static void sizes_are_in_powers_of_1024(void **state)
 {
     (void)state;
-    assert_int_equal(cli_parse_size("4096"), 4096);
-    assert_int_equal(cli_parse_size("100B"), 100);
-    assert_int_equal(cli_parse_size("2k"), 2048);
-    assert_int_equal(cli_parse_size("512MB"), 512LL << 20);
-    assert_int_equal(cli_parse_size("1.5GiB"), 3LL << 29);
-    assert_int_equal(cli_parse_size("1T"), 1LL << 40);
+    assert_int_equal(snax_parse_size("4096"), 4096);
+    assert_int_equal(snax_parse_size("100B"), 100);
+    assert_int_equal(snax_parse_size("2k"), 2048);
+    assert_int_equal(snax_parse_size("512MB"), 512LL << 20);
+    assert_int_equal(snax_parse_size("1.5GiB"), 3LL << 29);
+    assert_int_equal(snax_parse_size("1T"), 1LL << 40);
     static const char *const bad[] = {"",    "G",   "0",    "-1G", "1X",    "1GG",
                                       "1iB", "1e3", "0x10", "nan", "1.2.3", "9999999T"};
     for (size_t i = 0; i < SNAX_COUNT(bad); i++)
-        assert_int_equal(cli_parse_size(bad[i]), -1);
+        assert_int_equal(snax_parse_size(bad[i]), -1);
 }
 
 static void numbers_are_whole_and_positive(void **state)
 {
     (void)state;
-    assert_int_equal(cli_parse_number("08"), 8);
+    assert_int_equal(snax_parse_number("08"), 8);
     static const char *const bad[] = {"", "0", "-1", "+1", " 1", "1.5", "2x", "99999999999999999999"};
     for (size_t i = 0; i < SNAX_COUNT(bad); i++)
-        assert_int_equal(cli_parse_number(bad[i]), -1);
+        assert_int_equal(snax_parse_number(bad[i]), -1);
 }
 
 static void flags_go_anywhere_until_two_dashes(void **state)

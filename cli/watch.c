@@ -1,0 +1,145 @@
+#include "watch.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "connection.h"
+#include "progress.h"
+#include "request.h"
+#include "summary.h"
+#include "wording.h"
+
+#include <poll.h>
+#include <string.h>
+
+enum { IDLE_WAIT_MS = 60 * 1000, RIVAL_TRIES = 100, RIVAL_WAIT_MS = 20 };
+
+typedef struct {
+    const cli_options *options;
+    const char *root, *logs_command; /* printable */
+    cli_progress progress;
+    bool answered; /* a daemon has taken the request */
+    bool announced;
+    bool ended;
+    snax_exit exit;
+} watch;
+
+static void print_event(const watch *self, json_t *event)
+{
+    if (!cli_options_has(self->options, FLAG_JSON))
+        return;
+    json_t *line = json_pack("{s:i}", "schema", SNAX_JSON_SCHEMA);
+    json_object_update(line, event);
+    cli_print_json(line);
+}
+
+static void show_built(watch *self, json_t *event)
+{
+    snax_arena scratch = {0};
+    cli_terminal terminal = cli_terminal_of(stderr, &scratch);
+    const json_t *result = json_object_get(event, "result");
+    const json_t *error = json_object_get(event, "error");
+    bool did_something = error || cli_number(result, "run");
+    cli_progress_end(&self->progress);
+    self->progress = cli_progress_begin(self->options);
+    if (error) {
+        cli_print(&terminal, STYLE_BAD, "snax:");
+        fprintf(stderr, " %s\n", cli_text(&scratch, error, "message"));
+    } else if (did_something) {
+        cli_print_watched_build(&terminal, result, self->logs_command);
+    }
+    if (!self->announced && !cli_was_interrupted())
+        fprintf(stderr, "Watching %s; Ctrl-C stops.\n", self->root);
+    self->announced = true;
+    fflush(stderr);
+    if (did_something)
+        print_event(self, event);
+    snax_arena_free(&scratch);
+}
+
+static int take_event(watch *self, json_t *event, snax_error *error)
+{
+    const char *kind = snax_json_string(event, "event");
+    if (strcmp(kind, "error") == 0)
+        return snax_error_set(error, snax_json_string(event, "code"), "%s", snax_json_string(event, "message"));
+    self->answered = true;
+    if (strcmp(kind, "result") == 0) {
+        self->ended = true;
+        self->exit = (snax_exit)cli_number(event, "exit");
+    } else if (strcmp(kind, "built") == 0) {
+        show_built(self, event);
+    } else if (strcmp(kind, "published") == 0) {
+        print_event(self, event);
+    } else if (strcmp(kind, "job") != 0 || self->progress.terminal.interactive) { /* a pipe gets no line per job */
+        cli_progress_event(&self->progress, event);
+    }
+    return 0;
+}
+
+/* Closes the connection. */
+static int follow(watch *self, cli_connection *connection, const json_t *request, snax_error *error)
+{
+    int rc = 0;
+    cli_connection_send(connection, request);
+    while (rc == 0 && !self->ended && !ferror(stdout)) {
+        json_t *event = NULL;
+        cli_progress_refresh(&self->progress);
+        rc = cli_connection_next(&event, connection, self->progress.latest ? CLI_PROGRESS_INTERVAL_MS : IDLE_WAIT_MS,
+                                 error);
+        if (event)
+            rc = take_event(self, event, error);
+        json_decref(event);
+    }
+    cli_progress_end(&self->progress);
+    cli_connection_close(connection);
+    return rc;
+}
+
+static int start_daemon(cli_connection *out, const cli_options *options, const cli_place *place, snax_error *error)
+{
+    const char *listen = cli_options_value(options, FLAG_LISTEN);
+    const char *argv[] = {
+        "snaxd", "-C", place->root, "--state", place->state, SNAX_ATTACHED_FLAG, listen ? "--listen" : NULL,
+        listen,  NULL};
+    return cli_connection_start(out, options->arena, argv, error);
+}
+
+/* A daemon that started at the same moment holds the lock a little before it listens. */
+static bool join_rival(cli_connection *out, const char *state)
+{
+    for (int tries = 0; tries < RIVAL_TRIES; tries++) {
+        if (cli_connection_join(out, state))
+            return true;
+        poll(NULL, 0, RIVAL_WAIT_MS);
+    }
+    return false;
+}
+
+static int watch_through_daemon(watch *self, const cli_place *place, const json_t *request, snax_error *error)
+{
+    cli_connection connection;
+    if (!cli_connection_join(&connection, place->state)) {
+        if (start_daemon(&connection, self->options, place, error) < 0)
+            return -1;
+        int rc = follow(self, &connection, request, error);
+        if (rc == 0 || self->answered || cli_was_interrupted() || !join_rival(&connection, place->state))
+            return rc;
+    }
+    if (cli_options_has(self->options, FLAG_LISTEN))
+        fputs("snax: a daemon is running here already and keeps its own address, so --listen is not used\n", stderr);
+    return follow(self, &connection, request, error);
+}
+
+int cli_watch(snax_exit *out, const cli_options *options, const cli_place *place, snax_error *error)
+{
+    watch self = {.options = options,
+                  .root = snax_text_printable(options->arena, place->root),
+                  .logs_command = cli_options_suggest(options, COMMAND_FAILURES),
+                  .progress = cli_progress_begin(options)};
+    json_t *request = NULL;
+    int rc = cli_request_make(&request, options, place, error);
+    if (rc == 0)
+        rc = watch_through_daemon(&self, place, request, error);
+    json_decref(request);
+    *out = self.exit;
+    return cli_was_interrupted() ? 0 : rc; /* Ctrl-C is how a watch is meant to end */
+}
