@@ -12,7 +12,7 @@ PYTHON := /usr/bin/python3
 CORES := $(shell nproc)
 
 # By their pkg-config names. Each needs a line in scripts/packages.sh too.
-DAEMON_LIBS := libuv libgit2 libxml-2.0 sqlite3 jansson libcrypto libutf8proc
+DAEMON_LIBS := libuv libmicrohttpd libgit2 libxml-2.0 sqlite3 jansson libcrypto libutf8proc
 WORKER_LIBS := assimp spng libturbojpeg libxml-2.0 jansson libcrypto libutf8proc
 CLIENT_LIBS := jansson
 
@@ -106,7 +106,7 @@ sanitize:
 
 lint:
 	@scripts/packages.sh install build lint
-	@$(MAKE) $(AGAIN) --keep-going --output-sync lint-format lint-python lint-shell $(TIDY_TARGETS)
+	@$(MAKE) $(AGAIN) --keep-going --output-sync lint-format lint-python lint-shell lint-web $(TIDY_TARGETS)
 
 # Everything runs even after a failure, so that one run shows all that is wrong.
 run-tests: $(PROGRAMS) $(UNIT_TESTS)
@@ -129,6 +129,11 @@ lint-python:
 lint-shell:
 	shellcheck .ci/run $(call find,examples scripts tests,*.sh)
 
+# Only Debian's own build of Node.js looks where Debian keeps eslint's modules.
+lint-web:
+	NODE_PATH=/usr/share/nodejs eslint --format unix snaxd/server/web
+	tsc --project snaxd/server/web
+
 # `make tidy/cli/main.c` checks one file. Without carets, clang does not count the system headers' warnings aloud.
 tidy/%: %
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) $(SYSTEM_INCLUDES) $(CPPFLAGS) -fno-caret-diagnostics
@@ -136,6 +141,6 @@ tidy/%: %
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all setup demo test sanitize lint run-tests lint-format lint-python lint-shell clean
+.PHONY: all setup demo test sanitize lint run-tests lint-format lint-python lint-shell lint-web clean
 .SECONDARY:
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -11,6 +11,7 @@ build  gcc                   program  cc
 build  libc6-dev             header   stdio.h
 build  pkg-config            program  pkg-config
 build  libuv1-dev            library  libuv
+build  libmicrohttpd-dev     library  libmicrohttpd
 build  libgit2-dev           library  libgit2
 build  libxml2-dev           library  libxml-2.0
 build  libsqlite3-dev        library  sqlite3
@@ -32,12 +33,17 @@ test   libcmocka-dev         library  cmocka
 test   python3-pytest        python   pytest
 test   python3-pytest-xdist  python   xdist
 test   python3-pil           python   PIL
+test   chromium              program  chromium
+test   chromium-driver       program  chromedriver
+test   python3-selenium      python   selenium
 lint   libcmocka-dev         library  cmocka
 lint   clang-format          program  clang-format
 lint   clang-tidy            program  clang-tidy
 lint   flake8                python   flake8
 lint   mypy                  python   mypy
 lint   shellcheck            program  shellcheck
+lint   eslint                program  eslint
+lint   node-typescript       program  tsc
 '
 
 is_present() {

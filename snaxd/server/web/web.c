@@ -2,10 +2,33 @@
 
 #include <string.h>
 
-#define HTML "text/html; charset=utf-8"
+#define SCRIPT "text/javascript; charset=utf-8"
 
 /* Every file that is served: its name in this folder, in two halves, and its type. */
-#define FILES(X) X(index, html, HTML)
+#define FILES(X)                                                                                                       \
+    X(index, html, "text/html; charset=utf-8")                                                                         \
+    X(style, css, "text/css; charset=utf-8")                                                                           \
+    X(icon, svg, "image/svg+xml")                                                                                      \
+    X(activity, js, SCRIPT)                                                                                            \
+    X(alerts, js, SCRIPT)                                                                                              \
+    X(api, js, SCRIPT)                                                                                                 \
+    X(dom, js, SCRIPT)                                                                                                 \
+    X(events, js, SCRIPT)                                                                                              \
+    X(format, js, SCRIPT)                                                                                              \
+    X(graph_picture, js, SCRIPT)                                                                                       \
+    X(main, js, SCRIPT)                                                                                                \
+    X(pager, js, SCRIPT)                                                                                               \
+    X(parts, js, SCRIPT)                                                                                               \
+    X(problem_parts, js, SCRIPT)                                                                                       \
+    X(router, js, SCRIPT)                                                                                              \
+    X(run_parts, js, SCRIPT)                                                                                           \
+    X(toolbar, js, SCRIPT)                                                                                             \
+    X(view_assets, js, SCRIPT)                                                                                         \
+    X(view_graph, js, SCRIPT)                                                                                          \
+    X(view_overview, js, SCRIPT)                                                                                       \
+    X(view_problems, js, SCRIPT)                                                                                       \
+    X(view_run, js, SCRIPT)                                                                                            \
+    X(view_runs, js, SCRIPT)
 
 /* The path is from the repository's root, where make runs. */
 #define EMBED(stem, extension, type)                                                                                   \

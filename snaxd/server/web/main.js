@@ -1,0 +1,97 @@
+// Keeps the page in step with the daemon. An event only says that something changed, and the state is then fetched
+// again, so a lost or repeated event cannot leave the page wrong. Progress alone is drawn straight from events.
+import { showActivity, showProgress } from "./activity.js";
+import { setAlert, showConnection } from "./alerts.js";
+import { ApiError, get } from "./api.js";
+import { byId, update } from "./dom.js";
+import { listen } from "./events.js";
+import { showView } from "./router.js";
+import { verdict } from "./run_parts.js";
+import { chosenFolder, connectToolbar, showToolbar } from "./toolbar.js";
+
+const RECENT_RUNS = 20;
+const LEAST_PAUSE_MS = 100;
+// For "5 minutes ago", for new branches, and to notice a connection that died in silence.
+const IDLE_REFRESH_MS = 30000;
+const LOST = "The connection to the daemon is lost, so this page may be out of date. Reconnecting…";
+const SIGNED_OUT = "This page’s link is no longer valid. Open the link that snaxd printed when it started.";
+
+let streamLost = false;
+let refreshing = false;
+let outOfDate = false;
+
+/** @returns {Promise<Snapshot>} */
+async function fetchSnapshot() {
+    /** @type {[Status, {runs: RunSummary[]}]} */
+    const [status, { runs }] = await Promise.all([get("status"), get("builds", { limit: RECENT_RUNS })]);
+    if (status.running && !runs.some(({ run }) => run === status.running)) {
+        const run = await get(`builds/${status.running}`, { brief: 1 });
+        runs.push({ ...run, outputs: run.totals, size_change: 0 });
+    }
+    return { status, runs, folder: chosenFolder(status) };
+}
+
+async function redraw() {
+    try {
+        const snapshot = await fetchSnapshot();
+        showConnection(streamLost ? LOST : null);
+        showToolbar(snapshot);
+        showActivity(snapshot);
+        await showView(snapshot);
+    } catch (error) {
+        if (!(error instanceof ApiError)) {
+            throw error;
+        }
+        /** @type {Record<string, string | undefined>} */
+        const explanations = { unreachable: LOST, unauthorized: SIGNED_OUT };
+        showConnection(explanations[error.code] ?? error.message);
+    }
+}
+
+// One redraw at a time, with a pause as long as the last one took, so a storm of events cannot swamp the daemon.
+async function refresh() {
+    outOfDate = true;
+    if (refreshing) {
+        return;
+    }
+    refreshing = true;
+    try {
+        while (outOfDate) {
+            outOfDate = false;
+            const start = performance.now();
+            await redraw();
+            await new Promise((resume) => setTimeout(resume, Math.max(LEAST_PAUSE_MS, performance.now() - start)));
+        }
+    } finally {
+        refreshing = false;
+    }
+}
+
+/** @param {DaemonEvent} event */
+function onEvent(event) {
+    streamLost = false;
+    switch (event.event) {
+        case "progress":
+            showProgress(event);
+            return;
+        case "notice":
+            setAlert("notice", event.message);
+            return;
+        case "ready":
+        case "resync":
+            showProgress(undefined);
+            break;
+        case "finished":
+            update(byId("announcer", HTMLElement), event.dry_run ? `Dry run ${event.run} ended.` : verdict(event));
+            break;
+    }
+    refresh();
+}
+
+connectToolbar(refresh);
+listen(onEvent, () => {
+    streamLost = true;
+    refresh();
+});
+setInterval(() => document.hidden || refresh(), IDLE_REFRESH_MS);
+refresh();

@@ -1,0 +1,106 @@
+// Small pieces that every view uses.
+import { html, svg } from "./dom.js";
+import { ago, date } from "./format.js";
+
+const ICONS = {
+    ok: "M4.5 12.5l5 5 10-11",
+    failed: "M6 6l12 12M18 6L6 18",
+    running: "M12 3.5a8.5 8.5 0 1 0 8.5 8.5",
+    queued: "M12 3a9 9 0 0 0 0 18 9 9 0 0 0 0-18M12 7.5V12l3 2",
+    cancelled: "M12 3a9 9 0 0 0 0 18 9 9 0 0 0 0-18M6 18L18 6",
+    warning: "M12 3.5L2.5 20h19zM12 10v4M12 17v.01",
+    box: "M12 2.5l8.5 4.75v9.5L12 21.5l-8.5-4.75v-9.5zM3.5 7.25L12 12l8.5-4.75M12 12v9.5",
+    search: "M10.5 4a6.5 6.5 0 0 0 0 13 6.5 6.5 0 0 0 0-13M15.5 15.5l5 5",
+    download: "M12 4v11M7 10.5l5 5 5-5M5 20h14",
+};
+
+/** @typedef {keyof typeof ICONS} IconName */
+/** @typedef {import("./dom.js").Children} Children */
+
+/** @param {IconName} name */
+export function icon(name) {
+    const attributes = { class: `icon ${name}`, viewBox: "0 0 24 24", "aria-hidden": "true" };
+    return svg("svg", attributes, svg("path", { d: ICONS[name] }));
+}
+
+/**
+ * @param {Tone} tone
+ * @param {Children} children
+ */
+export function badge(tone, ...children) {
+    return html("span", { class: `badge ${tone}` }, ...children);
+}
+
+/**
+ * @param {Tone} tone
+ * @param {IconName} name
+ * @param {Children} children
+ */
+export function banner(tone, name, ...children) {
+    return html("div", { class: `banner ${tone}` }, icon(name), ...children);
+}
+
+/**
+ * Stands where a list would.
+ * @param {IconName} name
+ * @param {string} title
+ * @param {string} advice
+ * @param {Tone} tone
+ */
+export function emptyState(name, title, advice, tone = "neutral") {
+    const text = [html("strong", {}, title), html("p", { class: "muted" }, advice)];
+    return html("div", { class: `card empty ${tone}` }, icon(name), text);
+}
+
+/**
+ * A path, with its folder dimmed.
+ * @param {string} path
+ */
+export function pathText(path) {
+    const name = path.lastIndexOf("/") + 1;
+    return html("span", { class: "path" }, html("span", { class: "folder" }, path.slice(0, name)), path.slice(name));
+}
+
+/** @param {string | null} time */
+export function timeText(time) {
+    return time && html("time", { datetime: time, title: date(time) }, ago(time));
+}
+
+/**
+ * Long text that folds away.
+ * @param {string} label
+ * @param {string} text
+ */
+export function foldedLog(label, text, open = false) {
+    const log = html("pre", { class: "log", tabindex: 0, role: "group", "aria-label": label }, text.trimEnd());
+    return html("details", { open, "data-key": label }, html("summary", {}, label), log);
+}
+
+/** @param {[string, import("./dom.js").Child][]} pairs those without a value are left out */
+export function facts(pairs) {
+    const known = pairs.filter(([, value]) => value);
+    const items = known.map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value)));
+    return html("dl", { class: "facts" }, items);
+}
+
+/**
+ * @template Row
+ * @typedef {{title: string, class: string, cell: (row: Row) => Children[number]}} Column
+ */
+
+/**
+ * @template Row
+ * @param {string} label
+ * @param {Column<Row>[]} columns
+ * @param {Row[]} rows
+ * @param {(row: Row) => string | number} keyOf
+ */
+export function table(label, columns, rows, keyOf) {
+    const titles = columns.map((column) => html("th", { scope: "col", class: column.class }, column.title));
+    const lines = rows.map((row) => {
+        const cells = columns.map((column) => html("td", { class: column.class }, column.cell(row)));
+        return html("tr", { "data-key": keyOf(row) }, cells);
+    });
+    const halves = [html("thead", {}, html("tr", {}, titles)), html("tbody", {}, lines)];
+    return html("div", { class: "card scroller" }, html("table", { "aria-label": label }, halves));
+}

@@ -1,0 +1,82 @@
+// Failures, blocked jobs, stale files and warnings, for an output folder or for one run.
+import { html, update } from "./dom.js";
+import { capitalised, causeAndFix, count } from "./format.js";
+import { pagedList } from "./pager.js";
+import { badge, foldedLog, icon, pathText } from "./parts.js";
+import { runLink } from "./run_parts.js";
+
+/** @type {Record<ProblemKind, {title: string, tone: Tone, icon: import("./parts.js").IconName, meaning: string}>} */
+const KINDS = {
+    failures: { title: "Failures", tone: "bad", icon: "failed", meaning: "These could not be built." },
+    blocked: { title: "Blocked", tone: "neutral", icon: "cancelled", meaning: "These wait for a failure to be fixed." },
+    stale: {
+        title: "Stale files",
+        tone: "neutral",
+        icon: "queued",
+        meaning: "Their sources fail, so the game still gets the last good version.",
+    },
+    warnings: { title: "Warnings", tone: "warn", icon: "warning", meaning: "These do not stop a build." },
+};
+
+/**
+ * @param {ProblemKind} kind
+ * @param {Problem} problem
+ */
+export function problemCard(kind, problem) {
+    const { cause, fix } = causeAndFix(problem.message);
+    const heading = html(
+        "div",
+        { class: "row" },
+        html("h3", {}, icon(KINDS[kind].icon), pathText(problem.source || "The whole build")),
+        problem.builder && badge("neutral", problem.builder),
+        problem.since ? html("span", { class: "detail end" }, "since ", runLink(problem.since)) : null
+    );
+    const explanation = html(
+        "dl",
+        {},
+        [html("dt", {}, "Cause"), html("dd", {}, capitalised(cause))],
+        fix && [html("dt", {}, "Fix"), html("dd", {}, capitalised(fix))]
+    );
+    const log = problem.log && foldedLog("The tool’s log", problem.log, kind === "failures");
+    const attributes = { class: `card problem ${KINDS[kind].tone}`, "data-key": problem.source };
+    return html("article", attributes, heading, explanation, log);
+}
+
+/** @param {Problem[]} problems */
+function staleList(problems) {
+    return html("ul", { class: "card paths" }, problems.map((problem) => html("li", {}, pathText(problem.source))));
+}
+
+/**
+ * A paged section for each kind of problem, worst first. Those with nothing to list are hidden.
+ * @param {number} limit problems on a page
+ * @param {() => void} reload
+ */
+export function problemSections(limit, reload) {
+    const sections = /** @type {ProblemKind[]} */ (Object.keys(KINDS)).map((kind) => {
+        /** @param {Problem[]} problems */
+        const render = (problems) =>
+            kind === "stale" ? staleList(problems) : problems.map((problem) => problemCard(kind, problem));
+        const list = pagedList(KINDS[kind].title.toLowerCase(), limit, reload, render);
+        const heading = html("div", { class: "row" });
+        const element = html("section", { "aria-label": KINDS[kind].title, hidden: true }, heading, list.element);
+        return { kind, list, heading, element };
+    });
+
+    /**
+     * @param {Record<ProblemKind, number>} totals
+     * @param {(kind: ProblemKind, paging: {limit: number, cursor?: string}) => Promise<Page<Problem>>} fetchPage
+     */
+    async function load(totals, fetchPage) {
+        const present = sections.filter(({ kind }) => totals[kind]);
+        await Promise.all(present.map(({ kind, list }) => list.load((paging) => fetchPage(kind, paging))));
+        for (const { kind, heading, element } of sections) {
+            const { title, tone, meaning } = KINDS[kind];
+            const total = badge(tone, count(totals[kind]));
+            update(heading, html("h2", {}, title, " ", total), html("span", { class: "muted" }, meaning));
+            element.hidden = !totals[kind];
+        }
+    }
+
+    return { elements: sections.map((section) => section.element), load };
+}

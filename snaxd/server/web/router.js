@@ -1,0 +1,108 @@
+// Shows the view that the address's fragment names. A new view is a module and a line in ROUTES.
+import { ApiError } from "./api.js";
+import { byId, html, update } from "./dom.js";
+import { capitalised, count } from "./format.js";
+import { badge, emptyState } from "./parts.js";
+import { assetsView } from "./view_assets.js";
+import { graphView } from "./view_graph.js";
+import { overview } from "./view_overview.js";
+import { problemsView } from "./view_problems.js";
+import { runView } from "./view_run.js";
+import { runsView } from "./view_runs.js";
+
+/** @type {{pattern: RegExp, section: string, make: (context: ViewContext) => View}[]} */
+const ROUTES = [
+    { pattern: /^\/?$/, section: "Overview", make: overview },
+    { pattern: /^\/runs$/, section: "Runs", make: runsView },
+    { pattern: /^\/runs\/(\d+)$/, section: "Runs", make: runView },
+    { pattern: /^\/problems$/, section: "Problems", make: problemsView },
+    { pattern: /^\/assets$/, section: "Assets", make: assetsView },
+    { pattern: /^\/graph$/, section: "Graph", make: graphView },
+];
+
+const SECTIONS = { Overview: "#/", Runs: "#/runs", Problems: "#/problems", Assets: "#/assets", Graph: "#/graph" };
+
+const container = byId("view", HTMLElement);
+
+/** @type {Snapshot | undefined} */
+let snapshot;
+let loading = new AbortController();
+let current = route();
+
+/** @returns {View} */
+function missingView() {
+    const element = emptyState("search", "There is no such page", "Choose a section above.");
+    return { title: "Not found", element, load: async () => undefined };
+}
+
+function route() {
+    const [path, query] = location.hash.slice(1).split(/\?(.*)/);
+    const found = ROUTES.find(({ pattern }) => pattern.test(path));
+    const captures = found?.pattern.exec(path)?.slice(1) ?? [];
+    const view = found?.make({ captures, query: new URLSearchParams(query), reload }) ?? missingView();
+    return { view, section: found?.section };
+}
+
+/** @param {Snapshot} known */
+function showSections({ status, folder }) {
+    const { failures = 0, warnings = 0 } = folder?.totals ?? {};
+    const tally = failures + warnings > 0 && badge(failures ? "bad" : "warn", count(failures || warnings));
+    const links = Object.entries(SECTIONS).map(([name, href]) =>
+        html("a", { href, "aria-current": name === current.section && "page" }, name, name === "Problems" && tally)
+    );
+    update(byId("sections", HTMLElement), links);
+    document.title = `${failures ? `(${count(failures)}) ` : ""}${current.view.title} · ${status.project} · SNAX`;
+}
+
+/** @param {HTMLElement} element */
+function present(element) {
+    if (!element.isConnected) {
+        container.replaceChildren(element);
+    }
+}
+
+async function reload() {
+    if (!snapshot) {
+        return;
+    }
+    loading.abort();
+    loading = new AbortController();
+    const { signal } = loading;
+    const { view } = current;
+    showSections(snapshot);
+    container.setAttribute("aria-busy", "true");
+    try {
+        await view.load(snapshot, signal);
+        signal.throwIfAborted();
+        present(view.element);
+    } catch (error) {
+        if (signal.aborted) {
+            return;
+        }
+        if (!(error instanceof ApiError)) {
+            throw error;
+        }
+        // While the daemon is away, what it last said is better than nothing.
+        if (error.code !== "unreachable" || !view.element.isConnected) {
+            present(emptyState("warning", `${view.title} cannot be shown`, capitalised(error.message), "bad"));
+        }
+    }
+    container.removeAttribute("aria-busy");
+}
+
+/** @param {Snapshot} latest */
+export function showView(latest) {
+    if (snapshot && snapshot.folder?.id !== latest.folder?.id) {
+        current = route(); // a list's place in one folder means nothing in another
+    }
+    snapshot = latest;
+    return reload();
+}
+
+addEventListener("hashchange", () => {
+    current = route();
+    scrollTo(0, 0);
+    container.focus({ preventScroll: true });
+    reload();
+});
+byId("skip", HTMLElement).addEventListener("click", () => container.focus());

@@ -1,0 +1,105 @@
+// How a run is named and summed up, wherever it appears.
+import { html } from "./dom.js";
+import { authorName, count, duration, plural, sizeChange } from "./format.js";
+import { badge, icon, table, timeText } from "./parts.js";
+
+/** @type {Record<RunStatus, {tone: Tone, label: string}>} */
+export const STATUSES = {
+    queued: { tone: "neutral", label: "Waiting" },
+    running: { tone: "busy", label: "Running" },
+    ok: { tone: "good", label: "Done" },
+    failed: { tone: "bad", label: "Failed" },
+    cancelled: { tone: "neutral", label: "Cancelled" },
+};
+
+/** @type {Record<ChangeKind, {tone: Tone, label: string, sign: string}>} */
+export const CHANGES = {
+    added: { tone: "good", label: "Added", sign: "+" },
+    changed: { tone: "busy", label: "Changed", sign: "~" },
+    removed: { tone: "bad", label: "Removed", sign: "−" },
+};
+
+/** @param {RunHeading} run */
+export function isLive(run) {
+    return run.status === "queued" || run.status === "running";
+}
+
+/** @param {RunStatus} status */
+export function statusBadge(status) {
+    return badge(STATUSES[status].tone, icon(status), STATUSES[status].label);
+}
+
+/** @param {number} number */
+export function runLink(number, text = `Run ${number}`) {
+    return html("a", { href: `#/runs/${number}`, class: "run-link" }, text);
+}
+
+/** @param {RunHeading} run */
+export function runSubject(run) {
+    return run.subject ?? run.branch ?? run.commit ?? (run.out ? "Files on disk" : "");
+}
+
+/** @param {RunHeading} run */
+export function runTags(run) {
+    const tags = [run.dry_run && "dry run", run.full && "full rebuild", run.target];
+    return tags.map((tag) => tag && badge("neutral", tag));
+}
+
+/** @param {Record<ChangeKind, number>} outputs */
+function changeKinds(outputs) {
+    return /** @type {ChangeKind[]} */ (Object.keys(CHANGES)).filter((kind) => outputs[kind]);
+}
+
+/** @param {Record<ChangeKind, number>} outputs */
+export function changesInWords(outputs) {
+    return changeKinds(outputs).map((kind) => `${count(outputs[kind])} ${kind}`).join(", ");
+}
+
+/**
+ * One sentence about a run that has ended.
+ * @param {RunSummary} run
+ */
+export function verdict(run) {
+    if (run.status === "cancelled") {
+        return `Run ${run.run} was cancelled.`;
+    }
+    if (run.status === "failed") {
+        return `Run ${run.run} ${run.jobs.failed ? `finished with ${plural(run.jobs.failed, "failure")}` : "failed"}.`;
+    }
+    const changes = changesInWords(run.outputs) || "no file changed";
+    return `Run ${run.run} finished in ${duration(run.seconds)}: ${plural(run.jobs.ran, "job")} ran, ${changes}.`;
+}
+
+/** @param {RunSummary} run */
+function changesCell({ outputs }) {
+    const counts = changeKinds(outputs).map((kind) =>
+        html("span", { class: `toned ${CHANGES[kind].tone}` }, CHANGES[kind].sign + count(outputs[kind]))
+    );
+    const words = changesInWords(outputs);
+    return words ? html("span", { class: "changes", role: "img", "aria-label": words, title: words }, counts) : "–";
+}
+
+/** @param {RunSummary} run */
+function commitCell(run) {
+    const details = [run.subject && run.commit?.slice(0, 8), run.author && authorName(run.author), run.branch];
+    return [
+        html("div", {}, html("span", {}, runSubject(run)), runTags(run)),
+        run.subject && html("div", { class: "detail" }, details.filter(Boolean).join(" · ")),
+    ];
+}
+
+/** @type {import("./parts.js").Column<RunSummary>[]} */
+const COLUMNS = [
+    { title: "Run", class: "narrow", cell: (run) => runLink(run.run) },
+    { title: "Status", class: "narrow", cell: (run) => statusBadge(run.status) },
+    { title: "Commit", class: "wide", cell: commitCell },
+    { title: "Started", class: "narrow secondary", cell: (run) => run.status !== "queued" && timeText(run.started) },
+    { title: "Duration", class: "number secondary", cell: (run) => !isLive(run) && duration(run.seconds) },
+    { title: "Files", class: "number optional", cell: (run) => !isLive(run) && changesCell(run) },
+    { title: "Size change", class: "number optional", cell: (run) => !isLive(run) && sizeChange(run.size_change) },
+];
+
+/** @param {RunSummary[]} runs */
+export function runTable(runs) {
+    return table("Runs", COLUMNS, runs, (run) => run.run);
+}

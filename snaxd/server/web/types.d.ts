@@ -1,0 +1,155 @@
+// The types that the page's JSDoc comments name. Replies are as in docs/openapi.yaml, less what the page ignores.
+
+type RunStatus = "queued" | "running" | "ok" | "failed" | "cancelled";
+type ProblemKind = "failures" | "blocked" | "stale" | "warnings";
+type ChangeKind = "added" | "changed" | "removed";
+
+interface Status {
+    version: string;
+    project: string;
+    role: "build" | "read";
+    watching: boolean;
+    queued: number;
+    running: number | null;
+    branches: { name: string; revision: string; current: boolean }[];
+    targets: string[];
+    folder: number | null;
+    folders: Folder[];
+}
+
+interface Folder {
+    id: number;
+    out: string;
+    target: string | null;
+    branch: string | null;
+    run: number | null;
+    status: RunStatus;
+    totals: Record<ProblemKind, number>;
+}
+
+interface Progress {
+    phase: string;
+    done: number;
+    total: number;
+    current: string;
+}
+
+interface RunHeading {
+    run: number;
+    status: RunStatus;
+    commit: string | null;
+    author: string | null;
+    subject: string | null;
+    started: string | null;
+    seconds: number;
+    out: string | null;
+    target: string | null;
+    branch?: string | null;
+    origin?: string | null;
+    full: boolean;
+    dry_run: boolean;
+    progress?: Progress;
+    jobs: { ran: number; cached: number; failed: number; blocked: number };
+}
+
+interface RunSummary extends RunHeading {
+    outputs: Record<ChangeKind, number>;
+    size_change: number;
+}
+
+interface Run extends RunHeading {
+    failures: Problem[];
+    blocked: Problem[];
+    warnings: Problem[];
+    stale: string[];
+    unmatched: { kind: string; count: number }[];
+    totals: Record<ProblemKind | ChangeKind, number>;
+}
+
+interface Problem {
+    source: string;
+    builder: string;
+    message: string;
+    log?: string;
+    since?: number | null;
+}
+
+interface Job {
+    source: string;
+    input: string;
+    builder: string;
+    outcome: "ran" | "cached" | "failed";
+    reason: string;
+    seconds: number;
+    reads: string[];
+    log?: string;
+}
+
+interface Change {
+    path: string;
+    change: ChangeKind;
+    old_size: number | null;
+    size: number | null;
+}
+
+interface Output {
+    path: string;
+    size: number;
+    source: string;
+    builder: string;
+    stale: boolean;
+    url: string;
+}
+
+interface GraphNode {
+    id: string;
+    parent: string | null;
+    filename: string;
+    builder: string;
+    group: string;
+    line: number;
+    jobs: number;
+    failed: number;
+    seconds: number;
+}
+
+type DaemonEvent =
+    | { event: "ready" | "resync" }
+    | ({ event: "queued" | "started" | "finished" } & RunSummary)
+    | ({ event: "progress"; run: number } & Progress)
+    | { event: "notice"; message: string };
+
+// ---- The page's own ----
+
+type Tone = "neutral" | "busy" | "good" | "bad" | "warn";
+type Query = Record<string, string | number | null | undefined>;
+
+interface Page<Item> {
+    items: Item[];
+    total?: number;
+    next: string | null;
+}
+
+/** What the frame knows of the daemon. */
+interface Snapshot {
+    status: Status;
+    /** The one chosen; undefined before the first build. */
+    folder: Folder | undefined;
+    /** The newest runs, and the running one however old. */
+    runs: RunSummary[];
+}
+
+interface ViewContext {
+    /** What the route's pattern captured. */
+    captures: string[];
+    query: URLSearchParams;
+    /** Has `load` called again, and shows the error if it fails. */
+    reload(): void;
+}
+
+/** What an address shows. It is made once a visit, and loaded again whenever the daemon has news. */
+interface View {
+    title: string;
+    element: HTMLElement;
+    load(snapshot: Snapshot, signal: AbortSignal): Promise<void>;
+}

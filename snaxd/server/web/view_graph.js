@@ -1,0 +1,52 @@
+// The graph that the output folder was last built with, and what each node costs.
+import { get } from "./api.js";
+import { html, update } from "./dom.js";
+import { count, duration } from "./format.js";
+import { graphPicture } from "./graph_picture.js";
+import { emptyState, table } from "./parts.js";
+
+const EXPLANATION =
+    "Each file goes to the builders whose pattern it matches. A bar is that builder’s share of the time " +
+    "that a full rebuild takes.";
+
+/** @param {GraphNode[]} nodes */
+function nodeTable(nodes) {
+    const builders = new Map(nodes.map((node) => [node.id, node.builder]));
+    /** @type {import("./parts.js").Column<GraphNode>[]} */
+    const columns = [
+        { title: "Builder", class: "narrow", cell: (node) => node.builder },
+        { title: "Pattern", class: "wide", cell: (node) => html("code", {}, node.filename) },
+        { title: "Fed by", class: "narrow secondary", cell: (node) => builders.get(node.parent ?? "") ?? "Sources" },
+        { title: "Line", class: "number optional", cell: (node) => String(node.line) },
+        { title: "Jobs", class: "number", cell: (node) => count(node.jobs) },
+        { title: "Failed", class: "number secondary", cell: (node) => count(node.failed) },
+        { title: "Time", class: "number", cell: (node) => (node.jobs ? duration(node.seconds) : "–") },
+    ];
+    return table("Nodes", columns, nodes, (node) => node.id);
+}
+
+/** @param {GraphNode[]} nodes */
+function figure(nodes) {
+    const frame = { class: "card scroller", tabindex: 0, role: "group", "aria-label": "Picture of the graph" };
+    return html("section", {}, html("div", frame, graphPicture(nodes)), html("p", { class: "detail" }, EXPLANATION));
+}
+
+/** @returns {View} */
+export function graphView() {
+    const element = html("div", { class: "stack" });
+
+    /** @type {View["load"]} */
+    async function load({ folder }, signal) {
+        /** @type {{file: string | null, nodes: GraphNode[]}} */
+        const { file, nodes } = await get("graph", { folder: folder?.id }, signal);
+        update(
+            element,
+            html("div", { class: "row" }, html("h1", {}, "Graph"), html("span", { class: "muted" }, file)),
+            nodes.length
+                ? [figure(nodes), nodeTable(nodes)]
+                : emptyState("box", "No graph yet", "The graph is drawn after the first build.")
+        );
+    }
+
+    return { title: "Graph", element, load };
+}

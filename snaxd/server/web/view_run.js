@@ -1,0 +1,153 @@
+// One run: its commit, the problems that stood after it, the files it changed, and why each job ran.
+import { get } from "./api.js";
+import { html, update } from "./dom.js";
+import { authorName, capitalised, count, date, duration, size, sizeChange } from "./format.js";
+import { pagedList } from "./pager.js";
+import { badge, banner, facts, foldedLog, pathText, table } from "./parts.js";
+import { problemSections } from "./problem_parts.js";
+import { CHANGES, changesInWords, isLive, runSubject, runTags, statusBadge } from "./run_parts.js";
+
+/** @type {Record<Job["outcome"], {tone: Tone, label: string}>} */
+const OUTCOMES = {
+    ran: { tone: "good", label: "Built" },
+    cached: { tone: "neutral", label: "From cache" },
+    failed: { tone: "bad", label: "Failed" },
+};
+
+/** @param {Job} job */
+function jobCell(job) {
+    const folded = [
+        job.reads.length > 0 && foldedLog("What it read", job.reads.join("\n")),
+        job.log && foldedLog("The tool’s log", job.log),
+    ];
+    return [
+        pathText(job.input),
+        job.source !== job.input && html("div", { class: "detail" }, "from ", pathText(job.source)),
+        html("div", { class: "detail" }, capitalised(job.reason), folded),
+    ];
+}
+
+/** @type {import("./parts.js").Column<Job>[]} */
+const JOB_COLUMNS = [
+    { title: "Result", class: "narrow", cell: (job) => badge(OUTCOMES[job.outcome].tone, OUTCOMES[job.outcome].label) },
+    { title: "Input, and why it was built", class: "wide", cell: jobCell },
+    { title: "Builder", class: "narrow secondary", cell: (job) => job.builder },
+    { title: "Time", class: "number", cell: (job) => (job.outcome === "cached" ? "–" : duration(job.seconds)) },
+];
+
+/** @type {import("./parts.js").Column<Change>[]} */
+const CHANGE_COLUMNS = [
+    { title: "Change", class: "narrow", cell: ({ change }) => badge(CHANGES[change].tone, CHANGES[change].label) },
+    { title: "File", class: "wide", cell: (change) => pathText(change.path) },
+    { title: "Size", class: "number", cell: (change) => (change.size === null ? "–" : size(change.size)) },
+    {
+        title: "Size change",
+        class: "number secondary",
+        cell: (change) => sizeChange((change.size ?? 0) - (change.old_size ?? 0)),
+    },
+];
+
+/** @param {string} text */
+function note(text) {
+    return html("p", { class: "card padded muted" }, text);
+}
+
+/** @param {Run} run */
+function summary(run) {
+    const ended = !isLive(run);
+    const unmatched = run.unmatched.map((each) => `${count(each.count)} ${each.kind || "without an extension"}`);
+    const known = facts([
+        ["Commit", run.commit && html("code", { title: run.commit }, run.commit.slice(0, 12))],
+        ["Author", run.author && html("span", { title: run.author }, authorName(run.author))],
+        ["Branch", run.branch],
+        ["Started", run.status !== "queued" && run.started && date(run.started)],
+        ["Started by", run.origin],
+        ["Duration", ended && duration(run.seconds)],
+        ["Jobs", ended && `${count(run.jobs.ran)} ran, ${count(run.jobs.cached)} from cache`],
+        ["Files", ended && (changesInWords(run.totals) || "no change")],
+    ]);
+    const card = html(
+        "div",
+        { class: "card padded stack tight" },
+        html("div", { class: "row" }, html("h1", {}, `Run ${run.run}`), statusBadge(run.status), runTags(run)),
+        html("p", { class: "subject" }, runSubject(run)),
+        known,
+        unmatched.length > 0 && html("p", { class: "detail" }, `Sources that no builder takes: ${unmatched.join(", ")}`)
+    );
+    return [card, run.dry_run && banner("busy", "search", "A dry run leaves the output folder as it is.")];
+}
+
+/**
+ * Pages through the problems that came with the run.
+ * @param {Run} run
+ * @param {ProblemKind} kind
+ * @param {{limit: number, cursor?: string}} paging
+ * @returns {Page<Problem>}
+ */
+function problemPage(run, kind, { limit, cursor }) {
+    const all = kind === "stale" ? run.stale.map((source) => ({ source, builder: "", message: "" })) : run[kind];
+    const start = Number(cursor ?? 0);
+    const end = start + limit;
+    return { items: all.slice(start, end), total: run.totals[kind], next: end < all.length ? String(end) : null };
+}
+
+/**
+ * @param {ViewContext} context
+ * @returns {View}
+ */
+export function runView({ captures: [number], reload }) {
+    let dryRun = false;
+    const top = html("div", { class: "stack tight" });
+    const problems = problemSections(5, reload);
+
+    /** @param {Change[]} items */
+    function renderChanges(items) {
+        const columns = dryRun ? CHANGE_COLUMNS.slice(0, 2) : CHANGE_COLUMNS; // a dry run knows no sizes
+        const none = dryRun ? "No file would change." : "No file changed.";
+        return items.length ? table("Changes", columns, items, (change) => change.path) : note(none);
+    }
+    const changes = pagedList("changes", 15, reload, renderChanges);
+    const changesTitle = html("h2");
+    const changesSection = html("section", { "aria-label": "Changes", hidden: true }, changesTitle, changes.element);
+
+    const choices = Object.entries(OUTCOMES).map(([value, { label }]) => html("option", { value }, label));
+    const outcome = html("select", {}, html("option", { value: "" }, "All jobs"), choices);
+    /** @param {Job[]} items */
+    function renderJobs(items) {
+        const none = outcome.value ? "No job had that result." : "No job was needed.";
+        return items.length ? table("Jobs", JOB_COLUMNS, items, (job) => job.input) : note(none);
+    }
+    const jobs = pagedList("jobs", 25, reload, renderJobs);
+    const filter = html("label", { class: "end" }, "Show", outcome);
+    const jobsHeading = html("div", { class: "row" }, html("h2", {}, "Jobs"), filter);
+    const jobsSection = html("section", { "aria-label": "Jobs", hidden: true }, jobsHeading, jobs.element);
+    outcome.addEventListener("change", () => {
+        jobs.rewind();
+        reload();
+    });
+
+    /** @type {View["load"]} */
+    async function load(_snapshot, signal) {
+        /** @type {Run} */
+        const run = await get(`builds/${number}`, { brief: 1 }, signal);
+        dryRun = run.dry_run;
+        await Promise.all([
+            problems.load(run.totals, async (kind, paging) => problemPage(run, kind, paging)),
+            changes.load(async (paging) => {
+                const reply = await get(`builds/${number}/changes`, paging, signal);
+                return { ...reply, items: reply.changes };
+            }),
+            jobs.load(async (paging) => {
+                const reply = await get(`builds/${number}/jobs`, { outcome: outcome.value, ...paging }, signal);
+                return { ...reply, items: reply.jobs };
+            }),
+        ]);
+        update(top, summary(run), isLive(run) && note("The results will appear here when the run ends."));
+        update(changesTitle, dryRun ? "What would change" : "Changes");
+        changesSection.hidden = isLive(run) || !run.out;
+        jobsSection.hidden = changesSection.hidden || dryRun;
+    }
+
+    const element = html("div", { class: "stack" }, top, problems.elements, changesSection, jobsSection);
+    return { title: `Run ${number}`, element, load };
+}
