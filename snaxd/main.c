@@ -1,12 +1,14 @@
-/* snaxd: the engine. */
+/* snaxd: the engine, as a daemon or for one command. */
 #include "base/parallel.h"
 #include "base/protocol.h"
+#include "base/text.h"
+#include "engine/engine.h"
+#include "server/flags.h"
 #include "server/private.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* libuv's threads do the hashing; it has four unless told otherwise before their first use. */
 static void size_thread_pool(void)
@@ -17,15 +19,36 @@ static void size_thread_pool(void)
     setenv("UV_THREADPOOL_SIZE", count, 0);
 }
 
+static int run(int argc, char **argv, snax_arena *arena, snax_error *error)
+{
+    snax_daemon_options options;
+    snax_mode mode;
+    if (snax_flags_parse(&options, &mode, arena, argc, argv, error) < 0)
+        return -1;
+    if (mode == SNAX_MODE_PRIVATE)
+        return snax_serve_private(SNAX_PRIVATE_FD);
+    if (mode != SNAX_MODE_DAEMON)
+        return fputs(mode == SNAX_MODE_HELP ? snax_daemon_help : "snaxd " SNAX_VERSION "\n", stdout) < 0;
+    if (snax_daemon_run(&options, error) == 0)
+        return SNAX_EXIT_OK;
+    if (!options.attached)
+        return -1;
+    json_t *event = snax_error_event(error);
+    snax_json_write_line(SNAX_PRIVATE_FD, event);
+    json_decref(event);
+    return SNAX_EXIT_USAGE;
+}
+
 int main(int argc, char **argv)
 {
+    snax_arena arena = {0};
+    snax_error error;
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     size_thread_pool();
-    if (argc == 2 && strcmp(argv[1], SNAX_PRIVATE_FLAG) == 0)
-        return snax_serve_private(SNAX_PRIVATE_FD);
-    if (argc == 2 && strcmp(argv[1], "--version") == 0)
-        return puts("snaxd " SNAX_VERSION) < 0;
-    fputs("snaxd is started by snax, once for each command; try `snax --help`.\n", stderr);
-    return SNAX_EXIT_USAGE;
+    int status = run(argc, argv, &arena, &error);
+    if (status < 0)
+        fprintf(stderr, "snaxd: %s\n", snax_text_printable(&arena, error.message));
+    snax_arena_free(&arena);
+    return status < 0 ? SNAX_EXIT_USAGE : status;
 }

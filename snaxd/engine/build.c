@@ -8,10 +8,10 @@
 #include "engine/limit.h"
 #include "engine/report.h"
 #include "store/numbers.h"
+#include "store/state.h"
 #include "worker/usage.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include <math.h>
 #include <string.h>
 #include <sys/file.h>
 #include <time.h>
@@ -38,17 +38,11 @@ int snax_run_commit(snax_run *run, snax_error *error)
 
 static int lock_state(build *self, snax_error *error)
 {
-    static const char IGNORE_ALL[] = "*\n";
     snax_run *run = &self->run;
     const char *state = run->request->state;
-    bool is_new = access(state, F_OK) < 0;
-    if (snax_make_folders(state) < 0)
-        return snax_error_from_errno(error, "cannot make the state folder %s", state);
-    if (is_new)
-        snax_write_file(snax_path_join(run->arena, state, ".gitignore"),
-                        (snax_bytes){(const void *)IGNORE_ALL, strlen(IGNORE_ALL)});
-    self->lock = open(snax_path_join(run->arena, state, "snax.lock"), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (self->lock < 0 || snax_monitor_lock(&run->session->monitor, self->lock, LOCK_EX, state) < 0)
+    if (snax_state_open_lock(&self->lock, state, "snax.lock", error) < 0)
+        return -1;
+    if (snax_monitor_lock(&run->session->monitor, self->lock, LOCK_EX, state) < 0)
         return snax_error_from_errno(error, "cannot lock the state folder %s", state);
 
     /* Under a name of this process's own, as the workers of a killed run may still be writing. */
@@ -85,7 +79,8 @@ static void begin_history(build *self, const char *out)
         run->number = snax_number_take(request->state, snax_history_last_number(&run->store));
     self->row.number = run->number;
     self->row.branch = run->project.route.branch;
-    self->row.named_out = request->out || !*out || (self->row.branch && !run->project.route.current);
+    self->row.named_out = (request->out && request->out != request->usual_out) || !*out ||
+                          (self->row.branch && !run->project.route.current);
     self->row.out = out;
     snax_store_choose_folder(&run->store, out, true);
     snax_history_begin(&run->store, &self->row);
@@ -222,11 +217,11 @@ static int conclude(build *self, snax_error *error)
         snax_session_notice(run->session, "the cache could not be used: %s", lesser.message);
     self->row.ran = run->ran;
     self->row.cached = run->cached;
-    self->row.seconds = (double)((uv_hrtime() - self->began) / 100000) / 1e4;
+    self->row.seconds = round((double)(uv_hrtime() - self->began) / 1e5) / 1e4;
     snax_kind_counts unmatched = snax_base_unmatched(run->arena, &run->store);
     self->row.unmatched = snax_json_dump(run->arena, snax_report_unmatched(&unmatched));
     self->row.pending = snax_units_count_pending(&run->store);
-    snax_history_end(&run->store, &self->row);
+    self->row.size_change = snax_history_end(&run->store, &self->row);
     if (run->request->watched && snax_history_drop_if_idle(&run->store)) {
         snax_number_give_back(run->request->state, self->row.number);
         self->row.number = 0;

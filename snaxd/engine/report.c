@@ -40,6 +40,7 @@ static json_t *heading_of(const snax_request *request, const snax_run_row *run)
     json_object_set_new(heading, "origin", snax_json_text(run->origin));
     json_object_set_new(heading, "full", json_boolean(run->full));
     json_object_set_new(heading, "jobs", jobs);
+    json_object_set_new(heading, "size_change", json_integer(run->size_change));
     return heading;
 }
 
@@ -50,7 +51,6 @@ json_t *snax_report_summary(const snax_request *request, const snax_run_row *run
     json_object_set_new(summary, "outputs",
                         json_pack("{sIsIsI}", "added", (json_int_t)run->added, "changed", (json_int_t)run->changed,
                                   "removed", (json_int_t)run->removed));
-    json_object_set_new(summary, "size_change", json_integer(run->size_change));
     return summary;
 }
 

@@ -45,7 +45,6 @@ static snax_strings paths_in(snax_arena *arena, const json_t *list)
 
 int snax_request_parse(snax_request *out, snax_arena *arena, const json_t *message, snax_error *error)
 {
-    enum { MAX_JOBS = 1024 };
     const char *version = snax_json_string(message, "version");
     int64_t jobs = number(message, "jobs");
     *out = (snax_request){
@@ -63,7 +62,7 @@ int snax_request_parse(snax_request *out, snax_arena *arena, const json_t *messa
         .full = json_is_true(json_object_get(message, "full")),
         .dry_run = json_is_true(json_object_get(message, "dry_run")),
         .strict = json_is_true(json_object_get(message, "strict")),
-        .jobs = jobs > MAX_JOBS ? MAX_JOBS : (unsigned)jobs,
+        .jobs = jobs > SNAX_MAX_JOBS ? SNAX_MAX_JOBS : (unsigned)jobs,
         .memory = (uint64_t)number(message, "memory"),
         .cache_size = (uint64_t)number(message, "cache_size"),
         .run = number(message, "run"),

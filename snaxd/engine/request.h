@@ -6,6 +6,8 @@
 
 #include <stdint.h>
 
+enum { SNAX_MAX_JOBS = 1024 };
+
 /* Paths are absolute, with links resolved. What was not given is NULL or 0, except state. */
 typedef struct {
     const char *command;
@@ -24,9 +26,10 @@ typedef struct {
     snax_strings allow_refs;
 
     /* Set by a daemon, never by a client. */
-    int64_t number;     /* the run's, if it has been given one */
-    const char *origin; /* who asked, for the history */
-    bool routed;        /* commit must be one that allow_refs allows, and its branch has an output folder of its own */
+    int64_t number;        /* the run's, if it has been given one */
+    const char *usual_out; /* the daemon's --out */
+    const char *origin;    /* who asked, for the history */
+    bool routed; /* commit must be one that allow_refs allows, and its branch has an output folder of its own */
     bool fetch;
     bool announce; /* send "published" events */
     bool watched; /* a watcher reports every change: leave old failures be, and leave no trace if nothing comes of it */

@@ -15,7 +15,8 @@ typedef struct {
     const char *commit; /* NULL: the current branch; the folder itself outside git or while it is watched */
     const char *target; /* or NULL */
     bool full, dry_run, fetch;
-    const char *origin; /* for the history: "web", "github", "hook"... */
+    const char *origin;               /* for the history: "web", "github", "hook"... */
+    const snax_strings *also_allowed; /* a git hook's own patterns; then the branch itself must be allowed */
 } snax_submission;
 
 /* Gets every event, which it must not change or keep. "event" and "run" are in each; by "event":
@@ -33,7 +34,9 @@ typedef struct snax_subscriber {
 
 /* `defaults` has root and state, and what snaxd's flags say; it must outlive the service. */
 int snax_service_start(snax_service **out, uv_loop_t *loop, const snax_request *defaults, snax_error *error);
-/* Interrupts the running build, which stays in the queue on disk, and frees the service when the loop next runs. */
+/* Takes up the requests that the last daemon left. */
+void snax_service_resume(snax_service *service);
+/* Interrupts the running build, which stays in the queue on disk. The loop must run once more afterwards. */
 void snax_service_stop(snax_service *service);
 const snax_request *snax_service_defaults(const snax_service *service);
 
@@ -55,3 +58,15 @@ json_t *snax_service_status(snax_service *service);
 void snax_service_subscribe(snax_service *service, snax_subscriber *subscriber);
 /* Safe inside the subscriber's own callback. */
 void snax_service_unsubscribe(snax_service *service, snax_subscriber *subscriber);
+
+/* ---- For the Unix socket: builds that a client waits for, and that end with it ---- */
+
+struct snax_ticket;
+
+/* Takes the ticket over, even on an error. Its listener gets its events; after the final one it is gone. */
+int snax_service_attach(snax_service *service, struct snax_ticket *ticket, snax_error *error);
+/* Cancels it. If it was still waiting, its final event comes before this returns. */
+void snax_service_withdraw(snax_service *service, struct snax_ticket *ticket);
+/* The number of the running build, or 0. */
+int64_t snax_service_running(const snax_service *service);
+void snax_service_count_watcher(snax_service *service, int change);

@@ -34,7 +34,7 @@ int64_t snax_history_last_number(snax_store *store)
     return ONE_NUMBER(store->sql, "SELECT max(number) FROM runs", NONE);
 }
 
-void snax_history_end(snax_store *store, const snax_run_row *run)
+int64_t snax_history_end(snax_store *store, const snax_run_row *run)
 {
     EXECUTE(store->sql,
             "UPDATE runs SET status = ?1, seconds = ?2, ran = ?3, cached = ?4, pending = ?9, unmatched = ?10,"
@@ -47,6 +47,7 @@ void snax_history_end(snax_store *store, const snax_run_row *run)
             TEXT(run->status), REAL(run->seconds), NUMBER(run->ran), NUMBER(run->cached), NUMBER(store->run),
             NUMBER(store->folder), NUMBER(SNAX_FAILURE), NUMBER(SNAX_BLOCKED), NUMBER(run->pending),
             TEXT(run->unmatched));
+    return ONE_NUMBER(store->sql, "SELECT size_change FROM runs WHERE id = ?", NUMBER(store->run));
 }
 
 void snax_history_add_job(snax_store *store, int64_t ordinal, const snax_run_job *job)

@@ -64,8 +64,8 @@ typedef struct {
 void snax_history_begin(snax_store *store, const snax_run_row *run);
 /* Forgets the run, and returns true, if it did no job and changed no file and no problem. */
 bool snax_history_drop_if_idle(snax_store *store);
-/* Stores status, seconds, ran, cached, pending and unmatched, and counts the rest. */
-void snax_history_end(snax_store *store, const snax_run_row *run);
+/* Stores status, seconds, ran, cached, pending and unmatched, and counts the rest. Returns size_change. */
+int64_t snax_history_end(snax_store *store, const snax_run_row *run);
 void snax_history_add_job(snax_store *store, int64_t ordinal, const snax_run_job *job);
 /* NULL is no file. A path that changes twice counts once, from its first state to its last. */
 void snax_history_add_change(snax_store *store, const char *path, const snax_content *before,

@@ -149,6 +149,12 @@ void snax_sql_roll_back(snax_sql *sql)
     run_script(sql, "ROLLBACK; BEGIN IMMEDIATE");
 }
 
+void snax_sql_recover(snax_sql *sql)
+{
+    sql->failed = false;
+    run_script(sql, sqlite3_get_autocommit(sql->db) ? "BEGIN IMMEDIATE" : "ROLLBACK; BEGIN IMMEDIATE");
+}
+
 static sqlite3_stmt *prepare(snax_sql *sql, const char *text)
 {
     size_t slot = (uintptr_t)text % STATEMENT_SLOTS;

@@ -52,6 +52,8 @@ int snax_sql_check(const snax_sql *sql, snax_error *error);
 int snax_sql_commit(snax_sql *sql, snax_error *error);
 /* Goes back to the last commit. */
 void snax_sql_roll_back(snax_sql *sql);
+/* The same after a failure, which is forgotten. */
+void snax_sql_recover(snax_sql *sql);
 
 sqlite3_stmt *snax_sql_query(snax_sql *sql, const char *text, const snax_sql_value *values);
 bool snax_sql_next(snax_sql *sql, sqlite3_stmt *rows);

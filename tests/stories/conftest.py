@@ -1,6 +1,7 @@
 """Fixtures for the stories: each builds a scratch project with the real programs."""
 
 import pytest
+from daemon import Daemon
 from project import ART, Project
 
 
@@ -23,3 +24,17 @@ def art():
     if not ART.is_dir():
         pytest.skip(f"no real art at {ART}; set SNAX_ART")
     return ART
+
+
+@pytest.fixture
+def daemon():
+    """Call it with a project and snaxd's flags to start a daemon. Each must stop cleanly when the test ends."""
+    started = []
+
+    def start(project, *flags, **options):
+        started.append(Daemon(project, *flags, **options))
+        return started[-1]
+
+    yield start
+    for one in started:
+        one.stop()

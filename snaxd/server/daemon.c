@@ -1,0 +1,152 @@
+#include "server/daemon.h"
+
+#include "base/protocol.h"
+#include "base/text.h"
+#include "server/socket.h"
+#include "store/state.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+enum { GOODBYE_MS = 2000 };
+
+static const int STOP_SIGNALS[] = {SIGTERM, SIGINT, SIGHUP};
+
+typedef struct {
+    uv_loop_t loop;
+    uv_signal_t signals[SNAX_COUNT(STOP_SIGNALS)];
+    uv_timer_t deadline;
+    snax_subscriber journal;
+    snax_service *service;
+    snax_socket *socket;
+    snax_http *http;
+    bool stopping;
+} daemon_state;
+
+static void request_stop(void *context)
+{
+    daemon_state *self = context;
+    self->stopping = true;
+    uv_stop(&self->loop);
+}
+
+static void on_signal(uv_signal_t *handle, int number)
+{
+    (void)number;
+    request_stop(handle->data);
+}
+
+/* A line for each run, for whatever keeps the daemon's log. */
+static void write_journal(snax_subscriber *subscriber, const json_t *event)
+{
+    (void)subscriber;
+    snax_arena scratch = {0};
+    const char *kind = snax_json_string(event, "event");
+    const json_t *jobs = json_object_get(event, "jobs");
+    json_int_t run = json_integer_value(json_object_get(event, "run"));
+    if (strcmp(kind, "notice") == 0)
+        fprintf(stderr, "run %lld: %s\n", run, snax_text_printable(&scratch, snax_json_string(event, "message")));
+    else if (strcmp(kind, "finished") == 0)
+        fprintf(stderr, "run %lld: %s, %lld ran, %lld failed, %.2f s\n", run, snax_json_string(event, "status"),
+                json_integer_value(json_object_get(jobs, "ran")), json_integer_value(json_object_get(jobs, "failed")),
+                json_number_value(json_object_get(event, "seconds")));
+    snax_arena_free(&scratch);
+}
+
+static int take_lock(int *out, const snax_request *defaults, snax_error *error)
+{
+    *out = -1;
+    if (access(defaults->root, R_OK) < 0)
+        return snax_error_from_errno(error, "cannot open the project %s", defaults->root);
+    if (snax_state_open_lock(out, defaults->state, "daemon.lock", error) < 0)
+        return -1;
+    if (flock(*out, LOCK_EX | LOCK_NB) == 0)
+        return 0;
+    if (errno == EWOULDBLOCK)
+        return snax_error_set(error, "running",
+                              "a snaxd or `snax watch` is serving %s already; use it, or stop it first",
+                              defaults->state);
+    return snax_error_from_errno(error, "cannot lock %s", defaults->state);
+}
+
+static void greet(daemon_state *self, const snax_daemon_options *options)
+{
+    char *link = self->http ? snax_format("listening on %s", snax_http_link(self->http, false)) : NULL;
+    if (options->attached) {
+        snax_socket_adopt(self->socket, SNAX_PRIVATE_FD, link, request_stop, self);
+    } else if (link) {
+        printf("%s\nread-only link for the team: %s\n", link, snax_http_link(self->http, true));
+        fflush(stdout);
+        self->journal.on_event = write_journal;
+        snax_service_subscribe(self->service, &self->journal);
+    }
+    free(link);
+}
+
+static int start(daemon_state *self, const snax_daemon_options *options, snax_error *error)
+{
+    static const char *const secrets[] = {"SNAX_TOKEN", "SNAX_READ_TOKEN", "SNAX_WEBHOOK_SECRET"};
+    if (snax_service_start(&self->service, &self->loop, &options->defaults, error) < 0 ||
+        (options->http.listen && snax_http_start(&self->http, &self->loop, self->service, &options->http, error) < 0) ||
+        snax_socket_start(&self->socket, &self->loop, self->service, error) < 0)
+        return -1;
+    /* Before any build, so that no graph can pass them to a tool. */
+    for (size_t i = 0; i < SNAX_COUNT(secrets); i++)
+        unsetenv(secrets[i]);
+    greet(self, options);
+    snax_service_resume(self->service);
+    return 0;
+}
+
+static void on_deadline(uv_timer_t *timer)
+{
+    uv_stop(timer->loop);
+}
+
+static void stop(daemon_state *self)
+{
+    if (self->socket)
+        snax_socket_stop(self->socket);
+    if (self->http)
+        snax_http_stop(self->http);
+    if (self->service)
+        snax_service_stop(self->service);
+    for (size_t i = 0; i < SNAX_COUNT(self->signals); i++)
+        uv_close((uv_handle_t *)&self->signals[i], NULL);
+    /* A client that has stopped reading its result must not keep the daemon alive. */
+    uv_timer_init(&self->loop, &self->deadline);
+    uv_timer_start(&self->deadline, on_deadline, GOODBYE_MS, 0);
+    uv_unref((uv_handle_t *)&self->deadline);
+    uv_run(&self->loop, UV_RUN_DEFAULT);
+    uv_close((uv_handle_t *)&self->deadline, NULL);
+    uv_run(&self->loop, UV_RUN_NOWAIT);
+    uv_loop_close(&self->loop);
+}
+
+int snax_daemon_run(const snax_daemon_options *options, snax_error *error)
+{
+    daemon_state self = {0};
+    int lock;
+    int rc = take_lock(&lock, &options->defaults, error);
+    if (rc == 0 && uv_loop_init(&self.loop) < 0)
+        rc = snax_error_from_errno(error, "cannot start the event loop");
+    if (rc == 0) {
+        for (size_t i = 0; i < SNAX_COUNT(self.signals); i++) {
+            uv_signal_init(&self.loop, &self.signals[i]);
+            self.signals[i].data = &self;
+            uv_signal_start(&self.signals[i], on_signal, STOP_SIGNALS[i]);
+        }
+        rc = start(&self, options, error);
+        while (rc == 0 && !self.stopping)
+            uv_run(&self.loop, UV_RUN_DEFAULT);
+        stop(&self);
+    }
+    if (lock >= 0)
+        close(lock);
+    return rc;
+}

@@ -1,0 +1,15 @@
+/* socket.h: the daemon's Unix socket, which speaks base/protocol.h to its owner's clients. On the front loop. */
+#pragma once
+
+#include "server/service.h"
+
+typedef struct snax_socket snax_socket;
+
+/* The caller must hold the daemon lock, as a socket file left by a dead daemon is replaced. */
+int snax_socket_start(snax_socket **out, uv_loop_t *loop, snax_service *service, snax_error *error);
+/* Serves a client that is connected already, starting with a notice unless that is NULL. */
+void snax_socket_adopt(snax_socket *socket, int fd, const char *greeting, void (*on_gone)(void *context),
+                       void *context);
+/* Tells its clients that the daemon is stopping, and withdraws their builds. Its memory goes when the loop next runs.
+ */
+void snax_socket_stop(snax_socket *socket);

@@ -1,0 +1,250 @@
+#include "server/watch.h"
+
+#include "base/notifier.h"
+#include "base/path.h"
+#include "server/ticket.h"
+#include "source/snapshot.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    QUIET_MS = 15,       /* files saved together are built together */
+    OPEN_FILE_MS = 2000, /* the longest that a file being written, or a stream of changes, holds a build back */
+    POLL_MS = 1000,      /* between looks, where there are no notifications */
+};
+
+struct snax_watch {
+    snax_subscriber subscriber; /* first, so that it leads to its watch */
+    snax_service *service;
+    snax_listener listener;
+    json_t *message;
+    snax_arena arena;
+    snax_notifier_options options;
+    snax_notifier *notifier; /* NULL: polling */
+    uv_poll_t poll;
+    uv_timer_t timer;
+    int open_handles;
+
+    snax_changes_seen seen;
+    uint64_t first_seen; /* when the oldest unbuilt change was; 0 if there is none */
+    bool everything;     /* the next build must look at all sources */
+    bool has_built;
+    const char *out;
+    snax_ticket *ticket;
+};
+
+static void tell(snax_watch *watch, json_t *event)
+{
+    watch->listener.on_event(watch->listener.context, event);
+}
+
+static void notice(snax_watch *watch, const char *first, const char *second)
+{
+    char *message = snax_format("%s%s", first, second);
+    tell(watch, json_pack("{ssso}", "event", "notice", "message", snax_json_text(message)));
+    free(message);
+}
+
+static void on_timer(uv_timer_t *timer);
+
+static bool is_being_written(const snax_watch *watch)
+{
+    snax_arena scratch = {0};
+    snax_strings paths = snax_map_keys(&scratch, &watch->seen.writing);
+    bool any = false;
+    SNAX_EACH (path, paths)
+        any = any || snax_map_get(&watch->seen.writing, *path);
+    snax_arena_free(&scratch);
+    return any;
+}
+
+/* Waits for a quiet moment, but not for ever. */
+static void schedule(snax_watch *watch)
+{
+    uint64_t now = uv_now(watch->timer.loop);
+    if (!watch->first_seen)
+        watch->first_seen = now;
+    if (!watch->ticket)
+        uv_timer_start(&watch->timer, on_timer, now - watch->first_seen < OPEN_FILE_MS ? QUIET_MS : 0, 0);
+}
+
+static void on_build_event(void *context, json_t *event)
+{
+    snax_watch *watch = context;
+    const char *kind = snax_json_string(event, "event");
+    json_t *result = json_object_get(event, "result");
+    if (!result && strcmp(kind, "error") != 0) {
+        tell(watch, event);
+        return;
+    }
+    watch->ticket = NULL;
+    /* The changes that it was given may not have been taken in. They wait for the next one, so as not to spin. */
+    if (!result || strcmp(snax_json_string(result, "status"), "cancelled") == 0)
+        watch->everything = true;
+    else if (!watch->out || strcmp(watch->out, snax_json_string(result, "out")) != 0)
+        watch->out = snax_arena_strdup(&watch->arena, snax_json_string(result, "out"));
+    if (result)
+        tell(watch, json_pack("{sssO}", "event", "built", "result", result));
+    else
+        tell(watch, json_pack("{sss{sOsO}}", "event", "built", "error", "code", json_object_get(event, "code"),
+                              "message", json_object_get(event, "message")));
+    json_decref(event);
+    if (watch->first_seen)
+        schedule(watch);
+    else if (!watch->notifier && result)
+        uv_timer_start(&watch->timer, on_timer, POLL_MS, 0);
+    else if (!watch->notifier)
+        uv_timer_start(&watch->timer, on_timer, 10ULL * POLL_MS, 0); /* each try repeats the error */
+}
+
+static void build(snax_watch *watch)
+{
+    snax_error error;
+    snax_ticket *ticket = snax_ticket_parse(snax_service_defaults(watch->service), watch->message, &error);
+    if (!ticket)
+        return;
+    snax_request *request = &ticket->request;
+    request->commit = NULL;
+    request->origin = "watch";
+    request->changed = true;
+    request->watched = watch->has_built;
+    request->limited = watch->notifier && !watch->everything && !watch->seen.overflowed;
+    request->paths = (snax_strings){0};
+    if (watch->seen.overflowed)
+        notice(watch, "more changed than file notifications could list (overflow), ",
+               "so every source is looked at again");
+    snax_strings paths = request->limited ? snax_map_keys(&ticket->arena, &watch->seen.paths) : (snax_strings){0};
+    SNAX_EACH (path, paths)
+        SNAX_PUSH(&ticket->arena, request->paths, snax_path_join(&ticket->arena, watch->options.root, *path));
+    snax_changes_seen_free(&watch->seen);
+    watch->first_seen = 0;
+    watch->everything = false;
+    watch->has_built = true;
+
+    ticket->listener = (snax_listener){on_build_event, watch};
+    watch->ticket = ticket;
+    if (snax_service_attach(watch->service, ticket, &error) < 0)
+        on_build_event(watch, snax_error_event(&error));
+}
+
+static void on_timer(uv_timer_t *timer)
+{
+    snax_watch *watch = timer->data;
+    uint64_t waited = uv_now(timer->loop) - watch->first_seen;
+    if (watch->first_seen && waited < OPEN_FILE_MS && is_being_written(watch))
+        uv_timer_start(timer, on_timer, OPEN_FILE_MS - waited, 0); /* closing it is a change too, and cuts this short */
+    else
+        build(watch);
+}
+
+static void fall_back(snax_watch *watch, const snax_error *why)
+{
+    notice(watch, "looking at every source once a second instead of watching the project, as ", why->message);
+    if (watch->notifier)
+        uv_poll_stop(&watch->poll);
+    snax_notifier_close(watch->notifier);
+    watch->notifier = NULL;
+}
+
+static void on_notified(uv_poll_t *poll, int status, int events)
+{
+    (void)status;
+    (void)events;
+    snax_watch *watch = poll->data;
+    snax_error error;
+    if (snax_notifier_drain(&watch->seen, watch->notifier, &error) < 0)
+        fall_back(watch, &error);
+    if (snax_map_count(&watch->seen.paths) || watch->seen.overflowed || !watch->notifier)
+        schedule(watch);
+}
+
+/* A commit built into the same folder, by a hook say, has undone what was not committed. */
+static void on_service_event(snax_subscriber *subscriber, const json_t *event)
+{
+    snax_watch *watch = (snax_watch *)subscriber;
+    if (strcmp(snax_json_string(event, "event"), "finished") != 0 ||
+        !json_is_string(json_object_get(event, "commit")) || json_is_true(json_object_get(event, "dry_run")) ||
+        !watch->out || strcmp(snax_json_string(event, "out"), watch->out) != 0)
+        return;
+    watch->everything = true;
+    schedule(watch);
+}
+
+static int choose_what_to_watch(snax_watch *watch, snax_error *error)
+{
+    static const char *const skipped[] = {".git", ".svn", ".hg", SNAX_STATE_FOLDER};
+    snax_arena *arena = &watch->arena;
+    snax_request request;
+    if (snax_request_parse(&request, arena, watch->message, error) < 0)
+        return -1;
+    if (access(snax_path_join(arena, request.root, "objects"), F_OK) == 0 &&
+        access(snax_path_join(arena, request.root, "HEAD"), F_OK) == 0)
+        return snax_error_set(error, "usage",
+                              "%s is a bare repository, with no files to watch; use `snax hook install`", request.root);
+    watch->options = (snax_notifier_options){.root = request.root, .marker = SNAX_MANIFEST_FILE};
+    for (size_t i = 0; i < SNAX_COUNT(skipped); i++)
+        SNAX_PUSH(arena, watch->options.skipped, skipped[i]);
+    const char *state = snax_path_below(request.state, request.root);
+    if (state)
+        SNAX_PUSH(arena, watch->options.skipped, snax_arena_format(arena, "/%s", state));
+    return 0;
+}
+
+static void on_closed(uv_handle_t *handle)
+{
+    snax_watch *watch = handle->data;
+    if (--watch->open_handles > 0)
+        return;
+    snax_notifier_close(watch->notifier);
+    snax_changes_seen_free(&watch->seen);
+    snax_arena_free(&watch->arena);
+    json_decref(watch->message);
+    free(watch);
+}
+
+snax_watch *snax_watch_start(uv_loop_t *loop, snax_service *service, json_t *message, const snax_listener *listener,
+                             snax_error *error)
+{
+    snax_watch *watch = snax_alloc(sizeof *watch);
+    watch->subscriber.on_event = on_service_event;
+    watch->service = service;
+    watch->listener = *listener;
+    watch->message = json_incref(message);
+    watch->everything = true;
+    watch->open_handles = 1;
+    uv_timer_init(loop, &watch->timer);
+    watch->timer.data = watch;
+    if (choose_what_to_watch(watch, error) < 0) {
+        uv_close((uv_handle_t *)&watch->timer, on_closed);
+        return NULL;
+    }
+    /* Watching starts before the first build, so that nothing saved during it is missed. */
+    snax_error why;
+    if (snax_notifier_open(&watch->notifier, &watch->options, &why) < 0) {
+        fall_back(watch, &why);
+    } else {
+        uv_poll_init(loop, &watch->poll, snax_notifier_fd(watch->notifier));
+        watch->poll.data = watch;
+        watch->open_handles++;
+        uv_poll_start(&watch->poll, UV_READABLE, on_notified);
+    }
+    snax_service_subscribe(service, &watch->subscriber);
+    snax_service_count_watcher(service, 1);
+    build(watch);
+    return watch;
+}
+
+void snax_watch_stop(snax_watch *watch)
+{
+    snax_service_unsubscribe(watch->service, &watch->subscriber);
+    snax_service_count_watcher(watch->service, -1);
+    if (watch->ticket) {
+        watch->ticket->listener.on_event = NULL;
+        snax_service_withdraw(watch->service, watch->ticket);
+    }
+    if (watch->poll.data)
+        uv_close((uv_handle_t *)&watch->poll, on_closed);
+    uv_close((uv_handle_t *)&watch->timer, on_closed);
+}
