@@ -156,6 +156,7 @@ static void answer_for_read(void *context)
                        (snax_waker){answer_for_read, job}))
         return;
     job->promised = sight.seen;
+    SNAX_PUSH(&job->work->arena, job->answered, (snax_read){job->ask.name, job->ask.kind, sight.seen.hash});
     if (sight.error)
         refuse(job, sight.error);
     else if (sight.source && job->ask.kind != SNAX_READ_EXISTS)

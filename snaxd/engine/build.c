@@ -25,6 +25,7 @@ typedef struct {
     uint64_t began;
     int lock;
     const char *all_scratch;
+    bool follows_kill;
     snax_problems problems; /* of this run alone */
 } build;
 
@@ -48,6 +49,7 @@ static int lock_state(build *self, snax_error *error)
     /* Under a name of this process's own, as the workers of a killed run may still be writing. */
     self->all_scratch = snax_path_join(run->arena, state, "snax.tmp");
     run->scratch = snax_arena_format(run->arena, "%s/%d", self->all_scratch, getpid());
+    self->follows_kill = access(self->all_scratch, F_OK) == 0;
     snax_remove_tree(self->all_scratch);
     return snax_make_folders(run->scratch) < 0 ? snax_error_from_errno(error, "cannot make %s", run->scratch) : 0;
 }
@@ -100,6 +102,8 @@ static int prepare(build *self, snax_error *error)
                                              request->memory ? request->memory : snax_usage_default_limit(),
                                              run->scratch});
     run->view = snax_view_new(run);
+    if (self->follows_kill)
+        snax_cache_take_stock(run->cache);
 
     begin_history(self, snax_project_relative(request, run->project.out));
     run->folder.path = run->project.out;
@@ -163,11 +167,14 @@ static int work(build *self, snax_error *error)
         snax_store_roll_back(&run->store); /* half a scan would vouch for folders that it has not seen */
         return 0;
     }
+    bool retrying = !run->only_due && !run->request->watched;
+    run->retries_later = retrying;
     if (audit(run, error) < 0 || catch_up(run, error) < 0)
         return -1;
     /* Old trouble is tried again only now, so that a tool that hangs does not hold up what changed. */
-    if (!run->only_due && !run->request->watched && !snax_session_is_cancelled(run->session) &&
-        snax_units_owe_retries(&run->store) && catch_up(run, error) < 0)
+    run->retries_later = false;
+    if (retrying && !snax_session_is_cancelled(run->session) && snax_units_owe_retries(&run->store) &&
+        catch_up(run, error) < 0)
         return -1;
     if (!snax_session_is_cancelled(run->session))
         fail_unfinished(self);
@@ -206,6 +213,11 @@ static void judge(build *self, bool cancelled)
     }
 }
 
+static double seconds_since(uint64_t began)
+{
+    return round((double)(uv_hrtime() - began) / 1e5) / 1e4;
+}
+
 static int conclude(build *self, snax_error *error)
 {
     snax_run *run = &self->run;
@@ -217,7 +229,7 @@ static int conclude(build *self, snax_error *error)
         snax_session_notice(run->session, "the cache could not be used: %s", lesser.message);
     self->row.ran = run->ran;
     self->row.cached = run->cached;
-    self->row.seconds = round((double)(uv_hrtime() - self->began) / 1e5) / 1e4;
+    self->row.seconds = seconds_since(self->began);
     snax_kind_counts unmatched = snax_base_unmatched(run->arena, &run->store);
     self->row.unmatched = snax_json_dump(run->arena, snax_report_unmatched(&unmatched));
     self->row.pending = snax_units_count_pending(&run->store);
@@ -291,6 +303,7 @@ int snax_command_build(snax_session *session, snax_error *error)
             rc = -1;
     } else if (snax_session_is_cancelled(session)) {
         self.row.status = "cancelled";
+        self.row.seconds = seconds_since(self.began);
         session->exit = SNAX_EXIT_INTERRUPTED;
         snax_report_run(session->result, request, NULL, &self.row);
         rc = 0;

@@ -24,7 +24,7 @@ int snax_command_builders(snax_session *session, snax_error *error)
 {
     const snax_catalog *catalog;
     snax_pool_warm_up(session->pool, &session->request->plugins);
-    if (snax_pool_catalog(&catalog, session->pool, error) < 0)
+    if (snax_pool_catalog(&catalog, session->pool, session->monitor.cancelled, error) < 0)
         return -1;
     json_t *list = json_array();
     SNAX_EACH (builder, *catalog) {

@@ -8,8 +8,9 @@ typedef struct {
     snax_run *run;
     snax_arena arena;
     snax_unit_ids units; /* to judge; grows as rivals turn up */
-    snax_map listed;     /* those of them that came as rivals, or collided before */
-    snax_map contested;  /* folded paths whose claimants have been listed */
+    snax_rival_search rivals;
+    snax_map listed;    /* those of them that came as rivals, or collided before */
+    snax_map contested; /* folded paths whose claimants have been listed */
 } inquiry;
 
 static void list_unit(inquiry *self, int64_t unit)
@@ -51,14 +52,14 @@ static void judge(inquiry *self, int64_t id)
     snax_arena scratch = {0};
     snax_claims claims = snax_claims_of(&scratch, store, id);
     const snax_claim *first = NULL;
-    snax_claim first_rival = {0};
+    const snax_claim *first_rival = NULL;
     size_t count = 0;
     SNAX_EACH (claim, claims) {
-        snax_claim rival;
-        if (!claim->wanted || !snax_claims_find_rival(&rival, &scratch, store, claim, false))
+        const snax_claim *rival = claim->wanted ? snax_claims_find_rival(&self->rivals, store, claim) : NULL;
+        if (!rival)
             continue;
         list_claimants(self, &scratch, claim->fold);
-        list_claimants(self, &scratch, rival.fold);
+        list_claimants(self, &scratch, rival->fold);
         if (count++ == 0) {
             first = claim;
             first_rival = rival;
@@ -75,7 +76,7 @@ static void judge(inquiry *self, int64_t id)
                                 first->builder,
                                 "collision",
                                 snax_arena_format(&scratch, "%s%s; rename one, or change a node's `output`",
-                                                  explain(&scratch, self->run, label, first, &first_rival), more),
+                                                  explain(&scratch, self->run, label, first, first_rival), more),
                                 NULL};
         snax_history_set_problems(store, id, SNAX_FROM_COLLISION, &(snax_problems){&problem, 1, 1});
         snax_unit_set_state(store, id, SNAX_UNIT_COLLIDED);
@@ -97,6 +98,8 @@ void snax_find_collisions(snax_run *run, const snax_unit_ids *unsettled)
         judge(&self, *unit);
     for (size_t i = 0; i < self.units.count; i++)
         judge(&self, self.units.items[i]);
+    snax_map_free(&self.rivals.answers);
+    snax_arena_free(&self.rivals.arena);
     snax_map_free(&self.listed);
     snax_map_free(&self.contested);
     snax_arena_free(&self.arena);

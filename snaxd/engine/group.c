@@ -33,16 +33,17 @@ static void separate_namesakes(snax_arena *arena, snax_files *inputs)
     snax_map_free(&taken);
 }
 
-static int load_sidecars(snax_work *work, const snax_files *inputs, snax_error *error)
+static int load_sidecars(snax_work *work, const snax_members *members, snax_error *error)
 {
     snax_map sources = {0};
-    SNAX_EACH (file, *inputs)
-        snax_map_add(&sources, file->source);
+    SNAX_EACH (member, *members)
+        snax_map_put(&sources, member->file.source, member);
     snax_strings sorted = snax_map_keys(&work->arena, &sources);
     int rc = 0;
     SNAX_EACH (source, sorted) {
         SNAX_PUSH(&work->arena, work->outcome.sources, snax_arena_strdup(&work->arena, *source));
-        if (rc == 0)
+        const snax_member *member = snax_map_get(&sources, *source);
+        if (rc == 0 && !member->from_group)
             rc = snax_work_load_sidecar(work, *source, error);
     }
     snax_map_free(&sources);
@@ -76,7 +77,7 @@ void snax_group_start(snax_work *work)
         stop(work, node, SNAX_BLOCKED, "blocked",
              snax_arena_format(arena, "it waits for %s%s, which did not build; mend that first", causes.items[0],
                                others));
-    } else if (inputs.count && load_sidecars(work, &inputs, &error) < 0) {
+    } else if (inputs.count && load_sidecars(work, &members, &error) < 0) {
         work->outcome.retry = true;
         stop(work, node, SNAX_FAILURE, error.code, error.message);
     } else if (inputs.count) {

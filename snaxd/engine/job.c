@@ -1,13 +1,10 @@
 /* A job is answered by the first of these that can: its own record from last time, the cache, its builder. */
 #include "engine/job.h"
 
-#include "base/path.h"
 #include "base/text.h"
-#include "engine/outline.h"
 #include "engine/reason.h"
 #include "engine/sight.h"
 
-#include <string.h>
 #include <unistd.h>
 
 /* A node's max-jobs. */
@@ -124,6 +121,8 @@ static void read_outcome(snax_open_job *job, const snax_task_outcome *outcome, c
     snax_error garbled;
     if (outcome->trouble) {
         fail_with(job, outcome->trouble, 0);
+        SNAX_EACH (read, job->answered)
+            SNAX_PUSH(&work->arena, job->record.reads, *read);
     } else if (!snax_record_get(&job->record, &work->arena, record, job->inputs.count)) {
         snax_error_set(&garbled, "crash", "the %s builder damaged its worker; tell its author", job->row.builder);
         fail_with(job, &garbled, 0);
@@ -152,6 +151,7 @@ static void on_done(snax_task *task, const snax_task_outcome *outcome)
         outcome->log.len ? snax_text_repair(&work->arena, (const char *)outcome->log.data, outcome->log.len) : NULL;
     read_outcome(job, outcome, log);
     if (work->outcome.restart || work->outcome.abandon) {
+        snax_cache_use_objects(run->cache, &job->record);
         give_up(job);
         return;
     }
@@ -161,6 +161,8 @@ static void on_done(snax_task *task, const snax_task_outcome *outcome)
     log_job(job, job->record.status ? "failed" : "ran", outcome->seconds, log);
     if (snax_record_is_final(&job->record) && !is_cheap(job))
         snax_cache_put_result(run->cache, &job->key, &job->record, job->row.record);
+    else
+        snax_cache_use_objects(run->cache, &job->record);
     conclude(job);
 }
 
@@ -188,11 +190,11 @@ static void get_inputs(void *context)
 
 /* ---- Looking for a record ---- */
 
-static bool take_up(snax_open_job *job, snax_bytes record)
+static bool take_up(snax_open_job *job, snax_bytes record, bool even_if_passing)
 {
     job->next = 0;
     bool usable = snax_record_get(&job->record, &job->work->arena, record, job->inputs.count) &&
-                  snax_record_is_final(&job->record);
+                  (even_if_passing || snax_record_is_final(&job->record));
     job->row.record = usable ? record : (snax_bytes){0};
     return usable;
 }
@@ -203,7 +205,7 @@ static bool take_up_cached(snax_open_job *job)
         job->cached = snax_cache_results(&job->work->arena, job->work->run->cache, &job->key);
     job->asked_cache = true;
     while (job->tried < job->cached.count)
-        if (take_up(job, job->cached.items[job->tried++]))
+        if (take_up(job, job->cached.items[job->tried++], false))
             return true;
     return false;
 }
@@ -260,6 +262,7 @@ static void look_up(void *context)
         if (found == WAITING)
             return;
         if (found == HOLDS) {
+            job->work->outcome.postponed |= !snax_record_is_final(&job->record);
             if (!is_own(job)) {
                 run->cached++;
                 log_job(job, "cached", 0, NULL);
@@ -274,72 +277,6 @@ static void look_up(void *context)
     get_inputs(job);
 }
 
-/* ---- Its key ---- */
-
-static bool has_part(const char *path, const char *part)
-{
-    size_t length = strlen(part);
-    for (const char *at = path; (at = strstr(at, part)); at++)
-        if ((at == path || at[-1] == '/') && at[length] == '/')
-            return true;
-    return false;
-}
-
-/* See snax_input: level.mb's intermediate level.dae gives "level.mb", and its tree.dae gives "level.mb/tree.dae". */
-static const char *output_name(snax_arena *arena, const snax_file *file, const char *local_path)
-{
-    const char *origin = snax_path_name(file->source);
-    if (strcmp(snax_path_name(file->path), origin) == 0 || has_part(file->path, origin))
-        return local_path;
-    const char *stem = snax_path_stem(arena, file->path);
-    const char *named = snax_path_join(arena, snax_path_folder(arena, local_path), origin);
-    if (strcmp(stem, origin) == 0 || strcmp(stem, snax_path_stem(arena, origin)) == 0)
-        return named;
-    return snax_path_join(arena, named, snax_path_name(file->path));
-}
-
-static void describe(snax_open_job *job)
-{
-    snax_work *work = job->work;
-    snax_arena *arena = &work->arena;
-    const snax_node *node = job->node;
-    snax_order *order = &job->order;
-    snax_buffer part = {0};
-
-    order->builder = job->row.builder = node->builder->name;
-    order->objects = snax_cache_objects(work->run->cache);
-    order->search_path = snax_request_search_path(work->run->request);
-    job->row.node = snax_node_number(node);
-    snax_put_text(&part, node->builder->identity);
-    snax_put_text(&part, node->version);
-    SNAX_EACH (setting, node->settings) {
-        SNAX_PUSH(arena, order->settings, *setting);
-        snax_setting_put(&part, setting);
-    }
-    job->row.code = snax_put_digest(&part);
-
-    job->row.input = node->group == SNAX_GROUP_FILE ? job->inputs.items[0].path : work->label;
-    SNAX_EACH (file, job->inputs) {
-        const char *local_path = snax_path_below(file->path, job->dir);
-        snax_order_input input = {{file->path, file->source, output_name(arena, file, local_path), local_path},
-                                  file->content};
-        SNAX_PUSH(arena, order->inputs, input);
-        snax_order_input_put(&part, &input);
-    }
-    job->row.inputs = snax_put_digest(&part);
-
-    order->values =
-        snax_params_resolve(arena, node, work->run->request->target, &work->outcome.sources, &work->outcome.sidecar);
-    for (size_t i = 0; i < order->values.count; i++) {
-        const char *value = order->values.items[i];
-        snax_buffer_format(&part, "%s=%zu:%s\n", node->builder->params.items[i].name, strlen(value), value);
-    }
-    job->row.params = snax_arena_strdup(arena, snax_buffer_text(&part));
-    snax_put_hash(&part, &job->row.code);
-    snax_put_hash(&part, &job->row.inputs);
-    job->key = snax_put_digest(&part);
-}
-
 void snax_job_start(snax_work *work, const snax_node *node, const char *dir, snax_files inputs)
 {
     snax_open_job *job = snax_arena_alloc(&work->arena, sizeof *job);
@@ -350,7 +287,7 @@ void snax_job_start(snax_work *work, const snax_node *node, const char *dir, sna
                             .on_ask = snax_job_on_ask,
                             .on_done = on_done};
     work->open++;
-    describe(job);
+    snax_job_describe(job);
 
     const snax_job_row *before = snax_previous_find(&work->previous, &job->row);
     job->row.milliseconds = before ? before->milliseconds : 0;
@@ -360,7 +297,7 @@ void snax_job_start(snax_work *work, const snax_node *node, const char *dir, sna
     } else if (before && snax_job_rows_share_key(before, &job->row)) {
         job->reason = "failed last time";
         job->own = before->record;
-        take_up(job, job->own);
+        take_up(job, job->own, work->run->retries_later);
     } else {
         job->reason = snax_reason_for_key(&work->arena, before, &job->row);
     }

@@ -1,4 +1,4 @@
-/* job.h: a job being answered. job.c finds or runs it; answer.c serves it while it runs. */
+/* job.h: a job being answered. key.c names it, job.c finds or runs it, and answer.c serves it while it runs. */
 #pragma once
 
 #include "engine/work.h"
@@ -27,10 +27,13 @@ typedef struct snax_open_job {
 
     /* Running. */
     snax_ask ask;
-    snax_content promised; /* in the last answer */
-    const char *copy;      /* the scratch file that git blobs are written to for it */
+    SNAX_ARRAY(snax_read) answered; /* its reads, should it die before it can say */
+    snax_content promised;          /* in the last answer */
+    const char *copy;               /* the scratch file that git blobs are written to for it */
 } snax_open_job;
 
+/* Fills in order, key, and all of row that is known before it runs. */
+void snax_job_describe(snax_open_job *job);
 /* A task's on_ask. */
 void snax_job_on_ask(snax_task *task, const snax_ask *ask);
 /* Whether an input's bytes are known to be on this machine. */

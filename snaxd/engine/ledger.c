@@ -17,19 +17,25 @@ static void owe_source(snax_run *run, snax_arena *scratch, const char *path, boo
         snax_units_owe_known(&run->store, path, SNAX_OWED_CHECK);
 }
 
-static void stir(snax_run *run, snax_arena *scratch, const char *path, bool is_link, bool came_or_went)
+/* A link changes whenever what it leads to does. */
+static void stir(snax_run *run, snax_arena *scratch, const char *path, bool is_link, bool came_or_went, int links_left)
 {
     owe_source(run, scratch, path, is_link, true);
     snax_units_owe_readers(&run->store, SNAX_READ_FILE, path, true);
     if (came_or_went)
         snax_units_owe_readers(&run->store, SNAX_READ_EXISTS, path, true);
+    snax_strings links = links_left ? snax_base_links_to(scratch, &run->store, path) : (snax_strings){0};
+    SNAX_EACH (link, links)
+        stir(run, scratch, *link, true, true, links_left - 1);
 }
 
-void snax_ledger_stir_link(snax_run *run, const char *path)
+static const char *link_target(snax_run *run, snax_arena *scratch, const char *path, const snax_entry *entry)
 {
-    snax_arena scratch = {0};
-    stir(run, &scratch, path, true, true);
-    snax_arena_free(&scratch);
+    snax_entry link = *entry;
+    const char *target = NULL;
+    snax_error unused; /* its unit reports that */
+    snax_snapshot_follow(&target, scratch, run->project.snapshot, &(snax_place){.path = path, .entry = &link}, &unused);
+    return target;
 }
 
 static void set_matches(snax_run *run, const char *path, bool exists, bool stirring)
@@ -81,8 +87,11 @@ void snax_ledger_advance(snax_run *run, const char *dir, const snax_entry *entry
         snax_base_remove(&run->store, old);
 
     bool came_or_went = is_file != was_file || doubted;
+    bool is_link = is_file && entry->kind == SNAX_ENTRY_LINK;
+    if (is_link || (was_file && old->kind == SNAX_ENTRY_LINK))
+        snax_base_set_link(&run->store, path, is_link ? link_target(run, &scratch, path, entry) : NULL);
     if (is_file || was_file) {
-        stir(run, &scratch, path, is_file && entry->kind == SNAX_ENTRY_LINK, came_or_went);
+        stir(run, &scratch, path, is_link, came_or_went, SNAX_MAX_LINKS);
     } else if (doubted) {
         snax_units_owe_known(&run->store, path, SNAX_OWED_CHECK);
         snax_units_owe_readers(&run->store, SNAX_READ_FILE, path, true);
@@ -158,8 +167,8 @@ void snax_ledger_follow_graph(snax_run *run)
     }
     facts.graph = run->project.graph_digest;
     facts.scope = run->project.scope_digest;
-    if (!same_graph || !same_scope)
-        snax_store_set_folder_facts(&run->store, &facts);
+    facts.adopted = facts.adopted && run->limited;
+    snax_store_set_folder_facts(&run->store, &facts);
 }
 
 static void search(snax_run *run, const snax_glob *glob, const char *dir)

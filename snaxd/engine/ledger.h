@@ -11,8 +11,6 @@ void snax_ledger_follow_graph(snax_run *run);
 /* Makes the base say that `entry` (NULL: nothing) is in dir, where it had `old` (NULL: nothing). A folder is entered
  * with the stamp given, and without its entries. */
 void snax_ledger_advance(snax_run *run, const char *dir, const snax_entry *entry, const snax_base_entry *old);
-/* Owes checks as if the link at path had changed, as what it leads to may have. */
-void snax_ledger_stir_link(snax_run *run, const char *path);
 /* Call after a scan: owes checks on the readers of the globs whose matches it changed. */
 void snax_ledger_close_scan(snax_run *run);
 

@@ -32,6 +32,9 @@ static int translate(const char **out, snax_run *run, const char *absolute, snax
     const char *source = run->project.scope.source;
     const char *path = inside_project(run, absolute);
     *out = NULL;
+    /* A change to the ignore rules can make or unmake any source beside and below it. */
+    if (path && strcmp(snax_path_name(path), ".gitignore") == 0)
+        path = snax_path_folder(run->arena, path);
     if (strcmp(absolute, run->project.graph_path) == 0 || (path && snax_path_below(source, path)))
         *out = "";
     else if (path && snax_path_below(path, source))
@@ -43,9 +46,6 @@ static int translate(const char **out, snax_run *run, const char *absolute, snax
                               run->request->root);
     else if (!run->request->changed)
         snax_session_notice(run->session, "%s is not in the source folder %s", path, source);
-    /* A change to the ignore rules can make or unmake any source beside and below it. */
-    if (*out && strcmp(snax_path_name(*out), ".gitignore") == 0)
-        *out = snax_path_folder(run->arena, *out);
     return 0;
 }
 
@@ -62,13 +62,25 @@ static bool needs_everything(snax_run *run)
 {
     snax_folder_facts facts = snax_store_folder_facts(&run->store);
     bool is_new = snax_hash_is_zero(&facts.scope);
-    if (is_new && run->folder.adopted && (run->request->changed || has_groups(&run->project.graph))) {
+    if (facts.adopted && (run->request->changed || has_groups(&run->project.graph))) {
         snax_session_notice(run->session,
                             "the state does not know what %s was built from, so all sources are looked at",
                             run->project.out);
         return true;
     }
     return run->request->changed && !is_new && !snax_hash_equal(&facts.scope, &run->project.scope_digest);
+}
+
+/* A group is made of what all its sources last gave it, so it must not be built while some of them are behind. */
+static bool has_members_behind(snax_run *run)
+{
+    snax_folder_facts facts = snax_store_folder_facts(&run->store);
+    bool edited = !snax_hash_is_zero(&facts.graph) && !snax_hash_equal(&facts.graph, &run->project.graph_digest);
+    if (!has_groups(&run->project.graph) || (!edited && !snax_units_count_pending(&run->store)))
+        return false;
+    snax_session_notice(run->session, "the graph has groups, so %s is done as well",
+                        edited ? "what its change calls for" : "the work that an earlier run left");
+    return true;
 }
 
 int snax_limit_run(snax_run *run, snax_error *error)
@@ -83,6 +95,6 @@ int snax_limit_run(snax_run *run, snax_error *error)
         run->limited = run->limited && (!path || *path);
     }
     SNAX_SORT(run->paths, snax_compare_strings);
-    run->only_due = run->limited && !run->request->changed;
+    run->only_due = run->limited && !run->request->changed && !has_members_behind(run);
     return 0;
 }

@@ -96,7 +96,7 @@ void snax_outcome_store(snax_work *work)
     }
     if (work->milliseconds)
         unit.cost = work->milliseconds;
-    snax_unit_update(store, &unit);
+    snax_unit_update(store, &unit, !outcome->postponed);
     if (work->unit.owed & SNAX_OWED_FULL)
         snax_unit_owe_groups(store, unit.id, SNAX_OWED_CHECK | SNAX_OWED_FULL);
     if (!outcome->jobs.count)

@@ -48,7 +48,8 @@ static int load_graph(snax_project *project, snax_session *session, snax_error *
     snax_buffer xml = {0};
     const snax_catalog *catalog = NULL;
     const char *name;
-    if (read_graph(&xml, &name, project, session, error) < 0 || snax_pool_catalog(&catalog, session->pool, error) < 0 ||
+    if (read_graph(&xml, &name, project, session, error) < 0 ||
+        snax_pool_catalog(&catalog, session->pool, session->monitor.cancelled, error) < 0 ||
         snax_graph_load(&project->graph, &session->arena, name, snax_buffer_bytes(&xml), catalog, error) < 0) {
         snax_buffer_free(&xml);
         return -1;

@@ -32,6 +32,7 @@ typedef struct snax_run {
 
     bool limited;       /* only `paths` are scanned */
     snax_strings paths; /* of sources and folders of them */
+    bool retries_later; /* jobs that failed for a passing reason get their turn after the changes are out */
     bool only_due;      /* work that earlier runs left, or that `paths` do not reach, stays owed */
 
     SNAX_ARRAY(snax_listed_glob) globs;

@@ -48,6 +48,13 @@ static void compare_entries(scan *self, snax_arena *scratch, const char *dir, co
     snax_base_entries base = snax_base_list(scratch, &self->run->store, dir);
     size_t n = 0;
     size_t o = 0;
+    if (listing->is_output_folder && base.count)
+        SNAX_PUSH(&self->arena, self->problems,
+                  (snax_problem){SNAX_WARNING, dir, "", "hidden-sources",
+                                 "this folder had sources, but has since been used as an output folder, so nothing in "
+                                 "it is built; if that was a slip, delete " SNAX_MANIFEST_FILE
+                                 " and the outputs from it",
+                                 NULL});
     while (n < listing->entries.count || o < base.count) {
         int order = n == listing->entries.count ? 1 : -1;
         if (n < listing->entries.count && o < base.count)
@@ -199,9 +206,6 @@ int snax_scan(snax_run *run, snax_error *error)
             snax_units_owe_all(&run->store, SNAX_OWED_CHECK | SNAX_OWED_FULL);
     }
     snax_ledger_close_scan(run);
-    snax_strings links = run->only_due ? (snax_strings){0} : snax_base_links(&self.arena, &run->store);
-    SNAX_EACH (link, links)
-        snax_ledger_stir_link(run, *link);
     snax_history_set_problems(&run->store, 0, SNAX_FROM_SCAN, &self.problems);
     free(self.waiting.items);
     snax_arena_free(&self.arena);

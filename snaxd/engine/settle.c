@@ -12,11 +12,15 @@ typedef struct {
     snax_map postponed; /* paths whose content is lost for now */
 } settlement;
 
-static void promote(snax_map *paths, snax_store *store, int64_t id)
+static void promote(snax_map *paths, snax_run *run, int64_t id)
 {
+    snax_store *store = &run->store;
     snax_arena scratch = {0};
     snax_unit unit;
     if (snax_unit_get(&unit, &scratch, store, id) && !(unit.owed & SNAX_OWED_CHECK)) {
+        /* An edit to its node makes a group a new unit. If that fails, the old one's files are its stale ones. */
+        if (*unit.node && !snax_graph_find_node(&run->project.graph, unit.node))
+            snax_claims_bequeath(store, id, unit.name);
         snax_claims claims = unit.state == SNAX_UNIT_GOOD ? snax_claims_of(&scratch, store, id) : (snax_claims){0};
         bool differs = false;
         bool wants = false;
@@ -39,13 +43,15 @@ static void promote(snax_map *paths, snax_store *store, int64_t id)
 static void displace_stale(snax_map *paths, snax_arena *scratch, snax_store *store)
 {
     snax_claims leftover = snax_claims_leftover(scratch, store);
+    snax_rival_search search = {.only_held = true};
     SNAX_EACH (claim, leftover) {
-        snax_claim rival;
-        if (snax_claims_find_rival(&rival, scratch, store, claim, true)) {
+        if (snax_claims_find_rival(&search, store, claim)) {
             snax_claims_release(store, claim);
             snax_map_add(paths, claim->path);
         }
     }
+    snax_map_free(&search.answers);
+    snax_arena_free(&search.arena);
 }
 
 /* Updates the claims, and returns the paths that may no longer match them. */
@@ -54,7 +60,7 @@ static snax_strings update_claims(snax_arena *arena, snax_map *paths, settlement
     snax_store *store = &self->run->store;
     snax_unit_ids unsettled = snax_units_owing(arena, store, SNAX_OWED_SETTLE, NULL, self->run->only_due);
     SNAX_EACH (unit, unsettled)
-        promote(paths, store, *unit);
+        promote(paths, self->run, *unit);
     if (snax_map_count(paths))
         displace_stale(paths, arena, store);
     snax_strings unpublished = snax_outputs_take_unpublished(arena, store);

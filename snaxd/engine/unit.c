@@ -3,10 +3,12 @@
 
 #include "base/fold.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "engine/reason.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MAX_ATTEMPTS = 4 };
 
@@ -50,6 +52,7 @@ static void close_one(snax_work *work)
     outcome->abandon = outcome->abandon || snax_session_is_cancelled(work->run->session);
     if (outcome->restart && !outcome->abandon) {
         *outcome = (snax_outcome){0};
+        snax_map_free(&work->values);
         if (++work->attempts < MAX_ATTEMPTS) {
             begin(work);
             return;
@@ -63,6 +66,7 @@ static void close_one(snax_work *work)
     work->run->open_units--;
     work->run->checked_units++;
     snax_map_free(&work->previous);
+    snax_map_free(&work->values);
     snax_arena_free(&work->arena);
     free(work);
 }
@@ -143,15 +147,29 @@ void snax_work_take_result(snax_work *work, const snax_node *node, const char *d
     close_one(work);
 }
 
+/* The suffix may be in any case. All names that begin with the source's follow it in its folder's listing. */
+static const char *sidecar_path(snax_work *work, const char *source)
+{
+    snax_snapshot *snapshot = work->run->project.snapshot;
+    snax_listing *listing = NULL;
+    snax_entry *entry = NULL;
+    snax_error unused;
+    const char *name = snax_path_name(source);
+    const char *suffix = SNAX_SIDECAR_SUFFIX;
+    snax_snapshot_folder(&listing, snapshot, snax_path_folder(&work->arena, source), &unused);
+    snax_snapshot_find(&entry, snapshot, source, &unused);
+    for (; listing && entry && entry < listing->entries.items + listing->entries.count &&
+           snax_text_starts_with(entry->name, name);
+         entry++)
+        if (strcasecmp(entry->name + strlen(name), SNAX_SIDECAR_SUFFIX) == 0)
+            suffix = entry->name + strlen(name);
+    return snax_arena_format(&work->arena, "%s%s", source, suffix);
+}
+
 static snax_source *find_sidecar(const char **path, snax_work *work, const char *source)
 {
-    static const char *const suffixes[] = {SNAX_SIDECAR_SUFFIX, ".SNAX"};
-    snax_source *sidecar = NULL;
-    for (size_t i = 0; i < SNAX_COUNT(suffixes) && !sidecar; i++) {
-        *path = snax_arena_format(&work->arena, "%s%s", source, suffixes[i]);
-        sidecar = snax_view_find(work->run->view, *path);
-    }
-    return sidecar;
+    *path = sidecar_path(work, source);
+    return snax_view_find(work->run->view, *path);
 }
 
 int snax_work_load_sidecar(snax_work *work, const char *source, snax_error *error)

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LINKS = 16 };
-
 typedef SNAX_ARRAY(snax_source *) source_list;
 
 struct snax_view {
@@ -91,26 +89,13 @@ static void compare_with_base(snax_view *view, const char *path, const snax_entr
 
 static snax_source *find(snax_view *view, const char *path, int links_left);
 
-/* Links are followed within the sources only, and by name, so that a commit and a folder agree. */
 static snax_source *follow(snax_view *view, snax_place link, int links_left)
 {
-    snax_arena scratch = {0};
-    snax_buffer text = {0};
     snax_error error;
+    const char *path;
     snax_source *found = NULL;
-    if (snax_snapshot_read_link(&text, view->snapshot, &link, &error) == 0) {
-        const char *target = snax_buffer_text(&text);
-        const char *path =
-            snax_path_clean(&scratch, snax_path_join(&scratch, snax_path_folder(&scratch, link.path), target));
-        if (path && *target != '/' && links_left > 0)
-            found = find(view, path, links_left - 1);
-        snax_error_set(
-            &error, "symlink",
-            "%s is a symbolic link to \"%s\", which is not a file among the sources; put the real thing in its place",
-            link.path, target);
-    }
-    snax_buffer_free(&text);
-    snax_arena_free(&scratch);
+    if (snax_snapshot_follow(&path, &view->arena, view->snapshot, &link, &error) == 0 && links_left > 0)
+        found = find(view, path, links_left - 1);
     return found ? found : new_source(view, link, &error);
 }
 
@@ -132,7 +117,7 @@ static snax_source *find(snax_view *view, const char *path, int links_left)
 
 snax_source *snax_view_find(snax_view *view, const char *path)
 {
-    return find(view, path, MAX_LINKS);
+    return find(view, path, SNAX_MAX_LINKS);
 }
 
 snax_source *snax_view_find_tool(snax_view *view, const char *path)
@@ -283,7 +268,8 @@ void snax_view_forget(snax_view *view, snax_source *source, const snax_hash *exp
         snax_error_set(&error, "lfs-damaged",
                        "its Git LFS object %s is damaged; delete that file, then run `git lfs fetch`",
                        object ? object : "");
-        source->missing = source->missing ? source->missing : keep_error(view, &error);
+        if (!source->missing && snax_snapshot_has(view->snapshot, &source->place, &source->identity))
+            source->missing = keep_error(view, &error);
         return;
     }
     source->identified = false;

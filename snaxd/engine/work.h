@@ -26,9 +26,10 @@ typedef struct {
     SNAX_ARRAY(snax_dead_end) dead_ends;
     snax_hash sidecar_hash;
     bool failed;
-    bool retry;   /* for a reason that may pass */
-    bool restart; /* something that it was made from has changed, or is lost */
-    bool abandon; /* cancelled, or another unit must go first: it stays owed */
+    bool retry;     /* for a reason that may pass */
+    bool postponed; /* and that failure is an earlier run's, yet to be tried again in this one */
+    bool restart;   /* something that it was made from has changed, or is lost */
+    bool abandon;   /* cancelled, or another unit must go first: it stays owed */
 } snax_outcome;
 
 typedef struct {
@@ -37,6 +38,7 @@ typedef struct {
     snax_unit unit;
     const char *label;
     snax_map previous; /* its jobs as they were last done; see reason.h */
+    snax_map values;   /* of parameters, by node, in this attempt */
     int attempts;
     size_t open; /* jobs not finished, and one for the walk itself */
     int64_t milliseconds;

@@ -99,7 +99,6 @@ static void adopt_claim(snax_output_folder *folder, const char *path, const snax
         }
         int64_t unit = snax_units_owe(store, entry->node, entry->name, OWED, false);
         snax_claims_add(store, &(snax_claim){path, snax_fold(&scratch, path), *content, NULL, "", unit, .held = true});
-        folder->adopted++;
     }
     snax_arena_free(&scratch);
 }
@@ -134,6 +133,9 @@ static int adopt(snax_output_folder *folder, snax_error *error)
         if (snax_map_get(&entries, *path) && !snax_output_path_is_reserved(*path))
             SNAX_PUSH(&scratch, probes, (snax_probe){.path = *path, .stamp = known.stamp});
     }
+    snax_folder_facts facts = snax_store_folder_facts(folder->store);
+    facts.adopted = facts.adopted || (probes.count && snax_hash_is_zero(&facts.scope));
+    snax_store_set_folder_facts(folder->store, &facts);
     snax_probe_all(probes.items, probes.count, folder->fd);
     SNAX_EACH (probe, probes)
         adopt_file(folder, probe, snax_map_get(&entries, probe->path));

@@ -19,7 +19,6 @@ typedef struct {
     snax_arena arena;
     int fd; /* -1 in a rehearsal if there is no such folder yet */
     snax_manifest manifest;
-    size_t adopted;         /* files that the manifest named and the store did not know */
     snax_problems warnings; /* about files that were saved */
     snax_map staged;        /* by path */
     size_t staged_count;

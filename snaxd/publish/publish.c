@@ -61,8 +61,10 @@ void snax_publish_plan(snax_plan *out, snax_output_folder *folder, const snax_st
         step.listed = snax_outputs_find(&step.before, folder->store, *path);
         if (held.count)
             step.claim = held.items[0];
-        if (!held.count || !snax_hash_equal(&step.before.content.hash, &step.claim.content.hash))
-            SNAX_PUSH(&out->arena, out->steps, step);
+        /* Still a step: one of those who share the file has come or gone, and the manifest must name one who stays. */
+        if (held.count && snax_hash_equal(&step.before.content.hash, &step.claim.content.hash))
+            step.action = SNAX_STEP_KEEP;
+        SNAX_PUSH(&out->arena, out->steps, step);
     }
     look_at_new_paths(out, folder);
 }
@@ -154,27 +156,34 @@ int snax_publish_stage(snax_plan *plan, snax_output_folder *folder, snax_fill *f
     return atomic_load(&all.failed) ? -1 : 0;
 }
 
-static int save(snax_output_folder *folder, int parent, const char *path, bool was_ours, snax_error *error)
+static void warn_of_saving(snax_output_folder *folder, const char *path, bool was_ours, const char *destination)
 {
     snax_arena *arena = &folder->arena;
-    const char *destination = snax_path_join(arena, folder->saved, path);
-    struct stat unused;
-    for (int copy = 2; lstat(destination, &unused) == 0 || errno == ENOTDIR; copy++)
-        destination = snax_arena_format(arena, "%s-%d/%s", folder->saved, copy, path);
-    if (snax_move_away(parent, snax_path_name(path), destination) < 0)
-        return snax_error_from_errno(error, "cannot save %s/%s, which is in the way, as %s", folder->path, path,
-                                     destination);
+    const char *fate = destination ? snax_arena_format(arena, "is now saved as %s", destination)
+                                   : "would be saved in the state folder";
     const char *message =
         was_ours
-            ? snax_arena_format(arena,
-                                "this output was edited by hand, and is now saved as %s; make the change in its source",
-                                destination)
-            : snax_arena_format(
-                  arena, "this was in the way of an output, and is now saved as %s; keep it outside the output folder",
-                  destination);
+            ? snax_arena_format(arena, "this output was edited by hand, and %s; make the change in its source", fate)
+            : snax_arena_format(arena, "this was in the way of an output, and %s; keep it outside the output folder",
+                                fate);
     SNAX_PUSH(arena, folder->warnings,
               (snax_problem){SNAX_WARNING, snax_arena_strdup(arena, path), "",
                              was_ours ? "edited-output" : "in-the-way", message, NULL});
+}
+
+static int save(snax_output_folder *folder, int parent, const char *path, bool was_ours, snax_error *error)
+{
+    enum { MAX_COPIES = 100 };
+    snax_arena *arena = &folder->arena;
+    const char *destination = snax_path_join(arena, folder->saved, path);
+    struct stat unused;
+    int copy = 1;
+    while ((lstat(destination, &unused) == 0 || errno == ENOTDIR) && ++copy < MAX_COPIES)
+        destination = snax_arena_format(arena, "%s-%d/%s", folder->saved, copy, path);
+    if (copy == MAX_COPIES || snax_move_away(parent, snax_path_name(path), destination) < 0)
+        return snax_error_from_errno(error, "cannot save %s/%s, which is in the way, as %s", folder->path, path,
+                                     destination);
+    warn_of_saving(folder, path, was_ours, destination);
     return 0;
 }
 
@@ -239,6 +248,8 @@ static int carry_out(snax_output_folder *folder, snax_cursor *cursor, const snax
 {
     const snax_content *before = step->before.path ? &step->before.content : NULL;
     snax_output after = {.path = step->path, .content = step->claim.content};
+    if (folder->rehearsal && before && snax_hash_is_zero(&before->hash))
+        warn_of_saving(folder, step->path, step->listed, NULL);
     if (step->action == SNAX_STEP_REMOVE) {
         if (!folder->rehearsal && remove_file(folder, cursor, step, error) < 0)
             return -1;

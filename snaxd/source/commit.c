@@ -158,18 +158,12 @@ static int open_file(snax_blob *out, const snax_snapshot *snapshot, const char *
 
 static int find_file(snax_entry *out, const snax_snapshot *snapshot, const char *path, snax_error *error)
 {
-    enum { MAX_LINKS = 8 };
     snax_arena scratch = {0};
     int rc = snax_snapshot_walk(out, snapshot, path, error);
-    for (int links = 0; rc == 0 && out->name && out->kind == SNAX_ENTRY_LINK && links < MAX_LINKS; links++) {
-        snax_buffer target = {0};
-        rc = snax_snapshot_read_link(&target, snapshot, &(snax_place){path, out, true}, error);
-        const char *text = snax_buffer_text(&target);
-        path = snax_path_clean(&scratch, snax_path_join(&scratch, snax_path_folder(&scratch, path), text));
-        out->name = NULL;
-        if (rc == 0 && path && *text != '/')
+    for (int links = 0; rc == 0 && out->name && out->kind == SNAX_ENTRY_LINK && links < SNAX_MAX_LINKS; links++) {
+        rc = snax_snapshot_follow(&path, &scratch, snapshot, &(snax_place){path, out, true}, error);
+        if (rc == 0)
             rc = snax_snapshot_walk(out, snapshot, path, error);
-        snax_buffer_free(&target);
     }
     snax_arena_free(&scratch);
     return rc;

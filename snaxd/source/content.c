@@ -164,7 +164,7 @@ int snax_snapshot_read(snax_buffer *out, const snax_snapshot *snapshot, const sn
     return rc;
 }
 
-int snax_snapshot_read_link(snax_buffer *out, const snax_snapshot *snapshot, const snax_place *place, snax_error *error)
+static int read_link(snax_buffer *out, const snax_snapshot *snapshot, const snax_place *place, snax_error *error)
 {
     if (snax_snapshot_commit(snapshot))
         return snax_snapshot_read(out, snapshot, place, PATH_MAX, error);
@@ -175,6 +175,24 @@ int snax_snapshot_read_link(snax_buffer *out, const snax_snapshot *snapshot, con
     snax_buffer_resize(out, length < 0 ? 0 : (size_t)length);
     snax_arena_free(&scratch);
     return rc;
+}
+
+int snax_snapshot_follow(const char **out, snax_arena *arena, const snax_snapshot *snapshot, const snax_place *link,
+                         snax_error *error)
+{
+    snax_buffer text = {0};
+    *out = NULL;
+    if (read_link(&text, snapshot, link, error) == 0) {
+        const char *target = snax_buffer_text(&text);
+        if (*target != '/')
+            *out = snax_path_clean(arena, snax_path_join(arena, snax_path_folder(arena, link->path), target));
+        snax_error_set(
+            error, "symlink",
+            "%s is a symbolic link to \"%s\", which is not a file among the sources; put the real thing in its place",
+            link->path, target);
+    }
+    snax_buffer_free(&text);
+    return *out ? 0 : -1;
 }
 
 static void fetch_from(const snax_repository *repository, const snax_snapshot *snapshot, const snax_wanted *wanted,

@@ -143,13 +143,13 @@ static bool is_source(snax_arena *scratch, const snax_scope *scope, const char *
 static void keep_only_sources(snax_listing *listing, snax_arena *scratch, const snax_scope *scope, const char *path)
 {
     size_t kept = 0;
-    bool is_output_folder = false;
     SNAX_EACH (entry, listing->entries) {
-        is_output_folder = is_output_folder || (*path && strcmp(entry->name, SNAX_MANIFEST_FILE) == 0);
+        if (*path && strcmp(entry->name, SNAX_MANIFEST_FILE) == 0)
+            listing->is_output_folder = true;
         if (is_source(scratch, scope, path, entry))
             listing->entries.items[kept++] = *entry;
     }
-    listing->entries.count = is_output_folder ? 0 : kept;
+    listing->entries.count = listing->is_output_folder ? 0 : kept;
 }
 
 /* Unknown if any entry's is racy. */
@@ -189,7 +189,7 @@ int snax_snapshot_list(snax_listing **out, const snax_snapshot *snapshot, const 
     }
     snax_arena_free(&scratch);
     *out = rc == 0 ? listing : NULL;
-    return rc;
+    return *out ? 0 : -1;
 }
 
 void snax_snapshot_keep(snax_snapshot *snapshot, const char *path, snax_listing *listing)

@@ -35,6 +35,7 @@ typedef struct {
     snax_arena arena;
     SNAX_ARRAY(snax_entry) entries; /* sorted by name */
     snax_stamp stamp;               /* covers the entries; in a commit, all below them too */
+    bool is_output_folder;          /* and so has no entries */
     bool scanned;                   /* for the owner */
 } snax_listing;
 
@@ -88,9 +89,12 @@ typedef struct {
 
 /* Finds a file anywhere in the project, source or not. out->entry is NULL if there is none. */
 int snax_snapshot_find_in_project(snax_place *out, snax_snapshot *snapshot, const char *path, snax_error *error);
-/* The path that a link names, relative to the link's folder. */
-int snax_snapshot_read_link(snax_buffer *out, const snax_snapshot *snapshot, const snax_place *place,
-                            snax_error *error);
+enum { SNAX_MAX_LINKS = 16 }; /* in a row */
+
+/* The path that a link names, worked out by name alone so that a commit and a folder agree. If that is absolute or
+ * leads out, the error's code is "symlink". Otherwise too, *error is left ready for a path that leads to no file. */
+int snax_snapshot_follow(const char **out, snax_arena *arena, const snax_snapshot *snapshot, const snax_place *link,
+                         snax_error *error);
 /* *stamp is what the file had while it was read, or unknown if that must not be remembered. Error codes:
  * "absent" (a partial clone must fetch it) and "gone" (deleted since it was listed), besides others. */
 int snax_snapshot_identify(snax_identity *out, snax_stamp *stamp, const snax_snapshot *snapshot,

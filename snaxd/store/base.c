@@ -60,13 +60,21 @@ void snax_base_doubt_folders(snax_store *store)
     EXECUTE(store->sql, "UPDATE sources SET stamp = NULL WHERE folder = ? AND kind = 2", NUMBER(store->folder));
 }
 
-snax_strings snax_base_links(snax_arena *arena, snax_store *store)
+void snax_base_set_link(snax_store *store, const char *path, const char *target)
+{
+    if (target)
+        EXECUTE(store->sql, "INSERT OR REPLACE INTO links VALUES (?, ?, ?)", NUMBER(store->folder), TEXT(path),
+                TEXT(target));
+    else
+        EXECUTE(store->sql, "DELETE FROM links WHERE folder = ? AND path = ?", NUMBER(store->folder), TEXT(path));
+}
+
+snax_strings snax_base_links_to(snax_arena *arena, snax_store *store, const char *target)
 {
     return snax_sql_strings(arena, store->sql,
                             QUERY(store->sql,
-                                  "SELECT iif(dir = '', name, dir || '/' || name) FROM sources INDEXED BY links"
-                                  " WHERE folder = ? AND kind = 1",
-                                  NUMBER(store->folder)));
+                                  "SELECT path FROM links INDEXED BY links_by_target WHERE folder = ? AND target = ?",
+                                  NUMBER(store->folder), TEXT(target)));
 }
 
 snax_kind_counts snax_base_unmatched(snax_arena *arena, snax_store *store)

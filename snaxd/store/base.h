@@ -32,7 +32,9 @@ void snax_base_put(snax_store *store, const snax_base_entry *entry, const snax_b
 void snax_base_remove(snax_store *store, const snax_base_entry *old);
 /* Makes the next scan look into every folder. */
 void snax_base_doubt_folders(snax_store *store);
-snax_strings snax_base_links(snax_arena *arena, snax_store *store);
+/* target is NULL if path is no link, or one that leads out of the sources. */
+void snax_base_set_link(snax_store *store, const char *path, const char *target);
+snax_strings snax_base_links_to(snax_arena *arena, snax_store *store, const char *target);
 /* Most common first. */
 snax_kind_counts snax_base_unmatched(snax_arena *arena, snax_store *store);
 

@@ -45,6 +45,8 @@ int snax_cache_open(snax_cache **out, const char *state, snax_error *notice, sna
     }
     cache->clock = ONE_NUMBER(cache->sql, "SELECT clock + 1 FROM totals", NONE);
     cache->bytes = ONE_NUMBER(cache->sql, "SELECT bytes FROM totals", NONE);
+    if (cache->clock == 1)
+        snax_cache_take_stock(cache);
     *out = cache;
     return 0;
 }
@@ -163,16 +165,49 @@ void snax_cache_put_result(snax_cache *cache, const snax_hash *key, const snax_r
     else
         EXECUTE(cache->sql, "UPDATE results SET record = ?, used = ? WHERE key = ? AND reads = ?", bytes, now,
                 OBJECT(key), OBJECT(&reads));
-    SNAX_EACH (output, record->outputs) {
-        snax_sql_value hash = OBJECT(&output->content.hash);
-        if (output->input)
-            continue;
-        if (EXECUTE(cache->sql, "INSERT OR IGNORE INTO objects VALUES (?, ?, ?)", hash, NUMBER(output->content.size),
-                    now))
-            cache->bytes += (int64_t)output->content.size + ROW_BYTES;
-        else
-            EXECUTE(cache->sql, "UPDATE objects SET used = ? WHERE hash = ?", now, hash);
+    snax_cache_use_objects(cache, record);
+}
+
+static bool add_object(snax_cache *cache, const snax_content *content, int64_t used)
+{
+    bool added = EXECUTE(cache->sql, "INSERT OR IGNORE INTO objects VALUES (?, ?, ?)", OBJECT(&content->hash),
+                         NUMBER(content->size), NUMBER(used));
+    cache->bytes += added ? (int64_t)content->size + ROW_BYTES : 0;
+    cache->changed = true;
+    return added;
+}
+
+void snax_cache_use_objects(snax_cache *cache, const snax_record *record)
+{
+    SNAX_EACH (output, record->outputs)
+        if (!output->input && !add_object(cache, &output->content, cache->clock))
+            EXECUTE(cache->sql, "UPDATE objects SET used = ? WHERE hash = ?", NUMBER(cache->clock),
+                    OBJECT(&output->content.hash));
+}
+
+static void take_stock_of(snax_cache *cache, const char *prefix)
+{
+    snax_arena scratch = {0};
+    const char *folder = snax_path_join(&scratch, cache->objects, prefix);
+    snax_strings names;
+    snax_list_folder(&names, &scratch, folder);
+    SNAX_EACH (name, names) {
+        snax_hash hash;
+        struct stat status;
+        if (snax_hash_parse(&hash, snax_arena_format(&scratch, "%s%s", prefix, *name)) &&
+            !ONE_NUMBER(cache->sql, "SELECT 1 FROM objects WHERE hash = ?", OBJECT(&hash)) &&
+            stat(snax_path_join(&scratch, folder, *name), &status) == 0)
+            add_object(cache, &(snax_content){hash, (uint64_t)status.st_size}, 0);
     }
+    snax_arena_free(&scratch);
+}
+
+void snax_cache_take_stock(snax_cache *cache)
+{
+    snax_strings prefixes;
+    snax_list_folder(&prefixes, &cache->arena, cache->objects);
+    SNAX_EACH (prefix, prefixes)
+        take_stock_of(cache, *prefix);
 }
 
 /* Some network file systems give many files one inode number, so a stat alone does not tell files apart. */

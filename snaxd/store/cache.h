@@ -18,6 +18,9 @@ typedef SNAX_ARRAY(snax_bytes) snax_cached_records;
 int snax_cache_open(snax_cache **out, const char *state, snax_error *notice, snax_error *error);
 void snax_cache_close(snax_cache *cache);
 int snax_cache_commit(snax_cache *cache, snax_error *error);
+/* Takes in objects that the index does not list, as a killed run or a lost index leaves, so that they can be trimmed.
+ * Does that by itself for a new index. */
+void snax_cache_take_stock(snax_cache *cache);
 /* Drops what was used longest ago, if the cache holds more than limit bytes. */
 void snax_cache_trim(snax_cache *cache, uint64_t limit);
 
@@ -32,6 +35,9 @@ void snax_cache_discard_object(snax_cache *cache, const snax_hash *hash);
 snax_cached_records snax_cache_results(snax_arena *arena, snax_cache *cache, const snax_hash *key);
 /* Stores a result, in place of any with the same reads, and marks it and its objects as just used. */
 void snax_cache_put_result(snax_cache *cache, const snax_hash *key, const snax_record *record, snax_bytes encoded);
+
+/* Marks a record's objects as just used. For one that is not stored, so that they are counted all the same. */
+void snax_cache_use_objects(snax_cache *cache, const snax_record *record);
 
 /* path is that of a file on disk, or NULL for a git blob. */
 bool snax_cache_find_hash(snax_content *content, bool *lfs, snax_cache *cache, const snax_stamp *stamp,

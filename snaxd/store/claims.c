@@ -3,9 +3,12 @@
 #include "base/fold.h"
 #include "store/sql.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define CLAIMS "SELECT path, fold, hash, size, via, builder, unit, wanted, held FROM claims "
+#define RIVALS CLAIMS "WHERE folder = ?1 AND wanted AND held >= ?2 AND "
+#define ONE_CLAIM "WHERE folder = ? AND fold = ? AND path = ? AND hash = ? AND unit = ?"
 #define OUTPUTS "SELECT path, hash, size, stamp FROM outputs WHERE folder = ?1 AND "
 
 static snax_claims read_claims(snax_arena *arena, snax_store *store, sqlite3_stmt *rows)
@@ -50,38 +53,55 @@ void snax_claims_promote(snax_store *store, int64_t unit)
     EXECUTE(store->sql, "UPDATE OR FAIL claims SET held = 1 WHERE unit = ? AND NOT held", NUMBER(unit));
 }
 
-void snax_claims_release(snax_store *store, const snax_claim *claim)
+void snax_claims_bequeath(snax_store *store, int64_t unit, const char *name)
 {
-    EXECUTE(
-        store->sql, "UPDATE claims SET held = 0 WHERE folder = ? AND fold = ? AND path = ? AND hash = ? AND unit = ?",
-        NUMBER(store->folder), TEXT(claim->fold), TEXT(claim->path), OBJECT(&claim->content.hash), NUMBER(claim->unit));
-    EXECUTE(store->sql, "DELETE FROM claims WHERE folder = ? AND fold = ? AND NOT held AND NOT wanted",
-            NUMBER(store->folder), TEXT(claim->fold));
+    int64_t heir = ONE_NUMBER(store->sql,
+                              "SELECT id FROM units u INDEXED BY troubled_units WHERE folder = ? AND state <> 0"
+                              " AND node <> '' AND name = ? AND NOT EXISTS (SELECT 1 FROM claims WHERE unit = u.id)",
+                              NUMBER(store->folder), TEXT(name));
+    if (heir)
+        EXECUTE(store->sql, "UPDATE claims SET unit = ? WHERE unit = ? AND held", NUMBER(heir), NUMBER(unit));
 }
 
-bool snax_claims_find_rival(snax_claim *out, snax_arena *arena, snax_store *store, const snax_claim *claim,
-                            bool only_held)
+void snax_claims_release(snax_store *store, const snax_claim *claim)
 {
+    const snax_sql_value key[] = {NUMBER(store->folder), TEXT(claim->fold), TEXT(claim->path),
+                                  OBJECT(&claim->content.hash), NUMBER(claim->unit)};
+    snax_sql_finish(store->sql, snax_sql_query(store->sql, "DELETE FROM claims " ONE_CLAIM " AND NOT wanted", key));
+    snax_sql_finish(store->sql, snax_sql_query(store->sql, "UPDATE claims SET held = 0 " ONE_CLAIM, key));
+}
+
+static snax_claims search_rivals(snax_rival_search *search, snax_store *store, const snax_claim *claim)
+{
+    snax_arena *arena = &search->arena;
     snax_sql_value folder = NUMBER(store->folder);
-    snax_sql_value held = NUMBER(only_held);
-    /* Each part is one seek, however many units share the path. */
-    snax_claims found = read_claims(
-        arena, store,
-        QUERY(store->sql,
-              CLAIMS
-              "WHERE folder = ?1 AND fold = ?2 AND (path, hash) < (?3, ?4) AND wanted AND held >= ?5 UNION ALL " CLAIMS
-              "WHERE folder = ?1 AND fold = ?2 AND (path, hash) > (?3, ?4) AND wanted AND held >= ?5 "
-              "UNION ALL " CLAIMS
-              "WHERE folder = ?1 AND fold > ?2 || '/' AND fold < ?2 || '0' AND wanted AND held >= ?5 LIMIT 1",
-              folder, TEXT(claim->fold), TEXT(claim->path), OBJECT(&claim->content.hash), held));
-    for (const char *slash = claim->fold; !found.count && (slash = strchr(slash + 1, '/'));)
-        found =
-            read_claims(arena, store,
-                        QUERY(store->sql, CLAIMS "WHERE folder = ? AND fold = ? AND wanted AND held >= ? LIMIT 1",
-                              folder, TEXT(snax_arena_copy(arena, claim->fold, (size_t)(slash - claim->fold))), held));
-    if (found.count)
-        *out = found.items[0];
-    return found.count > 0;
+    snax_sql_value held = NUMBER(search->only_held);
+    snax_claims found =
+        read_claims(arena, store,
+                    QUERY(store->sql,
+                          RIVALS "fold = ?3 AND (path, hash) <> (?4, ?5) UNION ALL " RIVALS
+                                 "fold > ?3 || '/' AND fold < ?3 || '0' LIMIT 1",
+                          folder, held, TEXT(claim->fold), TEXT(claim->path), OBJECT(&claim->content.hash)));
+    char *above = snax_strdup(claim->fold);
+    for (char *slash; !found.count && (slash = strrchr(above, '/'));) {
+        *slash = '\0';
+        found = read_claims(arena, store, QUERY(store->sql, RIVALS "fold = ?3 LIMIT 1", folder, held, TEXT(above)));
+    }
+    free(above);
+    return found;
+}
+
+const snax_claim *snax_claims_find_rival(snax_rival_search *search, snax_store *store, const snax_claim *claim)
+{
+    char *question = snax_format("%s%s", snax_hash_hex(&claim->content.hash).text, claim->path);
+    snax_claims *answer = snax_map_get(&search->answers, question);
+    if (!answer) {
+        answer = snax_arena_alloc(&search->arena, sizeof *answer);
+        *answer = search_rivals(search, store, claim);
+        snax_map_put(&search->answers, question, answer);
+    }
+    free(question);
+    return answer->items;
 }
 
 snax_claims snax_claims_under(snax_arena *arena, snax_store *store, const char *fold)

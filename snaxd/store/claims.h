@@ -4,6 +4,7 @@
  * differ while a unit fails: it wants nothing, or something that collides, and holds what it last published. */
 #pragma once
 
+#include "base/map.h"
 #include "base/stamp.h"
 #include "store/store.h"
 
@@ -27,13 +28,22 @@ void snax_claims_withdraw(snax_store *store, int64_t unit);
 void snax_claims_add(snax_store *store, const snax_claim *claim);
 /* Makes a unit hold just what it wants. */
 void snax_claims_promote(snax_store *store, int64_t unit);
+/* Gives what a unit holds to a failed group of the same name, if there is one that holds nothing yet. */
+void snax_claims_bequeath(snax_store *store, int64_t unit, const char *name);
 /* Makes a claim no longer held. */
 void snax_claims_release(snax_store *store, const snax_claim *claim);
 
-/* Finds a wanted claim that cannot be published beside this one: other bytes or another spelling at its path, or a
- * file where it needs a folder, or the reverse. */
-bool snax_claims_find_rival(snax_claim *out, snax_arena *arena, snax_store *store, const snax_claim *claim,
-                            bool only_held);
+/* Remembers answers, as a search steps over all who share a path, and each of them asks. Zero it, but for only_held,
+ * and free both parts. */
+typedef struct {
+    snax_arena arena;
+    snax_map answers;
+    bool only_held;
+} snax_rival_search;
+
+/* A wanted claim that cannot be published beside this one: other bytes or another spelling at its path, or a file
+ * where it needs a folder, or the reverse. NULL if there is none. It lasts as long as the search. */
+const snax_claim *snax_claims_find_rival(snax_rival_search *search, snax_store *store, const snax_claim *claim);
 /* Wanted claims at this folded path and below it. */
 snax_claims snax_claims_under(snax_arena *arena, snax_store *store, const char *fold);
 /* The held claims to a path. At most `most`; all have the same content. */

@@ -3,12 +3,13 @@
 static const char TABLES[] =
     "CREATE TABLE folders (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, source TEXT, outline TEXT, graph BLOB, "
     "scope BLOB,"
-    " manifest_id BLOB, manifest_size INT, manifest_lines INT, manifest_dead_lines INT);"
+    " manifest_id BLOB, manifest_size INT, manifest_lines INT, manifest_dead_lines INT, adopted INT);"
 
     /* What each output folder last got. A folder's stamp vouches for its entries, so a scan can skip them. */
     "CREATE TABLE sources (folder INT, dir TEXT, name TEXT, kind INT NOT NULL, stamp BLOB, unmatched TEXT,"
     " PRIMARY KEY (folder, dir, name)) WITHOUT ROWID;"
-    "CREATE INDEX links ON sources (folder) WHERE kind = 1;"
+    "CREATE TABLE links (folder INT, path TEXT, target TEXT, PRIMARY KEY (folder, path)) WITHOUT ROWID;"
+    "CREATE INDEX links_by_target ON links (folder, target);"
     "CREATE TABLE unmatched (folder INT, kind TEXT, count INT NOT NULL, PRIMARY KEY (folder, kind)) WITHOUT ROWID;"
     /* Reads of things that no scan sees, with their last value; and the sources that each listed glob matches. */
     "CREATE TABLE facts (folder INT, kind INT, name TEXT, seen BLOB, PRIMARY KEY (folder, kind, name)) WITHOUT ROWID;"

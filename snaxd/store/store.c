@@ -91,13 +91,15 @@ snax_folder_facts snax_store_folder_facts(snax_store *store)
 {
     snax_folder_facts facts = {0};
     sqlite3_stmt *rows = QUERY(store->sql,
-                               "SELECT graph, scope, manifest_id, manifest_size, manifest_lines, manifest_dead_lines"
+                               "SELECT graph, scope, manifest_id, manifest_size, manifest_lines, manifest_dead_lines,"
+                               " adopted"
                                " FROM folders WHERE id = ?",
                                NUMBER(store->folder));
     while (snax_sql_next(store->sql, rows))
         facts =
             (snax_folder_facts){snax_column_hash(rows, 0),   snax_column_hash(rows, 1),   snax_column_hash(rows, 2),
-                                snax_column_number(rows, 3), snax_column_number(rows, 4), snax_column_number(rows, 5)};
+                                snax_column_number(rows, 3), snax_column_number(rows, 4), snax_column_number(rows, 5),
+                                snax_column_number(rows, 6)};
     return facts;
 }
 
@@ -105,7 +107,8 @@ void snax_store_set_folder_facts(snax_store *store, const snax_folder_facts *fac
 {
     EXECUTE(store->sql,
             "UPDATE folders SET graph = ?, scope = ?, manifest_id = ?, manifest_size = ?, manifest_lines = ?,"
-            " manifest_dead_lines = ? WHERE id = ?",
+            " manifest_dead_lines = ?, adopted = ? WHERE id = ?",
             OBJECT(&facts->graph), OBJECT(&facts->scope), OBJECT(&facts->manifest_id), NUMBER(facts->manifest_size),
-            NUMBER(facts->manifest_lines), NUMBER(facts->manifest_dead_lines), NUMBER(store->folder));
+            NUMBER(facts->manifest_lines), NUMBER(facts->manifest_dead_lines), NUMBER(facts->adopted),
+            NUMBER(store->folder));
 }

@@ -22,6 +22,7 @@ typedef struct {
     snax_hash scope; /* of what counts as a source */
     snax_hash manifest_id;
     int64_t manifest_size, manifest_lines, manifest_dead_lines;
+    bool adopted; /* it has files that a lost state built, and no scan has covered all sources since */
 } snax_folder_facts;
 
 /* A writer must hold the state's lock. It sets a damaged file aside and starts anew, with *notice saying so. */

@@ -122,10 +122,10 @@ bool snax_unit_get(snax_unit *out, snax_arena *arena, snax_store *store, int64_t
     return out->id != 0;
 }
 
-void snax_unit_update(snax_store *store, const snax_unit *unit)
+void snax_unit_update(snax_store *store, const snax_unit *unit, bool seen)
 {
     EXECUTE(store->sql, "UPDATE units SET owed = ?, due = ?, state = ?, cost = ?, digest = ? WHERE id = ?",
-            NUMBER(unit->owed), NUMBER(store->run), NUMBER(unit->state), NUMBER(unit->cost), OBJECT(&unit->digest),
+            NUMBER(unit->owed), due_run(store, seen), NUMBER(unit->state), NUMBER(unit->cost), OBJECT(&unit->digest),
             NUMBER(unit->id));
 }
 
@@ -220,14 +220,15 @@ snax_members snax_unit_members(snax_arena *arena, snax_store *store, int64_t id)
 {
     snax_members members = {0};
     sqlite3_stmt *rows = QUERY(store->sql,
-                               "SELECT path, source, hash, size, via, unit, blocked FROM members WHERE grouped = ?"
-                               " ORDER BY path, source, hash",
+                               "SELECT path, source, hash, size, via, unit, blocked, node <> '' FROM members"
+                               " CROSS JOIN units ON units.id = unit WHERE grouped = ? ORDER BY path, source, hash",
                                NUMBER(id));
     while (snax_sql_next(store->sql, rows))
         SNAX_PUSH(arena, members,
                   (snax_member){.file = {snax_column_copy(arena, rows, 0), snax_column_copy(arena, rows, 1),
                                          snax_column_content(rows, 2), snax_column_copy(arena, rows, 4),
                                          snax_column_number(rows, 5)},
-                                .blocked = snax_column_number(rows, 6)});
+                                .blocked = snax_column_number(rows, 6),
+                                .from_group = snax_column_number(rows, 7)});
     return members;
 }

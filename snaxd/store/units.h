@@ -58,7 +58,8 @@ typedef struct {
     snax_file file;   /* if blocked, only source is set */
     const char *node; /* the group's */
     const char *name;
-    bool blocked; /* no file: its maker failed, and the group must wait */
+    bool from_group; /* so file.source names no source */
+    bool blocked;    /* no file: its maker failed, and the group must wait */
 } snax_member;
 
 typedef SNAX_ARRAY(snax_member) snax_members;
@@ -87,8 +88,8 @@ snax_unit_ids snax_units_collided(snax_arena *arena, snax_store *store);
 /* ---- One unit ---- */
 
 bool snax_unit_get(snax_unit *out, snax_arena *arena, snax_store *store, int64_t id);
-/* Stores owed, state, cost and digest. */
-void snax_unit_update(snax_store *store, const snax_unit *unit);
+/* Stores owed, state, cost and digest. Unless `seen`, this run may still retry it. */
+void snax_unit_update(snax_store *store, const snax_unit *unit, bool seen);
 void snax_unit_set_state(snax_store *store, int64_t id, snax_unit_state state);
 /* Clears SNAX_OWED_SETTLE. */
 void snax_unit_mark_settled(snax_store *store, int64_t id);

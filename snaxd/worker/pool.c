@@ -37,6 +37,7 @@ typedef struct snax_slot {
 struct snax_pool {
     uv_loop_t *loop;
     uv_timer_t tick;
+    uint64_t last_tick; /* in nanoseconds */
     snax_pool_limits limits;
     task_queue waiting;
     slot *slots;
@@ -94,10 +95,10 @@ static void stop(slot *self, task_fate fate)
     }
 }
 
-static void break_down(snax_pool *pool, const char *message)
+static void break_down(snax_pool *pool, const char *code, const char *message)
 {
     if (!pool->broken)
-        snax_error_set(&pool->error, "worker", "%s", message);
+        snax_error_set(&pool->error, code, "%s", message);
     pool->broken = true;
 }
 
@@ -108,11 +109,12 @@ static bool on_hello(slot *self, snax_bytes body)
         pool->greeting = (snax_bytes){snax_arena_copy(&pool->arena, body.data, body.len), body.len};
         bool understood = snax_hello_get(&pool->hello, &pool->arena, pool->greeting);
         if (!understood || strcmp(pool->hello.version, SNAX_VERSION) != 0)
-            break_down(pool, SNAX_WORKER_PROGRAM " is not of this version of SNAX (" SNAX_VERSION "); reinstall SNAX");
+            break_down(pool, "worker",
+                       SNAX_WORKER_PROGRAM " is not of this version of SNAX (" SNAX_VERSION "); reinstall SNAX");
         else if (pool->hello.error)
-            break_down(pool, pool->hello.error);
+            break_down(pool, "plugin", pool->hello.error);
     } else if (body.len != pool->greeting.len || memcmp(body.data, pool->greeting.data, body.len) != 0) {
-        break_down(pool, "a plug-in or SNAX itself was replaced during the build; build again");
+        break_down(pool, "plugin", "a plug-in or SNAX itself was replaced during the build; build again");
     }
     if (pool->broken)
         stop(self, BLAME);
@@ -167,7 +169,7 @@ static void explain_false_start(slot *self)
     snax_buffer_add_text(&message,
                          "a worker ended as it started; check the plug-ins given, or reinstall SNAX. It said: ");
     snax_worker_take_log(self->worker, &message);
-    break_down(self->pool, snax_buffer_text(&message));
+    break_down(self->pool, "worker", snax_buffer_text(&message));
     snax_buffer_free(&message);
 }
 
@@ -213,7 +215,7 @@ static void start_worker(snax_pool *pool)
     snax_error error;
     self->worker = snax_worker_start(pool->loop, &pool->argv, &events, self, &error);
     if (!self->worker) {
-        break_down(pool, error.message);
+        break_down(pool, error.code, error.message);
         free(self);
         return;
     }
@@ -248,10 +250,21 @@ static void keep_memory_limit(snax_pool *pool)
     stop(largest, most > pool->limits.memory ? BLAME : REPEAT_ALONE);
 }
 
+/* While we were suspended or stalled, no worker could be heard or answered, so that time is not theirs. */
+static void excuse_stall(snax_pool *pool)
+{
+    uint64_t now = uv_hrtime();
+    for (slot *self = pool->slots; self && now - pool->last_tick > 10ULL * TICK_MS * 1000 * 1000; self = self->next)
+        if (self->tasks.first && !self->asked)
+            self->began = self->began > pool->last_tick ? now : self->began + (now - pool->last_tick);
+    pool->last_tick = now;
+}
+
 static void on_tick(uv_timer_t *timer)
 {
     snax_pool *pool = timer->data;
     bool busy = false;
+    excuse_stall(pool);
     for (slot *self = pool->slots; self; self = self->next) {
         const snax_task *task = self->tasks.first;
         busy = busy || task;
@@ -339,13 +352,18 @@ void snax_pool_warm_up(snax_pool *pool, const snax_strings *plugins)
     if (program)
         start_worker(pool);
     else
-        break_down(pool, SNAX_WORKER_PROGRAM " is not in the same folder as snaxd; run make, or reinstall SNAX");
+        break_down(pool, "worker",
+                   SNAX_WORKER_PROGRAM " is not in the same folder as snaxd; run make, or reinstall SNAX");
 }
 
-int snax_pool_catalog(const snax_catalog **out, snax_pool *pool, snax_error *error)
+int snax_pool_catalog(const snax_catalog **out, snax_pool *pool, const atomic_bool *cancelled, snax_error *error)
 {
-    while (!pool->greeting.data && !pool->broken)
-        uv_run(pool->loop, UV_RUN_ONCE);
+    while (!pool->greeting.data && !pool->broken) {
+        if (atomic_load(cancelled))
+            break_down(pool, "cancelled", "cancelled while a worker was starting");
+        else
+            uv_run(pool->loop, UV_RUN_ONCE);
+    }
     *out = &pool->hello.catalog;
     return pool->broken ? snax_error_set(error, pool->error.code, "%s", pool->error.message) : 0;
 }
@@ -420,8 +438,10 @@ static void fill(slot *self)
     } while (may_join_batch(self));
     free(scratch);
     snax_worker_send(self->worker, &frames);
-    if (!uv_is_active((uv_handle_t *)&pool->tick))
+    if (!uv_is_active((uv_handle_t *)&pool->tick)) {
+        pool->last_tick = uv_hrtime();
         uv_timer_start(&pool->tick, on_tick, TICK_MS, TICK_MS);
+    }
 }
 
 void snax_pool_dispatch(snax_pool *pool)

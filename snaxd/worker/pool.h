@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/message.h"
 
+#include <stdatomic.h>
 #include <uv.h>
 
 typedef struct snax_pool snax_pool;
@@ -49,7 +50,7 @@ void snax_pool_free(snax_pool *pool);
 /* Starts a worker with these plug-ins, unless one is warm and no program file has changed. */
 void snax_pool_warm_up(snax_pool *pool, const snax_strings *plugins);
 /* Runs the loop until that worker has said what it offers. The catalog lasts until the next warm-up. */
-int snax_pool_catalog(const snax_catalog **out, snax_pool *pool, snax_error *error);
+int snax_pool_catalog(const snax_catalog **out, snax_pool *pool, const atomic_bool *cancelled, snax_error *error);
 void snax_pool_set_limits(snax_pool *pool, const snax_pool_limits *limits);
 
 void snax_pool_submit(snax_pool *pool, snax_task *task);

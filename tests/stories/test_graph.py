@@ -111,13 +111,14 @@ def test_a_parameter_rebuilds_only_what_it_applies_to(project):
     assert project.build()["jobs"]["ran"] == 0
 
 
-def test_a_sidecar_beats_the_graph_for_its_asset_alone(project):
+@pytest.mark.parametrize("suffix", ["snax", "Snax"])
+def test_a_sidecar_beats_the_graph_for_its_asset_alone(project, suffix):
     project.write("a.tga", tga(1))
     project.write("b.tga", tga(2))
     project.graph('<File filename="*.tga" builder="texture"><Param name="max-size" value="8"/></File>')
     project.build()
 
-    file = project.write("a.tga.snax", sidecar(4))
+    file = project.write(f"a.tga.{suffix}", sidecar(4))
     assert project.build()["jobs"]["ran"] == 1
     assert widths(project) == {"a.tga.dds": 4, "b.tga.dds": 8}
 

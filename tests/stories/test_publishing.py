@@ -395,3 +395,55 @@ def test_a_damaged_database_is_set_aside(built, name, damage):
     built.build()
     built.assert_equals_clean()
     assert rebuilt(built) == []
+
+
+def test_a_group_goes_stale_when_an_edit_to_its_node_breaks_it(project):
+    project.write("a.txt", "a")
+    project.graph(join("*.txt", "all.out"))
+    project.build()
+    project.graph(node("*.{txt,md}", "exit 1", attributes='group="all"'))
+    assert project.build(status=1)["stale"] == ["all.out"]
+    assert project.outputs() == {"all.out": b"a"}
+    project.graph(join("*.{txt,md}", "every.out"))
+    project.build()
+    project.assert_equals_clean()
+
+
+@pytest.mark.parametrize("leaving, staying", ["ab", "ba"])
+def test_the_manifest_follows_a_shared_file_to_its_last_owner(project, leaving, staying):
+    project.graph(node("*.txt", 'grep -q good "$1" && echo same >"$0/shared"'))
+    for name in "ab":
+        project.write(f"{name}.txt", "good")
+    project.build()
+    (project.root / f"{leaving}.txt").unlink()
+    project.build()
+    shutil.rmtree(project.root / ".snax")
+    project.write(f"{staying}.txt", "bad")
+    assert project.build(status=1)["stale"] == ["shared"]
+
+
+def test_a_dry_run_warns_of_an_edited_output_as_the_build_will(project):
+    project.graph(copy())
+    project.write("a.txt", "a")
+    project.build()
+    (project.out / "a.txt").write_text("by hand")
+    rehearsal = project.build("--dry-run", "--strict", status=1)
+    assert (project.out / "a.txt").read_text() == "by hand"
+    assert problems(rehearsal, "warnings") == problems(project.build(), "warnings") == [("a.txt", "edited-output")]
+
+
+def test_sources_hidden_by_a_mistaken_out_are_warned_of(project):
+    project.graph(copy())
+    project.write("ui/a.txt", "a")
+    project.build()
+    project.build("--out", "ui")
+    assert problems(project.build(), "warnings") == [("ui", "hidden-sources")]
+
+
+def test_objects_that_the_cache_has_lost_track_of_are_trimmed(project):
+    project.graph(node("*.txt", 'head -c 300000 /dev/zero >"$0/big"'))
+    project.write("a.txt", "a")
+    project.build()
+    (project.root / ".snax/cache/index.db").unlink()
+    project.build("--cache-size", "100K")
+    assert not [path for path in (project.root / ".snax/cache/objects").rglob("*") if path.is_file()]
