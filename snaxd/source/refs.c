@@ -58,12 +58,12 @@ static int begin(survey *self, snax_arena *arena, const snax_ref_rules *rules, b
     *self = (survey){.arena = arena, .rules = rules, .set = snax_repositories_new(rules->cancelled)};
     if (snax_repository_discover(&self->repository, self->set, rules->root, error) < 0)
         return -1;
-    if (self->repository)
+    if (self->repository) {
         look(self);
-    else if (needs_git)
-        return snax_error_set(error, "git", "%s is not in a git repository; name no commit, to build the folder",
-                              rules->root);
-    return 0;
+        return 0;
+    }
+    snax_error_set(error, "git", "%s is not in a git repository; name no commit, to build the folder", rules->root);
+    return needs_git ? -1 : 0;
 }
 
 static bool allows_branch(const survey *self, const char *branch)
@@ -148,10 +148,11 @@ int snax_refs_branches(snax_branches *out, bool *is_git, snax_arena *arena, cons
     *is_git = self.repository != NULL;
     if (*is_git && allows_branch(&self, self.current) && snax_map_add(&listed, self.current))
         SNAX_PUSH(arena, *out, (snax_branch){self.current, newest_revision(&self, self.current), true});
-    SNAX_EACH (ref, self.refs) {
-        const char *name = allowed_name(&self, *ref);
+    for (size_t i = 0; *is_git && i < self.refs.count; i++) {
+        const char *ref = self.refs.items[i];
+        const char *name = allowed_name(&self, ref);
         if (name && snax_map_add(&listed, name))
-            SNAX_PUSH(arena, *out, (snax_branch){name, branch_of(*ref) ? newest_revision(&self, name) : *ref, false});
+            SNAX_PUSH(arena, *out, (snax_branch){name, branch_of(ref) ? newest_revision(&self, name) : ref, false});
     }
     snax_map_free(&listed);
     snax_repositories_free(self.set);

@@ -217,7 +217,7 @@ int snax_snapshot_folder(snax_listing **out, snax_snapshot *snapshot, const char
 int snax_snapshot_find(snax_entry **out, snax_snapshot *snapshot, const char *path, snax_error *error)
 {
     *out = *path ? NULL : &snapshot->top;
-    if (*out)
+    if (!*path)
         return 0;
     const char *name = snax_path_name(path);
     char *folder = snax_strdup(path);

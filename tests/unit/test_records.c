@@ -103,7 +103,7 @@ static void a_frame_is_taken_only_when_whole(void **state)
     snax_buffer frames = {0};
     snax_message_type type;
     snax_bytes body;
-    snax_ask ask;
+    snax_ask ask = {0};
     snax_ask_put(&frames, &(snax_ask){.kind = SNAX_READ_LIST, .name = "*.inc"});
     for (size_t size = 0; size < frames.len; size++)
         assert_int_equal(snax_frame_take(&type, &body, &(snax_bytes){snax_buffer_bytes(&frames).data, size}), 0);
