@@ -1,0 +1,115 @@
+#include "server/http/backlog.h"
+
+#include "base/json.h"
+#include "server/http/url.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct snax_event_text {
+    unsigned holders;
+    snax_buffer text;
+};
+
+static snax_event_text *write_event(const snax_backlog *backlog, uint64_t number, const json_t *event)
+{
+    snax_event_text *message = snax_alloc(sizeof *message);
+    message->holders = 1;
+    snax_buffer_format(&message->text, "id: %llu-%llu\nevent: %s\ndata: ", (unsigned long long)backlog->epoch,
+                       (unsigned long long)number, snax_json_string(event, "event"));
+    snax_json_add_line(&message->text, event);
+    snax_buffer_add_text(&message->text, "\n");
+    return message;
+}
+
+static void release(snax_event_text *message)
+{
+    if (!message || --message->holders > 0)
+        return;
+    snax_buffer_free(&message->text);
+    free(message);
+}
+
+void snax_backlog_init(snax_backlog *backlog, uint64_t epoch)
+{
+    backlog->epoch = epoch;
+    backlog->first = backlog->end = 1;
+    backlog->bytes = 0;
+}
+
+static void drop_oldest(snax_backlog *backlog)
+{
+    snax_event_text *oldest = backlog->ring[backlog->first++ % SNAX_BACKLOG_EVENTS];
+    backlog->bytes -= oldest->text.len;
+    release(oldest);
+}
+
+void snax_backlog_add(snax_backlog *backlog, const json_t *event)
+{
+    snax_event_text *message = write_event(backlog, backlog->end, event);
+    backlog->bytes += message->text.len;
+    while (backlog->end - backlog->first == SNAX_BACKLOG_EVENTS ||
+           (backlog->end - backlog->first >= SNAX_BACKLOG_LEAST && backlog->bytes > SNAX_BACKLOG_BYTES))
+        drop_oldest(backlog);
+    backlog->ring[backlog->end++ % SNAX_BACKLOG_EVENTS] = message;
+}
+
+void snax_backlog_free(snax_backlog *backlog)
+{
+    while (backlog->first < backlog->end)
+        drop_oldest(backlog);
+}
+
+/* The notice has the newest event's id, so a client that reconnects carries on from here. */
+static snax_follower start_at_end(const snax_backlog *backlog, const char *notice)
+{
+    json_t *event = json_pack("{ss}", "event", notice);
+    snax_follower follower = {.next = backlog->end, .message = write_event(backlog, backlog->end - 1, event)};
+    json_decref(event);
+    return follower;
+}
+
+snax_follower snax_follower_start(const snax_backlog *backlog, const char *last_id)
+{
+    if (!last_id)
+        return start_at_end(backlog, "ready");
+    char *rest;
+    int64_t number;
+    bool known = strtoull(last_id, &rest, 10) == backlog->epoch && *rest == '-' &&
+                 snax_url_parse_number(&number, rest + 1) && (uint64_t)number < backlog->end;
+    return known ? (snax_follower){.next = (uint64_t)number + 1} : start_at_end(backlog, "resync");
+}
+
+static bool has_message(snax_follower *follower, const snax_backlog *backlog)
+{
+    if (!follower->message && follower->next < backlog->first) {
+        *follower = start_at_end(backlog, "resync");
+    } else if (!follower->message && follower->next < backlog->end) {
+        follower->message = backlog->ring[follower->next++ % SNAX_BACKLOG_EVENTS];
+        follower->message->holders++;
+    }
+    return follower->message != NULL;
+}
+
+size_t snax_follower_read(char *out, size_t room, snax_follower *follower, const snax_backlog *backlog)
+{
+    size_t copied = 0;
+    while (copied < room && has_message(follower, backlog)) {
+        const snax_buffer *text = &follower->message->text;
+        size_t left = text->len - follower->offset;
+        size_t size = left < room - copied ? left : room - copied;
+        memcpy(out + copied, text->data + follower->offset, size);
+        copied += size;
+        follower->offset += size;
+        if (size == left)
+            snax_follower_free(follower);
+    }
+    return copied;
+}
+
+void snax_follower_free(snax_follower *follower)
+{
+    release(follower->message);
+    follower->message = NULL;
+    follower->offset = 0;
+}

@@ -1,0 +1,271 @@
+/* Asking for runs, and reading about them. The service is asked before the history, so that a run which passes from
+ * one to the other meanwhile is still found. */
+#include "server/http/routes.h"
+
+#include "base/text.h"
+#include "engine/report.h"
+#include "server/http/reply.h"
+#include "server/http/server.h"
+
+#include <string.h>
+
+enum { BRIEF_LENGTH = 100 };
+
+static const char *const CHANGES[] = {"added", "changed", "removed"};
+
+static int read_text(const char **out, const char *key, const json_t *value, snax_error *error)
+{
+    *out = json_string_value(value);
+    if (!json_is_null(value) && (!*out || !**out))
+        return snax_error_set(error, "usage", "\"%s\" must be a name in quotes, or null", key);
+    return 0;
+}
+
+static int read_flag(bool *out, const char *key, const json_t *value, snax_error *error)
+{
+    *out = json_is_true(value);
+    return json_is_boolean(value) ? 0 : snax_error_set(error, "usage", "\"%s\" must be true or false", key);
+}
+
+static int read_member(snax_submission *out, snax_arena *arena, const char *key, const json_t *value, snax_error *error)
+{
+    static const char *const keys[] = {"commit", "target", "full", "dry_run", "fetch"};
+    if (strcmp(key, "commit") == 0)
+        return read_text(&out->commit, key, value, error);
+    if (strcmp(key, "target") == 0)
+        return read_text(&out->target, key, value, error);
+    if (strcmp(key, "full") == 0)
+        return read_flag(&out->full, key, value, error);
+    if (strcmp(key, "dry_run") == 0)
+        return read_flag(&out->dry_run, key, value, error);
+    if (strcmp(key, "fetch") == 0)
+        return read_flag(&out->fetch, key, value, error);
+    return snax_error_set(error, "usage", "a request cannot have \"%s\"; %s", key,
+                          snax_text_suggest(arena, key, keys, SNAX_COUNT(keys)));
+}
+
+/* The submission points into exchange->found. */
+static int read_submission(snax_submission *out, snax_exchange *exchange, snax_error *error)
+{
+    const char *body = snax_buffer_text(&exchange->body);
+    json_error_t fault;
+    if (strspn(body, " \t\r\n") == exchange->body.len)
+        return 0;
+    exchange->found = json_loadb(body, exchange->body.len, JSON_REJECT_DUPLICATES, &fault);
+    if (!json_is_object(exchange->found))
+        return snax_error_set(error, "usage", "the body is not a JSON object (%s); send one such as {\"full\": true}",
+                              exchange->found ? "it is a list" : fault.text);
+    for (void *at = json_object_iter(exchange->found); at; at = json_object_iter_next(exchange->found, at))
+        if (read_member(out, &exchange->arena, json_object_iter_key(at), json_object_iter_value(at), error) < 0)
+            return -1;
+    return 0;
+}
+
+int snax_api_submit_build(snax_exchange *exchange, snax_error *error)
+{
+    snax_submission submission = {.origin = "web"};
+    int64_t run;
+    if (read_submission(&submission, exchange, error) < 0 ||
+        snax_service_submit(&run, exchange->http->service, &submission, error) < 0)
+        return -1;
+    return snax_reply_accepted(exchange, run);
+}
+
+int snax_api_find_build(snax_exchange *exchange, snax_error *error)
+{
+    (void)error;
+    /* A copy, as another thread will use it, and parts may be shared with the service. */
+    json_t *found = snax_service_find(exchange->http->service, exchange->run);
+    exchange->found = json_deep_copy(found);
+    json_decref(found);
+    return 0;
+}
+
+static int no_such_run(const snax_exchange *exchange, snax_error *error)
+{
+    return snax_error_set(error, "not-found", "there is no run %lld; /api/v1/builds lists them",
+                          (long long)exchange->run);
+}
+
+static int choose_run(const snax_exchange *exchange, snax_store *store, snax_error *error)
+{
+    return snax_browse_choose_run(store, exchange->run) || exchange->found ? 0 : no_such_run(exchange, error);
+}
+
+int snax_api_cancel_build(snax_exchange *exchange, snax_error *error)
+{
+    if (snax_service_cancel(exchange->http->service, exchange->run, error) == 0)
+        return snax_reply_accepted(exchange, exchange->run);
+    return snax_error_is(error, "not-found") ? snax_api_find_build(exchange, error) : -1;
+}
+
+int snax_api_refuse_cancel(snax_exchange *exchange, snax_store *store, snax_error *error)
+{
+    if (choose_run(exchange, store, error) < 0)
+        return -1;
+    return snax_error_set(error, "finished", "run %lld has finished already", (long long)exchange->run);
+}
+
+static int64_t number_of(const json_t *summary)
+{
+    return json_integer_value(json_object_get(summary, "run"));
+}
+
+/* A cursor holds the highest number of its page. */
+int snax_api_gather_builds(snax_exchange *exchange, snax_error *error)
+{
+    snax_page page;
+    if (snax_exchange_page(&page, exchange, error) < 0)
+        return -1;
+    json_t *all = snax_service_list(exchange->http->service);
+    exchange->found = json_array();
+    for (size_t i = 0; i < json_array_size(all) && json_array_size(exchange->found) <= page.limit; i++)
+        if (!page.after.number || number_of(json_array_get(all, i)) <= page.after.number)
+            json_array_append_new(exchange->found, json_deep_copy(json_array_get(all, i)));
+    json_decref(all);
+    return 0;
+}
+
+int snax_api_list_builds(snax_exchange *exchange, snax_store *store, snax_error *error)
+{
+    snax_page page;
+    if (snax_exchange_page(&page, exchange, error) < 0)
+        return -1;
+    snax_run_rows stored = snax_history_runs(&exchange->arena, store, page.after.number, (int64_t)page.limit + 1);
+    json_t *list = json_array();
+    for (size_t live_at = 0, stored_at = 0;;) {
+        json_t *live = json_array_get(exchange->found, live_at);
+        int64_t live_number = number_of(live);
+        int64_t stored_number = stored_at < stored.count ? stored.items[stored_at].number : 0;
+        page.after.number = live_number > stored_number ? live_number : stored_number;
+        page.more = page.after.number > 0;
+        if (!page.more || json_array_size(list) == page.limit)
+            break;
+        json_array_append_new(list, live_number >= stored_number
+                                        ? json_incref(live)
+                                        : snax_report_summary(exchange->http->project, &stored.items[stored_at]));
+        live_at += live_number == page.after.number;
+        stored_at += stored_number == page.after.number;
+    }
+    return snax_reply_json(exchange, MHD_HTTP_OK, json_pack("{soso}", "runs", list, "next", snax_reply_cursor(&page)));
+}
+
+static void shorten(json_t *run, json_t *totals, const char *key)
+{
+    json_t *list = json_object_get(run, key);
+    json_object_set_new(totals, key, json_integer((json_int_t)json_array_size(list)));
+    for (size_t size = json_array_size(list); size > BRIEF_LENGTH; size--)
+        json_array_remove(list, size - 1);
+}
+
+int snax_api_get_build(snax_exchange *exchange, snax_store *store, snax_error *error)
+{
+    static const char *const no_or_yes[] = {"0", "1", "false", "true"};
+    size_t brief = 0;
+    if (snax_exchange_choice(&brief, exchange, "brief", no_or_yes, SNAX_COUNT(no_or_yes), error) < 0)
+        return -1;
+    if (!exchange->found) {
+        exchange->found = json_object();
+        if (!snax_report_stored_run(exchange->found, exchange->http->project, store, exchange->run))
+            return no_such_run(exchange, error);
+    }
+    if (brief % 2) {
+        json_t *totals = json_object();
+        for (size_t i = 0; i < SNAX_COUNT(CHANGES); i++)
+            shorten(exchange->found, totals, CHANGES[i]);
+        for (size_t i = 0; i < SNAX_PROBLEM_KINDS; i++)
+            shorten(exchange->found, totals, snax_problem_kind_names[i]);
+        json_object_set_new(exchange->found, "totals", totals);
+    }
+    return snax_reply_json(exchange, MHD_HTTP_OK, json_incref(exchange->found));
+}
+
+static int reply_with_page(snax_exchange *exchange, const char *key, json_t *list, const snax_page *page)
+{
+    return snax_reply_json(exchange, MHD_HTTP_OK,
+                           json_pack("{sIsosIso}", "run", (json_int_t)exchange->run, key, list, "total",
+                                     (json_int_t)page->total, "next", snax_reply_cursor(page)));
+}
+
+static json_t *describe_job(snax_arena *arena, const snax_run_job *job)
+{
+    json_t *reads = json_array();
+    char *rest = snax_arena_strdup(arena, job->reads);
+    for (const char *line; (line = strsep(&rest, "\n")) && *line;)
+        json_array_append_new(reads, snax_json_text(line));
+    return json_pack("{sosososososfsoso*}", "source", snax_json_text(job->source), "input", snax_json_text(job->input),
+                     "builder", snax_json_text(job->builder), "outcome", snax_json_text(job->outcome), "reason",
+                     snax_json_text(job->reason), "seconds", job->seconds, "reads", reads, "log",
+                     job->log ? snax_json_text(job->log) : NULL);
+}
+
+int snax_api_list_jobs(snax_exchange *exchange, snax_store *store, snax_error *error)
+{
+    static const char *const outcomes[] = {"ran", "cached", "failed"};
+    size_t unused;
+    snax_page page;
+    if (snax_exchange_choice(&unused, exchange, "outcome", outcomes, SNAX_COUNT(outcomes), error) < 0 ||
+        snax_exchange_page(&page, exchange, error) < 0 || choose_run(exchange, store, error) < 0)
+        return -1;
+    json_t *list = json_array();
+    snax_run_jobs jobs = snax_browse_jobs(&exchange->arena, store, &page, snax_exchange_parameter(exchange, "outcome"));
+    SNAX_EACH (job, jobs)
+        json_array_append_new(list, describe_job(&exchange->arena, job));
+    return reply_with_page(exchange, "jobs", list, &page);
+}
+
+static json_t *describe_change(const char *path, const char *change, int64_t old_size, int64_t size)
+{
+    return json_pack("{sosssoso}", "path", snax_json_text(path), "change", change, "old_size",
+                     old_size < 0 ? json_null() : json_integer(old_size), "size",
+                     size < 0 ? json_null() : json_integer(size));
+}
+
+static json_t *stored_changes(snax_arena *arena, snax_store *store, snax_page *page)
+{
+    json_t *list = json_array();
+    snax_change_rows rows = snax_browse_changes(arena, store, page);
+    SNAX_EACH (row, rows) {
+        const char *change = row->new_size < 0 ? "removed" : "changed";
+        json_array_append_new(
+            list, describe_change(row->path, row->old_size < 0 ? "added" : change, row->old_size, row->new_size));
+    }
+    return list;
+}
+
+typedef struct {
+    const char *path, *change;
+} foreseen_change;
+
+/* A dry run is not in the history: all that is known of it is the service's object. */
+static json_t *foreseen_changes(snax_arena *arena, const json_t *run, snax_page *page)
+{
+    SNAX_ARRAY(foreseen_change) later = {0};
+    for (size_t kind = 0; kind < SNAX_COUNT(CHANGES); kind++) {
+        const json_t *paths = json_object_get(run, CHANGES[kind]);
+        page->total += (int64_t)json_array_size(paths);
+        for (size_t i = 0; i < json_array_size(paths); i++) {
+            const char *path = json_string_value(json_array_get(paths, i));
+            if (path && strcmp(path, page->after.text) > 0)
+                SNAX_PUSH(arena, later, (foreseen_change){path, CHANGES[kind]});
+        }
+    }
+    SNAX_SORT(later, snax_compare_strings);
+    page->more = later.count > page->limit;
+    json_t *list = json_array();
+    for (size_t i = 0; i < later.count && i < page->limit; i++) {
+        page->after.text = later.items[i].path;
+        json_array_append_new(list, describe_change(later.items[i].path, later.items[i].change, -1, -1));
+    }
+    return list;
+}
+
+int snax_api_list_changes(snax_exchange *exchange, snax_store *store, snax_error *error)
+{
+    snax_page page;
+    if (snax_exchange_page(&page, exchange, error) < 0 || choose_run(exchange, store, error) < 0)
+        return -1;
+    json_t *list = store->run ? stored_changes(&exchange->arena, store, &page)
+                              : foreseen_changes(&exchange->arena, exchange->found, &page);
+    return reply_with_page(exchange, "changes", list, &page);
+}

@@ -1,0 +1,52 @@
+/* exchange.h: one request and its reply. It is used by one thread at a time, and lasts until the reply is sent. */
+#pragma once
+
+#include "base/json.h"
+#include "base/map.h"
+#include "server/http/http.h"
+#include "store/browse.h"
+
+#include <microhttpd.h>
+
+typedef enum { SNAX_ROLE_NONE, SNAX_ROLE_READ, SNAX_ROLE_BUILD } snax_role;
+
+typedef struct snax_exchange {
+    snax_http *http;
+    struct MHD_Connection *connection;
+    snax_arena arena;
+    const char *method, *path;
+    snax_map headers;    /* by their names in lower case */
+    snax_map parameters; /* of the query */
+    snax_buffer body;
+    uint64_t received; /* bytes of body, kept or not */
+
+    const struct snax_http_route *route;
+    snax_role role;
+    int64_t run;         /* the number in the path */
+    json_t *found;       /* what a route's first handler leaves for its second */
+    snax_buffer written; /* likewise */
+
+    unsigned status; /* 0 until there is a reply */
+    struct MHD_Response *response;
+    struct snax_exchange *next; /* in the readers' lists */
+} snax_exchange;
+
+/* A handler replies, or returns an error that becomes the reply; snax_reply_error says how. */
+typedef int snax_handler(snax_exchange *exchange, snax_error *error);
+typedef int snax_store_handler(snax_exchange *exchange, snax_store *store, snax_error *error);
+
+snax_exchange *snax_exchange_new(snax_http *http, struct MHD_Connection *connection, const char *method,
+                                 const char *path);
+void snax_exchange_free(snax_exchange *exchange);
+/* Both give NULL for one that is absent. A header's name must be in lower case. */
+const char *snax_exchange_header(const snax_exchange *exchange, const char *name);
+const char *snax_exchange_parameter(const snax_exchange *exchange, const char *name);
+/* These two leave *out alone if the parameter is absent. */
+int snax_exchange_number(int64_t *out, const snax_exchange *exchange, const char *name, int64_t most,
+                         snax_error *error);
+int snax_exchange_choice(size_t *out, snax_exchange *exchange, const char *name, const char *const *choices,
+                         size_t count, snax_error *error);
+/* From `limit` and `cursor`. */
+int snax_exchange_page(snax_page *out, snax_exchange *exchange, snax_error *error);
+/* Chooses the folder that `folder` names, or the usual one. *path, if wanted, is NULL before the first build. */
+int snax_exchange_folder(const char **path, snax_exchange *exchange, snax_store *store, snax_error *error);

@@ -1,0 +1,104 @@
+/* The output folders: which there are, what is wrong in each, and the graph that made it. */
+#include "server/http/routes.h"
+
+#include "base/path.h"
+#include "base/protocol.h"
+#include "engine/report.h"
+#include "server/http/reply.h"
+#include "server/http/server.h"
+
+#include <stdlib.h>
+
+static json_t *problem_totals(snax_store *store)
+{
+    json_t *totals = json_object();
+    for (unsigned kind = 0; kind < SNAX_PROBLEM_KINDS; kind++)
+        json_object_set_new(totals, snax_problem_kind_names[kind],
+                            json_integer(snax_browse_count_problems(store, kind)));
+    return totals;
+}
+
+static json_t *outline_of(snax_arena *arena, snax_store *store)
+{
+    json_t *outline = json_loads(snax_browse_outline(arena, store), 0, NULL);
+    return outline ? outline : json_pack("{sns[]s[]}", "file", "targets", "nodes");
+}
+
+int snax_api_gather_status(snax_exchange *exchange, snax_error *error)
+{
+    (void)error;
+    const snax_http *http = exchange->http;
+    exchange->found =
+        json_pack("{sssoss}", "version", SNAX_VERSION, "project", snax_json_text(snax_path_name(http->project->root)),
+                  "role", exchange->role == SNAX_ROLE_BUILD ? "build" : "read");
+    return json_object_update_new(exchange->found, snax_service_status(http->service));
+}
+
+int snax_api_get_status(snax_exchange *exchange, snax_store *store, snax_error *error)
+{
+    (void)error;
+    json_t *status = json_incref(exchange->found);
+    snax_browse_choose_folder(&exchange->arena, store, 0);
+    json_t *outline = outline_of(&exchange->arena, store);
+    json_object_set(status, "targets", json_object_get(outline, "targets"));
+    json_object_set_new(status, "folder", snax_reply_id(store->folder));
+    json_decref(outline);
+
+    json_t *list = json_array();
+    snax_folder_rows folders = snax_browse_folders(&exchange->arena, store);
+    SNAX_EACH (folder, folders) {
+        store->folder = folder->id;
+        json_array_append_new(list, json_pack("{sIsosososossso}", "id", (json_int_t)folder->id, "out",
+                                              snax_report_folder(exchange->http->project, folder->path), "target",
+                                              snax_json_text(folder->target), "branch", snax_json_text(folder->branch),
+                                              "run", snax_reply_id(folder->run), "status", folder->status, "totals",
+                                              problem_totals(store)));
+    }
+    json_object_set_new(status, "folders", list);
+    return snax_reply_json(exchange, MHD_HTTP_OK, status);
+}
+
+int snax_api_list_failures(snax_exchange *exchange, snax_store *store, snax_error *error)
+{
+    size_t kind = SNAX_FAILURE;
+    snax_page page;
+    if (snax_exchange_choice(&kind, exchange, "kind", snax_problem_kind_names, SNAX_PROBLEM_KINDS, error) < 0 ||
+        snax_exchange_page(&page, exchange, error) < 0 || snax_exchange_folder(NULL, exchange, store, error) < 0)
+        return -1;
+    json_t *list = json_array();
+    snax_problem_rows rows = snax_browse_problems(&exchange->arena, store, &page, (snax_problem_kind)kind);
+    SNAX_EACH (row, rows) {
+        json_t *problem = snax_report_problem(&row->problem);
+        json_object_set_new(problem, "since", snax_reply_id(row->since));
+        json_array_append_new(list, problem);
+    }
+    return snax_reply_json(exchange, MHD_HTTP_OK,
+                           json_pack("{sosssososo}", "folder", snax_reply_id(store->folder), "kind",
+                                     snax_problem_kind_names[kind], "totals", problem_totals(store), "problems", list,
+                                     "next", snax_reply_cursor(&page)));
+}
+
+static void add_totals(json_t *node, const snax_nodes_totals *all)
+{
+    snax_node_totals own = {0};
+    int64_t id = strtoll(snax_json_string(node, "id"), NULL, 10);
+    SNAX_EACH (totals, *all)
+        if (totals->node == id)
+            own = *totals;
+    json_object_update_new(node, json_pack("{sIsIsf}", "jobs", (json_int_t)own.jobs, "failed", (json_int_t)own.failed,
+                                           "seconds", (double)own.milliseconds / 1000));
+}
+
+int snax_api_get_graph(snax_exchange *exchange, snax_store *store, snax_error *error)
+{
+    if (snax_exchange_folder(NULL, exchange, store, error) < 0)
+        return -1;
+    snax_nodes_totals totals = snax_browse_nodes(&exchange->arena, store);
+    json_t *graph = outline_of(&exchange->arena, store);
+    json_t *nodes = json_object_get(graph, "nodes");
+    for (size_t i = 0; i < json_array_size(nodes); i++)
+        add_totals(json_array_get(nodes, i), &totals);
+    json_object_del(graph, "targets");
+    json_object_set_new(graph, "folder", snax_reply_id(store->folder));
+    return snax_reply_json(exchange, MHD_HTTP_OK, graph);
+}

@@ -1,0 +1,102 @@
+/* The built files: searching them, and sending one. */
+#include "server/http/routes.h"
+
+#include "publish/disk.h"
+#include "server/http/reply.h"
+#include "server/http/server.h"
+#include "store/claims.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+static json_t *describe_output(snax_arena *arena, int64_t folder, const snax_output_row *output)
+{
+    const char *url = snax_arena_format(arena, "/api/v1/download?folder=%lld&path=%s", (long long)folder,
+                                        snax_url_encode(arena, output->path));
+    return json_pack("{sosIsssososbss}", "path", snax_json_text(output->path), "size", (json_int_t)output->content.size,
+                     "sha256", snax_hash_hex(&output->content.hash).text, "source", snax_json_text(output->source),
+                     "builder", snax_json_text(output->builder), "stale", output->stale, "url", url);
+}
+
+int snax_api_list_outputs(snax_exchange *exchange, snax_store *store, snax_error *error)
+{
+    const char *search = snax_exchange_parameter(exchange, "q");
+    snax_page page;
+    int64_t bytes;
+    if (snax_exchange_page(&page, exchange, error) < 0 || snax_exchange_folder(NULL, exchange, store, error) < 0)
+        return -1;
+    json_t *list = json_array();
+    snax_output_rows outputs = snax_browse_outputs(&bytes, &exchange->arena, store, &page, search ? search : "");
+    SNAX_EACH (output, outputs)
+        json_array_append_new(list, describe_output(&exchange->arena, store->folder, output));
+    return snax_reply_json(exchange, MHD_HTTP_OK,
+                           json_pack("{sososIsIso}", "folder", snax_reply_id(store->folder), "outputs", list, "total",
+                                     (json_int_t)page.total, "total_size", (json_int_t)bytes, "next",
+                                     snax_reply_cursor(&page)));
+}
+
+/* Follows no link below the folder, and does not wait for a pipe's writer. Returns -1 with errno set. */
+static int open_below(const char *folder, const char *path)
+{
+    snax_cursor cursor = {.top = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC), .fd = -1};
+    if (cursor.top < 0)
+        return -1;
+    int parent = snax_cursor_enter(&cursor, path, false);
+    int fd = parent < 0 ? -1 : openat(parent, snax_path_name(path), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    int failure = errno;
+    snax_cursor_close(&cursor);
+    close(cursor.top);
+    errno = failure;
+    return fd;
+}
+
+/* The name twice: exactly, and in plain ASCII for clients that do not read the first form. */
+static const char *disposition_of(snax_arena *arena, const char *name)
+{
+    char *plain = snax_arena_strdup(arena, name);
+    for (unsigned char *c = (unsigned char *)plain; *c; c++)
+        if (*c < ' ' || *c > '~' || strchr("\"\\%;", *c))
+            *c = '_';
+    return snax_arena_format(arena, "attachment; filename=\"%s\"; filename*=UTF-8''%s", plain,
+                             snax_url_encode(arena, name));
+}
+
+static int send_file(snax_exchange *exchange, const char *folder, const char *path, snax_error *error)
+{
+    struct stat status;
+    int fd = open_below(folder, path);
+    if (fd < 0 && errno != ENOENT && errno != ENOTDIR && errno != ELOOP)
+        return snax_error_from_errno(error, "cannot read %s", path);
+    /* libmicrohttpd wants a descriptor that blocks. */
+    if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode) || fcntl(fd, F_SETFL, 0) < 0) {
+        if (fd >= 0)
+            close(fd);
+        return snax_error_set(error, "not-found", "%s has been removed or replaced since it was built; build again",
+                              path);
+    }
+    struct MHD_Response *response = MHD_create_response_from_fd64((uint64_t)status.st_size, fd);
+    if (!response)
+        close(fd);
+    snax_reply(exchange, MHD_HTTP_OK, "application/octet-stream", response);
+    snax_reply_header(exchange, "Content-Disposition", disposition_of(&exchange->arena, snax_path_name(path)));
+    return 0;
+}
+
+int snax_api_download_output(snax_exchange *exchange, snax_store *store, snax_error *error)
+{
+    const char *path = snax_exchange_parameter(exchange, "path");
+    const char *folder;
+    snax_output output;
+    if (!path)
+        return snax_error_set(error, "usage", "name the output with ?path=");
+    if (snax_exchange_folder(&folder, exchange, store, error) < 0)
+        return -1;
+    /* The table is filled from the output folder's manifest too, which anyone who can write there can edit. */
+    if (!folder || !snax_path_is_clean(path) || !snax_outputs_find(&output, store, path))
+        return snax_error_set(error, "not-found", "%s is not an output; /api/v1/outputs lists them", path);
+    if (*folder != '/')
+        folder = snax_path_join(&exchange->arena, exchange->http->project->root, folder);
+    return send_file(exchange, folder, path, error);
+}

@@ -1,0 +1,35 @@
+/* routes.h: which handlers answer which request, and for whom. docs/openapi.yaml describes each. */
+#pragma once
+
+#include "server/http/exchange.h"
+
+typedef struct snax_http_route {
+    const char *method;
+    const char *path; /* "#" stands for a run's number */
+    snax_role role;   /* the least that may ask */
+    size_t max_body;
+    snax_handler *on_loop;        /* first, if not NULL */
+    snax_store_handler *in_store; /* then, if there is no reply yet; it may not use the service */
+} snax_http_route;
+
+/* From the headers alone: sets the exchange's route, run and role, or replies with a refusal. */
+void snax_routes_admit(snax_exchange *exchange);
+
+/* builds.c */
+snax_handler snax_api_submit_build, snax_api_cancel_build, snax_api_gather_builds, snax_api_find_build;
+snax_store_handler snax_api_refuse_cancel, snax_api_list_builds, snax_api_get_build, snax_api_list_jobs,
+    snax_api_list_changes;
+/* folders.c */
+snax_handler snax_api_gather_status;
+snax_store_handler snax_api_get_status, snax_api_list_failures, snax_api_get_graph;
+/* outputs.c */
+snax_store_handler snax_api_list_outputs, snax_api_download_output;
+/* metrics.c */
+snax_handler snax_api_get_health, snax_api_gather_metrics;
+snax_store_handler snax_api_get_metrics;
+/* page.c */
+snax_handler snax_api_get_page, snax_api_get_page_file;
+/* streams.c */
+snax_handler snax_api_open_stream;
+/* webhooks.c */
+snax_handler snax_api_github_webhook, snax_api_gitlab_webhook, snax_api_gitea_webhook;
