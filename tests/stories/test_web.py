@@ -1,0 +1,265 @@
+"""The daemon's web page, in a real browser."""
+
+import pytest
+from browser import Browser
+from daemon import wait_until
+from nodes import copy, node, shout
+from selenium.webdriver.common.keys import Keys
+
+
+@pytest.fixture(scope="session")
+def chromium(tmp_path_factory):
+    browser = Browser(tmp_path_factory.mktemp("chromium"))
+    yield browser
+    browser.driver.quit()
+
+
+@pytest.fixture
+def page(chromium, daemon):
+    """Each story also proves that the console stays clean. It asks for `daemon` so as to leave before that stops."""
+    yield chromium
+    complaints = chromium.complaints()
+    chromium.driver.get("about:blank")
+    assert complaints == []
+
+
+def commit_texts(repo, graph=None, **texts):
+    repo.graph(graph or shout())
+    for name, text in texts.items():
+        repo.write(f"{name}.txt", text)
+    return repo.commit("Add the signs")
+
+
+def gated(gate):
+    """A node whose job for slow.txt lasts until the gate exists."""
+    return shout(first=f'case "$1" in *slow*) until [ -e "{gate}" ]; do sleep 0.02; done; esac')
+
+
+def built(daemon, project):
+    server = daemon(project)
+    server.wait(server.submit())
+    return server
+
+
+def test_rebuild_all_runs_every_builder_again_and_the_history_shows_it(page, daemon, repo):
+    commit = commit_texts(repo, inn="inn", mill="mill")
+    server = daemon(repo)
+    page.open(server.link)
+    page.see("Nothing is built yet")
+
+    page.press("Build")
+    page.see("2 jobs ran, 2 added", "#activity")
+    page.see("Everything is built")
+    row = page.see("Run 1", "#view tbody tr")
+    assert all(fact in row for fact in ("Done", "Add the signs", commit[:8], "Test Author", "+7 B"))
+
+    page.press("Rebuild all")
+    assert "2 jobs ran, no file changed" in page.see("Run 2 finished", "#activity")
+    assert server.call("builds/2")["full"]
+    page.press("Details")
+    assert "full" in page.see("mill.txt", "[aria-label=Jobs] tbody tr").lower()
+    assert repo.outputs() == {"inn.txt.up": b"INN", "mill.txt.up": b"MILL"}
+
+
+def test_a_broken_asset_shows_its_cause_fix_and_log_until_it_is_mended(page, daemon, repo):
+    commit_texts(repo, shout() + '<File filename="*.png" builder="texture"/>', inn="inn")
+    server = built(daemon, repo)
+    page.open(server.link)
+    page.see("Everything is built")
+
+    repo.write("inn.txt", "broken")
+    repo.write("ui/logo.png", b"\x89PNG\r\n\x1a\n")
+    repo.commit()
+    failures = {failure["source"]: failure for failure in server.wait(server.submit())["failures"]}
+    page.see("2 failures to fix")
+    cause, fix = failures["ui/logo.png"]["message"].lower().rsplit("; ", 1)
+    assert page.see("ui/logo.png", "article").lower().splitlines()[-4:] == ["cause", cause, "fix", fix]
+    assert page.texts("article pre") == ["error: it is broken"]
+
+    page.press("Problems")
+    page.see("inn.txt.up", "[aria-label='Stale files']")
+
+    repo.git("revert", "--no-edit", "HEAD")
+    page.press("Build")
+    page.see("No problems")
+
+
+def test_a_broken_graph_is_explained_on_the_first_view(page, daemon, repo):
+    commit_texts(repo, '<File filename="*.txt" builder="cpoy"/>', inn="inn")
+    page.open(built(daemon, repo).link)
+    page.see("The build could not start")
+    assert "snax.xml:2" in page.see("cpoy", "article")
+
+
+def test_progress_is_live_and_cancel_stops_waiting_and_running_runs(page, daemon, repo, tmp_path):
+    commit_texts(repo, gated(tmp_path / "never"), quick="quick", slow="slow")
+    server = daemon(repo)
+    page.open(server.link)
+    page.press("Build")
+    page.see("of 2", ".live.running")
+    assert page.find("progress").get_attribute("max") == "2"
+
+    page.press("Rebuild all")
+    page.see("Run 2", ".live.queued")
+    page.find(".live.queued button").click()
+    page.see("Run 2 was cancelled", "#activity")
+    assert server.status_of(1) == "running"
+
+    page.press("Cancel")
+    page.see("Run 1 was cancelled", "#activity")
+    assert "slow.txt.up" not in repo.outputs()
+
+
+def test_dry_run_lists_what_would_change_and_changes_nothing(page, daemon, repo):
+    commit_texts(repo, inn="inn", mill="mill")
+    server = built(daemon, repo)
+    repo.git("rm", "-q", "mill.txt")
+    commit_texts(repo, inn="tavern", well="well")
+    page.open(server.link)
+    page.press("Dry run")
+    page.see("What would change")
+    rows = sorted(row.split() for row in page.texts("[aria-label=Changes] tbody tr"))
+    assert rows == [["Added", "well.txt.up"], ["Changed", "inn.txt.up"], ["Removed", "mill.txt.up"]]
+    assert repo.outputs() == {"inn.txt.up": b"INN", "mill.txt.up": b"MILL"}
+
+
+def test_markup_in_names_logs_and_commits_stays_text(page, daemon, repo):
+    markup = "<img src=x onerror=alert(1)><b>&amp;'\""
+    repo.graph(copy() + node("*.bad", 'cat "$1"; exit 1'))
+    repo.write(f"{markup}.txt", "fine")
+    repo.write(f"{markup}.bad", markup)
+    repo.commit(markup)
+    page.open(built(daemon, repo).link)
+    for link, title, selector in [
+        ("Overview", "1 failure", "article pre"), ("Problems", "Problems", "article h3"), ("Runs", "Runs", "td"),
+        ("Run 1", "Run 1", "[aria-label=Jobs] td"), ("Assets", "Assets", "td"),
+    ]:
+        page.press(link)
+        page.see(title, "h1")
+        page.see(markup, selector)
+        assert page.texts("main img, main b") == []
+
+
+def test_assets_are_paged_searched_and_downloaded(page, daemon, project):
+    project.graph(copy())
+    for number in range(60):
+        project.write(f"props/crate{number:02}.txt", "crate")
+    project.write("signs/Café #1 & 100%.txt", "open")
+    page.open(built(daemon, project).link)
+    page.press("Assets")
+    page.see("1–50 of 61")
+    page.press("Next")
+    page.see("51–61 of 61")
+    assert len(page.texts("tbody tr")) == 11
+    page.press("Previous")
+    page.see("crate00.txt")
+
+    page.find("[type=search]").send_keys("100% SIGNS")
+    page.see("1 file, 4 B")
+    page.driver.refresh()
+    page.see("1 file, 4 B")
+    page.find("a[download]").click()
+    saved = page.downloads / "Café #1 & 100%.txt"
+    wait_until(lambda: saved.exists() and saved.read_text() == "open", "the download")
+
+    page.find("[type=search]").send_keys(" dragon")
+    page.see("No file matches")
+
+
+def test_the_graph_has_each_nodes_counts(page, daemon, repo):
+    commit_texts(repo, shout(inside=copy("*.up")), inn="inn", mill="mill", well="broken")
+    page.open(built(daemon, repo).link)
+    page.press("Graph")
+    assert "3 jobs" in page.see("1 failed", "svg.graph g")
+    assert "2 jobs" in page.see("*.up", "svg.graph g")
+    parent, child = (page.find(f"svg.graph g{which}").rect for which in (".bad", ":not(.bad, .terminal)"))
+    assert parent["x"] + parent["width"] < child["x"]
+
+
+def test_branch_target_and_output_folder_can_be_chosen(page, daemon, repo):
+    commit_texts(repo, '<Target name="mobile" out="build/mobile"/>' + copy(), inn="inn")
+    repo.git("switch", "-q", "-c", "winter")
+    repo.write("snow.txt", "snow")
+    repo.commit()
+    repo.git("switch", "-q", "main")
+    server = daemon(repo, "--allow-ref", "*")
+    server.wait(server.submit())
+    page.open(server.link)
+    page.choose("#branch", "winter")
+    page.choose("#target", "mobile")
+    page.press("Build")
+    page.see("Run 2 finished", "#activity")
+
+    page.press("Assets")
+    page.see("1 file,")
+    page.choose("#folder", page.see("winter, mobile", "#folder").splitlines()[-1])
+    page.see("snow.txt")
+    page.driver.refresh()
+    page.see("snow.txt")
+
+
+def test_the_keyboard_does_it_all_and_updates_leave_the_focus_alone(page, daemon, repo, tmp_path):
+    commit_texts(repo, gated(tmp_path / "gate"), slow="slow")
+    server = daemon(repo)
+    page.open(server.link)
+    button = page.tab_to("Rebuild all")
+    assert button.value_of_css_property("outline-style") == "solid"
+    page.type(Keys.ENTER)
+    page.see("Run 1", ".live.running")
+    assert page.focused() == button
+
+    page.tab_to("Cancel")
+    page.see("Running", "tbody")
+    page.tab_to("All runs")
+    link = page.tab_to("Run 1")
+    server.submit(full=True)
+    page.see("Run 2", "tbody")
+    (tmp_path / "gate").touch()
+    wait_until(lambda: page.texts("tbody .badge.good") == ["Done", "Done"], "both runs to end")
+    assert page.focused() == link
+
+    page.type(Keys.ENTER)
+    page.see("Run 1", "h1")
+    page.tab_to("Show")
+    page.type(Keys.END)
+    page.see("No job had that result")
+
+
+def test_the_read_only_link_shows_everything_and_starts_nothing(page, daemon, repo, tmp_path):
+    commit_texts(repo, gated(tmp_path / "gate"), slow="broken")
+    server = daemon(repo)
+    server.submit()
+    page.open(server.read_link)
+    page.see("Run 1", ".live.running")
+    page.see("read-only", "#toolbar")
+    assert [page.controls(label)[0].is_enabled() for label in ("Build", "Rebuild all", "Dry run")] == [False] * 3
+    assert page.controls("Cancel") == []
+    (tmp_path / "gate").touch()
+    page.see("error: it is broken")
+
+
+def test_the_page_says_when_the_daemon_is_gone_and_catches_up_when_it_is_back(page, daemon, repo):
+    commit_texts(repo, inn="inn")
+    server = built(daemon, repo)
+    page.open(server.link)
+    server.stop()
+    page.see("Reconnecting", "#alerts")
+    page.see("Everything is built")
+
+    commit_texts(repo, inn="broken")
+    repo.build("--commit", "HEAD", status=1)
+    daemon(repo, "--listen", server.url.removeprefix("http://"))
+    page.see("1 failure to fix")
+    page.see("Live", "#connection")
+    assert page.texts("#alerts .banner") == []
+    assert [complaint for complaint in page.complaints() if "net::ERR_" not in complaint] == []
+
+
+def test_a_missing_run_is_an_error_that_the_next_view_clears(page, daemon, project):
+    server = daemon(project)
+    page.open(server.link)
+    page.driver.get(f"{server.url}/#/runs/99")
+    page.see("Run 99 cannot be shown")
+    page.press("Runs")
+    page.see("No runs yet")
+    assert [complaint for complaint in page.complaints() if "404" not in complaint] == []
