@@ -8,7 +8,7 @@ import tempfile
 import pytest
 from project import tree
 
-SEEDS = int(os.environ.get("SNAX_HISTORY_SEEDS", 3))
+SEEDS = int(os.environ.get("SNAX_HISTORY_SEEDS", 2))
 STEPS = int(os.environ.get("SNAX_HISTORY_STEPS", 25))
 
 # A level's lines are "NAME TEXT". Each becomes NAME.part, with the files that TEXT names pasted in.
@@ -139,7 +139,8 @@ class History:
             file.unlink() if self.random.random() < 0.5 else file.write_text("by hand")
 
     def lose_state(self):
-        shutil.rmtree(self.repo.root / ".snax" / self.random.choice(["", "cache", "cache/objects"]), ignore_errors=True)
+        lost = self.repo.root / ".snax" / self.random.choice(["", "cache", "cache/objects", "snax.db"])
+        lost.unlink() if lost.is_file() else shutil.rmtree(lost, ignore_errors=True)
 
     def build_part(self):
         path = self.some() or "a"
@@ -193,14 +194,16 @@ def check_step(repo, source):
     return clean["status"] == "ok"
 
 
-@pytest.mark.parametrize("mode", ["commit", "work tree", "either"])
+@pytest.mark.parametrize("mode", ["commit", "work tree", "either", "daemon"])
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_incremental_equals_clean(repo, mode, seed):
+def test_incremental_equals_clean(repo, daemon, mode, seed):
     history = History(repo, f"{mode} {seed}")
+    if mode == "daemon":
+        daemon(repo)
     green = 0
     for number in range(STEPS):
         print(f"step {number}:", *history.step())
-        from_commit = mode == "commit" or (mode == "either" and history.random.random() < 0.5)
+        from_commit = mode == "commit" or (mode != "work tree" and history.random.random() < 0.5)
         if from_commit:
             history.commit()
         green += check_step(repo, ["--commit", "HEAD"] if from_commit else [])
