@@ -1,6 +1,7 @@
 #include "commands.h"
 
 #include "history.h"
+#include "hook.h"
 #include "inspect.h"
 #include "outputs.h"
 #include "setup.h"
@@ -27,6 +28,8 @@ const cli_flag cli_flags[FLAG_COUNT] = {
     [FLAG_CACHE_SIZE] = {"--cache-size", NULL, VALUE_SIZE, "SIZE", "cache_size", "10G",
                          "trim the local cache to this size"},
     [FLAG_LISTEN] = {"--listen", NULL, VALUE_TEXT, "HOST:PORT", NULL, NULL, "serve the web page and the HTTP API too"},
+    [FLAG_ALLOW_REF] = {"--allow-ref", NULL, VALUE_TEXTS, "PATTERN", "allow_refs", "HEAD",
+                        "branches to build; may be repeated"},
     [FLAG_LIMIT] = {"--limit", "-n", VALUE_NUMBER, "N", "limit", "20", "how many runs to list"},
     [FLAG_STRICT] = {"--strict", NULL, VALUE_NONE, NULL, "strict", NULL, "exit with status 1 on warnings too"},
     [FLAG_JUNIT] = {"--junit", NULL, VALUE_PATH, "FILE", NULL, NULL, "write a JUnit XML report for a CI server"},
@@ -70,6 +73,22 @@ const cli_command cli_commands[COMMAND_COUNT] = {
             .details = "Goes on until Ctrl-C. With --json, each publish and each build is one object on\n"
                        "a line of its own, which tells a running game what to reload.",
             .examples = "snax watch\nsnax watch --target mobile --json\nsnax watch --listen 127.0.0.1:0",
+        },
+    [COMMAND_HOOK] =
+        {
+            .name = "hook",
+            .operand_count = OPERANDS_ONE,
+            .operand_name = "ACTION",
+            .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_ALLOW_REF),
+            .summary = "Have git start a build after each commit or push",
+            .details = "ACTION is install or uninstall. Hooks that are there already go on working.\n"
+                       "Builds run in the background, with the flags given to the latest install;\n"
+                       "--target may be repeated. HEAD stands for the current branch, and any other\n"
+                       "branch is built into OUT@BRANCH.",
+            .examples = "snax hook install\n"
+                        "snax -C art.git hook install --allow-ref HEAD --allow-ref 'release/*'\n"
+                        "snax hook uninstall",
+            .print = cli_print_hook,
         },
     [COMMAND_CANCEL] =
         {

@@ -18,6 +18,7 @@ typedef enum {
     FLAG_MEMORY,
     FLAG_CACHE_SIZE,
     FLAG_LISTEN,
+    FLAG_ALLOW_REF,
     FLAG_LIMIT,
     FLAG_STRICT,
     FLAG_JUNIT,
@@ -33,6 +34,7 @@ typedef enum {
 typedef enum {
     COMMAND_BUILD,
     COMMAND_WATCH,
+    COMMAND_HOOK,
     COMMAND_CANCEL,
     COMMAND_FAILURES,
     COMMAND_LS,
@@ -50,8 +52,8 @@ typedef enum {
 #define FLAGS_OF_EVERY_COMMAND                                                                                         \
     (FLAG_BIT(FLAG_DIRECTORY) | FLAG_BIT(FLAG_JSON) | FLAG_BIT(FLAG_HELP) | FLAG_BIT(FLAG_VERSION))
 
-/* A flag given twice keeps its last value, except that VALUE_PATHS keeps all. */
-typedef enum { VALUE_NONE, VALUE_TEXT, VALUE_PATH, VALUE_PATHS, VALUE_NUMBER, VALUE_SIZE } cli_value_kind;
+/* A flag given twice keeps its last value, except that VALUE_TEXTS and VALUE_PATHS keep all. */
+typedef enum { VALUE_NONE, VALUE_TEXT, VALUE_TEXTS, VALUE_PATH, VALUE_PATHS, VALUE_NUMBER, VALUE_SIZE } cli_value_kind;
 
 typedef struct {
     const char *name;   /* with its dashes */

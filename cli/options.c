@@ -2,8 +2,8 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "wording.h"
 
-#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,17 +26,6 @@ const char *cli_options_value(const cli_options *options, cli_flag_id flag)
     return values->count ? values->items[values->count - 1] : cli_flags[flag].fallback;
 }
 
-static const char *shell_word(snax_arena *arena, const char *word)
-{
-    bool plain = true;
-    const char *quoted = "";
-    for (const char *c = word; *c; c++) {
-        plain = plain && (isalnum((unsigned char)*c) || strchr("-_./+:@=", *c));
-        quoted = snax_arena_format(arena, *c == '\'' ? "%s'\\'%c" : "%s%c", quoted, *c);
-    }
-    return plain ? word : snax_arena_format(arena, "'%s'", quoted);
-}
-
 const char *cli_options_suggest(const cli_options *options, cli_command_id other)
 {
     snax_arena *arena = options->arena;
@@ -47,7 +36,7 @@ const char *cli_options_suggest(const cli_options *options, cli_command_id other
             continue;
         SNAX_EACH (value, options->values[id])
             line = snax_arena_format(arena, "%s %s %s", line, flag->letter ? flag->letter : flag->name,
-                                     shell_word(arena, *value));
+                                     cli_shell_word(arena, *value));
     }
     return snax_text_printable(arena, line);
 }

@@ -41,6 +41,15 @@ static const char *working_folder(snax_arena *arena)
     return copy;
 }
 
+cli_place cli_place_at(const char *start, const char *root, const cli_options *options)
+{
+    cli_place place = {.start = start, .root = root};
+    const char *state = cli_options_value(options, FLAG_STATE);
+    place.state =
+        state ? cli_place_resolve(&place, options->arena, state) : snax_path_join(options->arena, root, ".snax");
+    return place;
+}
+
 int cli_place_enter(cli_place *out, cli_options *options, snax_error *error)
 {
     options->caller_folder = working_folder(options->arena);
@@ -50,10 +59,8 @@ int cli_place_enter(cli_place *out, cli_options *options, snax_error *error)
     out->start = working_folder(options->arena);
     if (!out->start)
         return snax_error_from_errno(error, "cannot find the working folder");
-    out->root = find_root(options->arena, out->start, cli_options_has(options, FLAG_DIRECTORY));
-    const char *state = cli_options_value(options, FLAG_STATE);
-    out->state =
-        state ? cli_place_resolve(out, options->arena, state) : snax_path_join(options->arena, out->root, ".snax");
+    *out = cli_place_at(out->start, find_root(options->arena, out->start, cli_options_has(options, FLAG_DIRECTORY)),
+                        options);
     return 0;
 }
 

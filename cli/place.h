@@ -9,6 +9,7 @@ typedef struct {
     const char *state; /* the state folder: absolute, and need not exist */
 } cli_place;
 
+cli_place cli_place_at(const char *start, const char *root, const cli_options *options);
 /* Changes the working folder as the options say, having noted the caller's in them. */
 int cli_place_enter(cli_place *out, cli_options *options, snax_error *error);
 /* path made absolute and clean. Links in it stay, and it need not exist. */

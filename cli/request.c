@@ -15,12 +15,24 @@ static json_t *path_list(snax_strings paths, snax_arena *arena, const cli_place 
     return list;
 }
 
+static json_t *text_list(snax_strings texts, const char *fallback)
+{
+    json_t *list = json_array();
+    SNAX_EACH (text, texts)
+        json_array_append_new(list, snax_json_text(*text));
+    if (!texts.count)
+        json_array_append_new(list, snax_json_text(fallback));
+    return list;
+}
+
 static json_t *flag_value(const cli_options *options, const cli_place *place, cli_flag_id id)
 {
     const char *value = cli_options_value(options, id);
     switch (cli_flags[id].kind) {
     case VALUE_TEXT:
         return snax_json_text(value);
+    case VALUE_TEXTS:
+        return text_list(options->values[id], value);
     case VALUE_PATH:
         return snax_json_path(cli_place_resolve(place, options->arena, value));
     case VALUE_PATHS:
@@ -60,13 +72,12 @@ static int add_run(json_t *request, const cli_options *options, snax_error *erro
     return 0;
 }
 
-/* A daemon has an environment of its own, and tools must see the caller's. */
-static json_t *environment(void)
+void cli_request_add_environment(json_t *request)
 {
     json_t *list = json_array();
     for (char **variable = environ; *variable; variable++)
         json_array_append_new(list, snax_json_path(*variable));
-    return list;
+    json_object_set_new(request, "env", list);
 }
 
 int cli_request_make(json_t **out, const cli_options *options, const cli_place *place, snax_error *error)
@@ -78,7 +89,7 @@ int cli_request_make(json_t **out, const cli_options *options, const cli_place *
         if (cli_flags[id].member && cli_command_takes(command, id) && cli_options_value(options, id))
             json_object_set_new(*out, cli_flags[id].member, flag_value(options, place, id));
     if (command->builds)
-        json_object_set_new(*out, "env", environment());
+        cli_request_add_environment(*out);
     if (command == &cli_commands[COMMAND_SHOW] || command == &cli_commands[COMMAND_CANCEL])
         return add_run(*out, options, error);
     return command->operand_count == OPERANDS_ANY ? add_paths(*out, options, place, error) : 0;

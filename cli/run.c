@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "connection.h"
+#include "hook.h"
 #include "inspect.h"
 #include "junit.h"
 #include "progress.h"
@@ -75,6 +76,8 @@ int cli_run(cli_answer *out, cli_options *options, snax_error *error)
         return -1;
     if (options->command == &cli_commands[COMMAND_WATCH])
         return cli_watch(&out->exit, options, &place, error);
+    if (options->command == &cli_commands[COMMAND_HOOK])
+        return cli_hook(&out->result, options, &place, error);
     cli_junit *report = NULL;
     const char *report_path = cli_options_value(options, FLAG_JUNIT);
     if (report_path && cli_junit_open(&report, arena, cli_place_resolve(&place, arena, report_path),

@@ -117,7 +117,7 @@ void cli_print_build(const cli_options *options, const json_t *result)
     fflush(stderr);
 }
 
-void cli_print_watched_build(const cli_terminal *terminal, const json_t *result, const char *logs_command)
+void cli_print_build_briefly(const cli_terminal *terminal, const json_t *result, const char *logs_command)
 {
     enum { MOST_CHANGES = 10 };
     snax_arena *arena = terminal->arena;

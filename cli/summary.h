@@ -7,8 +7,8 @@
 /* The summary goes to stderr. Before it, a dry run lists its paths on stdout, unless that is for --json. */
 void cli_print_build(const cli_options *options, const json_t *result);
 
-/* The same in short, for one of a watch's many builds. */
-void cli_print_watched_build(const cli_terminal *terminal, const json_t *result, const char *logs_command);
+/* The same in short, for one of many builds. logs_command may be NULL. */
+void cli_print_build_briefly(const cli_terminal *terminal, const json_t *result, const char *logs_command);
 void cli_print_cancel(const cli_options *options, const json_t *result);
 
 /* A line for each output added, changed and removed. */

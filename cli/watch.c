@@ -11,13 +11,12 @@
 #include <poll.h>
 #include <string.h>
 
-enum { IDLE_WAIT_MS = 60 * 1000, RIVAL_TRIES = 100, RIVAL_WAIT_MS = 20 };
+enum { IDLE_WAIT_MS = 60 * 1000, RIVAL_TRIES = 30, RIVAL_WAIT_MS = 100 };
 
 typedef struct {
     const cli_options *options;
     const char *root, *logs_command; /* printable */
     cli_progress progress;
-    bool answered; /* a daemon has taken the request */
     bool announced;
     bool ended;
     snax_exit exit;
@@ -45,7 +44,7 @@ static void show_built(watch *self, json_t *event)
         cli_print(&terminal, STYLE_BAD, "snax:");
         fprintf(stderr, " %s\n", cli_text(&scratch, error, "message"));
     } else if (did_something) {
-        cli_print_watched_build(&terminal, result, self->logs_command);
+        cli_print_build_briefly(&terminal, result, self->logs_command);
     }
     if (!self->announced && !cli_was_interrupted())
         fprintf(stderr, "Watching %s; Ctrl-C stops.\n", self->root);
@@ -61,7 +60,6 @@ static int take_event(watch *self, json_t *event, snax_error *error)
     const char *kind = snax_json_string(event, "event");
     if (strcmp(kind, "error") == 0)
         return snax_error_set(error, snax_json_string(event, "code"), "%s", snax_json_string(event, "message"));
-    self->answered = true;
     if (strcmp(kind, "result") == 0) {
         self->ended = true;
         self->exit = (snax_exit)cli_number(event, "exit");
@@ -103,30 +101,27 @@ static int start_daemon(cli_connection *out, const cli_options *options, const c
     return cli_connection_start(out, options->arena, argv, error);
 }
 
-/* A daemon that started at the same moment holds the lock a little before it listens. */
-static bool join_rival(cli_connection *out, const char *state)
-{
-    for (int tries = 0; tries < RIVAL_TRIES; tries++) {
-        if (cli_connection_join(out, state))
-            return true;
-        poll(NULL, 0, RIVAL_WAIT_MS);
-    }
-    return false;
-}
-
-static int watch_through_daemon(watch *self, const cli_place *place, const json_t *request, snax_error *error)
+static int try_to_watch(watch *self, const cli_place *place, const json_t *request, snax_error *error)
 {
     cli_connection connection;
-    if (!cli_connection_join(&connection, place->state)) {
-        if (start_daemon(&connection, self->options, place, error) < 0)
-            return -1;
-        int rc = follow(self, &connection, request, error);
-        if (rc == 0 || self->answered || cli_was_interrupted() || !join_rival(&connection, place->state))
-            return rc;
-    }
-    if (cli_options_has(self->options, FLAG_LISTEN))
+    bool joined = cli_connection_join(&connection, place->state);
+    if (!joined && start_daemon(&connection, self->options, place, error) < 0)
+        return -1;
+    if (joined && cli_options_has(self->options, FLAG_LISTEN))
         fputs("snax: a daemon is running here already and keeps its own address, so --listen is not used\n", stderr);
     return follow(self, &connection, request, error);
+}
+
+/* A daemon that is starting or stopping holds the lock without listening. */
+static int watch_through_daemon(watch *self, const cli_place *place, const json_t *request, snax_error *error)
+{
+    int rc = try_to_watch(self, place, request, error);
+    for (int tries = 0; tries < RIVAL_TRIES && rc < 0 && snax_error_is(error, "running") && !cli_was_interrupted();
+         tries++) {
+        poll(NULL, 0, RIVAL_WAIT_MS);
+        rc = try_to_watch(self, place, request, error);
+    }
+    return rc;
 }
 
 int cli_watch(snax_exit *out, const cli_options *options, const cli_place *place, snax_error *error)

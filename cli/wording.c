@@ -5,7 +5,9 @@
 #include "base/path.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 const char *cli_value_text(snax_arena *arena, const json_t *value)
@@ -65,6 +67,17 @@ double cli_seconds(const json_t *object)
 long long cli_length(const json_t *object, const char *key)
 {
     return (long long)json_array_size(json_object_get(object, key));
+}
+
+const char *cli_shell_word(snax_arena *arena, const char *word)
+{
+    bool plain = true;
+    const char *quoted = "";
+    for (const char *c = word; *c; c++) {
+        plain = plain && (isalnum((unsigned char)*c) || strchr("-_./+:@=", *c));
+        quoted = snax_arena_format(arena, *c == '\'' ? "%s'\\'%c" : "%s%c", quoted, *c);
+    }
+    return plain ? word : snax_arena_format(arena, "'%s'", quoted);
 }
 
 const char *cli_count_text(snax_arena *arena, long long count, const char *noun)

@@ -24,3 +24,6 @@ const char *cli_size_text(snax_arena *arena, long long bytes);
 const char *cli_duration_text(snax_arena *arena, double seconds);
 /* An ISO 8601 time in UTC, as local time. */
 const char *cli_time_text(snax_arena *arena, const char *utc);
+
+/* Any text but the empty one, quoted for a shell if it needs to be. Not made printable. */
+const char *cli_shell_word(snax_arena *arena, const char *word);

@@ -1,0 +1,20 @@
+/* repository.h: where git keeps a project's hooks. It asks git itself, which alone knows all of its settings. */
+#pragma once
+
+#include "base/error.h"
+#include "base/memory.h"
+
+/* Absolute, with no link in them. */
+typedef struct {
+    bool bare;
+    const char *top;    /* where hooks run: the work tree's top, or the bare repository */
+    const char *own;    /* this work tree's git folder */
+    const char *common; /* the git folder that all work trees share */
+    const char *hooks;  /* need not exist */
+} cli_repository;
+
+/* Takes out of the environment what git puts there for a hook, which would misdirect any later use of git. */
+void cli_drop_git_variables(void);
+
+int cli_repository_find(cli_repository *out, snax_arena *arena, const char *root, snax_error *error);
+bool cli_repository_is_rebasing(snax_arena *arena, const char *root);
