@@ -6,8 +6,7 @@ info:
     The HTTP API of `snaxd`. http.md explains tokens, proxies, webhooks and limits.
 
     Members may be added to any object, so ignore those you do not know. A list comes in pages: pass a reply's `next`
-    as `cursor`, with the other parameters unchanged, until `next` is null. Every GET but the event stream answers
-    HEAD too.
+    as `cursor`, with the other parameters unchanged, until `next` is null. Every GET answers HEAD too.
 servers:
   - url: http://127.0.0.1:7629
 security:
@@ -452,7 +451,11 @@ components:
     ProblemTotals:
       type: object
       required: [failures, blocked, warnings, stale]
-      properties: {failures: {type: integer}, blocked: {type: integer}, warnings: {type: integer}, stale: {type: integer}}
+      properties:
+        failures: {type: integer}
+        blocked: {type: integer}
+        warnings: {type: integer}
+        stale: {type: integer}
 
     Progress:
       type: object
@@ -498,7 +501,7 @@ components:
 
     Run:
       $ref: "#/components/schemas/RunHeading"
-      required: [schema, added, changed, removed, failures, warnings, blocked, stale, unmatched, pending]
+      required: [schema, added, changed, removed, failures, warnings, blocked, stale, unmatched, pending, size_change]
       properties:
         schema: {const: 1}
         added: {$ref: "#/components/schemas/Paths"}
@@ -516,6 +519,7 @@ components:
             required: [kind, count]
             properties: {kind: {type: string}, count: {type: integer}}
         pending: {type: integer, description: Units of work left for a later run.}
+        size_change: {type: integer, description: In bytes.}
         totals:
           description: With `brief`, the lists' whole lengths.
           $ref: "#/components/schemas/ProblemTotals"
@@ -592,7 +596,7 @@ components:
         - type: object
           required: [event]
           properties: {event: {enum: [ready, resync]}}
-        - description: "`queued` comes again when a request merges into the run."
+        - description: "`queued` comes again when a request that merges into the run changes it."
           $ref: "#/components/schemas/RunSummary"
           required: [event]
           properties: {event: {enum: [queued, started, finished]}}

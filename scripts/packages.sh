@@ -36,6 +36,9 @@ test   python3-pil           python   PIL
 test   chromium              program  chromium
 test   chromium-driver       program  chromedriver
 test   python3-selenium      python   selenium
+test   python3-yaml          python   yaml
+test   python3-jsonschema    python   jsonschema
+test   python3-prometheus-client python prometheus_client
 lint   libcmocka-dev         library  cmocka
 lint   clang-format          program  clang-format
 lint   clang-tidy            program  clang-tidy

@@ -80,7 +80,7 @@ snax_follower snax_follower_start(const snax_backlog *backlog, const char *last_
     return known ? (snax_follower){.next = (uint64_t)number + 1} : start_at_end(backlog, "resync");
 }
 
-static bool has_message(snax_follower *follower, const snax_backlog *backlog)
+static const snax_buffer *current_text(snax_follower *follower, const snax_backlog *backlog)
 {
     if (!follower->message && follower->next < backlog->first) {
         *follower = start_at_end(backlog, "resync");
@@ -88,14 +88,14 @@ static bool has_message(snax_follower *follower, const snax_backlog *backlog)
         follower->message = backlog->ring[follower->next++ % SNAX_BACKLOG_EVENTS];
         follower->message->holders++;
     }
-    return follower->message != NULL;
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the ring is a holder too, so no follower frees what is in it */
+    return follower->message ? &follower->message->text : NULL;
 }
 
 size_t snax_follower_read(char *out, size_t room, snax_follower *follower, const snax_backlog *backlog)
 {
     size_t copied = 0;
-    while (copied < room && has_message(follower, backlog)) {
-        const snax_buffer *text = &follower->message->text;
+    for (const snax_buffer *text; copied < room && (text = current_text(follower, backlog));) {
         size_t left = text->len - follower->offset;
         size_t size = left < room - copied ? left : room - copied;
         memcpy(out + copied, text->data + follower->offset, size);
