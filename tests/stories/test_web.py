@@ -84,6 +84,17 @@ def test_a_broken_asset_shows_its_cause_fix_and_log_until_it_is_mended(page, dae
     page.see("No problems")
 
 
+def test_the_first_view_puts_a_new_failure_before_old_ones(page, daemon, repo):
+    commit_texts(repo, barn="broken", inn="broken", mill="broken", well="well")
+    server = built(daemon, repo)
+    commit_texts(repo, well="broken")
+    server.wait(server.submit())
+    page.open(server.link)
+    assert page.texts("article h3") == ["well.txt", "barn.txt", "inn.txt"]
+    page.press("All 4 failures")
+    page.see("mill.txt", "article")
+
+
 def test_a_broken_graph_is_explained_on_the_first_view(page, daemon, repo):
     commit_texts(repo, '<File filename="*.txt" builder="cpoy"/>', inn="inn")
     page.open(built(daemon, repo).link)

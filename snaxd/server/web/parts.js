@@ -53,12 +53,14 @@ export function emptyState(name, title, advice, tone = "neutral") {
 }
 
 /**
- * A path, with its folder dimmed.
+ * A path that wraps at its slashes, with its folders dimmed.
  * @param {string} path
  */
 export function pathText(path) {
-    const name = path.lastIndexOf("/") + 1;
-    return html("span", { class: "path" }, html("span", { class: "folder" }, path.slice(0, name)), path.slice(name));
+    const folders = path.split("/");
+    const name = folders.pop();
+    const steps = folders.flatMap((folder) => [`${folder}/`, html("wbr")]);
+    return html("span", { class: "path" }, html("span", { class: "folder" }, steps), name);
 }
 
 /** @param {string | null} time */

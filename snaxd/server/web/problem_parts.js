@@ -19,11 +19,33 @@ const KINDS = {
 };
 
 /**
+ * Messages put commands in backticks.
+ * @param {string} text
+ */
+function withCode(text) {
+    return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? html("code", {}, part) : part));
+}
+
+/**
+ * Rewords a message that was written to follow a file's name in a terminal.
+ * @param {Problem} problem
+ */
+function explain({ message, builder, log }) {
+    const { cause, fix } = causeAndFix(message);
+    const sentence = cause.replace(/^(is|has) /, "it $1 ");
+    const startsWithProgram = builder === "command" && !/^(it|the) /.test(sentence);
+    return {
+        cause: startsWithProgram ? sentence : capitalised(sentence),
+        fix: log && fix.startsWith("`snax failures`") ? "See what the tool printed, below" : capitalised(fix),
+    };
+}
+
+/**
  * @param {ProblemKind} kind
  * @param {Problem} problem
  */
 export function problemCard(kind, problem) {
-    const { cause, fix } = causeAndFix(problem.message);
+    const { cause, fix } = explain(problem);
     const heading = html(
         "div",
         { class: "row" },
@@ -34,8 +56,8 @@ export function problemCard(kind, problem) {
     const explanation = html(
         "dl",
         {},
-        [html("dt", {}, "Cause"), html("dd", {}, capitalised(cause))],
-        fix && [html("dt", {}, "Fix"), html("dd", {}, capitalised(fix))]
+        [html("dt", {}, "Cause"), html("dd", {}, withCode(cause))],
+        fix && [html("dt", {}, "Fix"), html("dd", {}, withCode(fix))]
     );
     const log = problem.log && foldedLog("The tool’s log", problem.log, kind === "failures");
     const attributes = { class: `card problem ${KINDS[kind].tone}`, "data-key": problem.source };

@@ -1,4 +1,4 @@
-// Shows the view that the address's fragment names. A new view is a module and a line in ROUTES.
+// Shows the view that the address names. A new view is a module, a line in ROUTES, and a line in web.c.
 import { ApiError } from "./api.js";
 import { byId, html, update } from "./dom.js";
 import { capitalised, count } from "./format.js";
@@ -92,7 +92,7 @@ async function reload() {
 
 /** @param {Snapshot} latest */
 export function showView(latest) {
-    if (snapshot && snapshot.folder?.id !== latest.folder?.id) {
+    if (snapshot?.folder && snapshot.folder.id !== latest.folder?.id) {
         current = route(); // a list's place in one folder means nothing in another
     }
     snapshot = latest;

@@ -93,10 +93,10 @@ const COLUMNS = [
     { title: "Run", class: "narrow", cell: (run) => runLink(run.run) },
     { title: "Status", class: "narrow", cell: (run) => statusBadge(run.status) },
     { title: "Commit", class: "wide", cell: commitCell },
-    { title: "Started", class: "narrow secondary", cell: (run) => run.status !== "queued" && timeText(run.started) },
-    { title: "Duration", class: "number secondary", cell: (run) => !isLive(run) && duration(run.seconds) },
+    { title: "Started", class: "narrow optional", cell: (run) => run.status !== "queued" && timeText(run.started) },
+    { title: "Duration", class: "number secondary", cell: (run) => run.seconds > 0 && duration(run.seconds) },
     { title: "Files", class: "number optional", cell: (run) => !isLive(run) && changesCell(run) },
-    { title: "Size change", class: "number optional", cell: (run) => !isLive(run) && sizeChange(run.size_change) },
+    { title: "Size change", class: "number secondary", cell: (run) => !isLive(run) && sizeChange(run.size_change) },
 ];
 
 /** @param {RunSummary[]} runs */

@@ -71,6 +71,7 @@ export function showToolbar({ status, folder }) {
     for (const control of form.elements) {
         control.toggleAttribute("disabled", readOnly);
     }
+    form.classList.toggle("read-only", readOnly);
     byId("read-only", HTMLElement).hidden = !readOnly;
     update(byId("project", HTMLElement), status.project);
     byId("toolbar", HTMLElement).hidden = false;

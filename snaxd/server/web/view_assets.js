@@ -14,10 +14,21 @@ function downloadLink({ path, url }) {
     return html("a", { href, download: "", "aria-label": `Download ${path}` }, icon("download"), label);
 }
 
+/** @param {Output} output */
+function fileCell({ path, source, stale }) {
+    const folder = path.slice(0, path.lastIndexOf("/") + 1);
+    // Most outputs are named after their source, which then goes without saying.
+    const origin = !path.startsWith(source) && [" from ", pathText(source)];
+    return [
+        html("span", { class: "path file-name" }, path.slice(folder.length)),
+        stale && badge("warn", "stale"),
+        html("div", { class: "detail" }, pathText(folder), origin),
+    ];
+}
+
 /** @type {import("./parts.js").Column<Output>[]} */
 const COLUMNS = [
-    { title: "File", class: "wide", cell: (output) => [pathText(output.path), output.stale && badge("warn", "stale")] },
-    { title: "Source", class: "wide optional muted", cell: (output) => pathText(output.source) },
+    { title: "File", class: "wide", cell: fileCell },
     { title: "Builder", class: "narrow secondary", cell: (output) => output.builder },
     { title: "Size", class: "number", cell: (output) => size(output.size) },
     { title: "Get", class: "narrow", cell: downloadLink },

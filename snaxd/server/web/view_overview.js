@@ -7,6 +7,7 @@ import { problemCard } from "./problem_parts.js";
 import { isLive, runLink, runSubject, runTable } from "./run_parts.js";
 
 const FAILURES_SHOWN = 3;
+const FAILURES_COMPARED = 100;
 const RUNS_SHOWN = 6;
 
 /** @typedef {{tone: Tone, icon: import("./parts.js").IconName, title: string}} Headline */
@@ -76,7 +77,7 @@ export function overview() {
         const { folder, runs } = snapshot;
         /** @type {[{problems: Problem[]}, {total: number, total_size: number}, Run | undefined]} */
         const [{ problems }, outputs, unstarted] = await Promise.all([
-            get("failures", { folder: folder?.id, limit: FAILURES_SHOWN }, signal),
+            get("failures", { folder: folder?.id, limit: FAILURES_COMPARED }, signal),
             get("outputs", { folder: folder?.id, limit: 1 }, signal),
             runThatCouldNotStart(runs, signal),
         ]);
@@ -87,7 +88,9 @@ export function overview() {
             ["Size", size(outputs.total_size)],
             ["Warnings", html("a", { href: "#/problems" }, count(folder.totals.warnings))],
         ]);
-        const cards = [...(unstarted?.failures ?? []), ...problems].map((each) => problemCard("failures", each));
+        // Whoever has just broken something should not have to look for it behind old failures.
+        const newest = problems.sort((a, b) => (b.since ?? 0) - (a.since ?? 0)).slice(0, FAILURES_SHOWN);
+        const cards = [...(unstarted?.failures ?? []), ...newest].map((each) => problemCard("failures", each));
         const failures = folder?.totals.failures ?? 0;
         const more = failures > FAILURES_SHOWN ? `All ${plural(failures, "failure")}` : "All problems";
         const words = html("div", {}, html("h1", {}, state.title), html("div", { class: "muted" }, line));

@@ -62,7 +62,7 @@ function summary(run) {
         ["Branch", run.branch],
         ["Started", run.status !== "queued" && run.started && date(run.started)],
         ["Started by", run.origin],
-        ["Duration", ended && duration(run.seconds)],
+        ["Duration", run.seconds > 0 && duration(run.seconds)],
         ["Jobs", ended && `${count(run.jobs.ran)} ran, ${count(run.jobs.cached)} from cache`],
         ["Files", ended && (changesInWords(run.totals) || "no change")],
     ]);
@@ -98,7 +98,7 @@ function problemPage(run, kind, { limit, cursor }) {
 export function runView({ captures: [number], reload }) {
     let dryRun = false;
     const top = html("div", { class: "stack tight" });
-    const problems = problemSections(5, reload);
+    const problems = problemSections(3, reload);
 
     /** @param {Change[]} items */
     function renderChanges(items) {
@@ -148,6 +148,7 @@ export function runView({ captures: [number], reload }) {
         jobsSection.hidden = changesSection.hidden || dryRun;
     }
 
-    const element = html("div", { class: "stack" }, top, problems.elements, changesSection, jobsSection);
+    const [failures, ...lesserProblems] = problems.elements;
+    const element = html("div", { class: "stack" }, top, failures, changesSection, jobsSection, lesserProblems);
     return { title: `Run ${number}`, element, load };
 }
