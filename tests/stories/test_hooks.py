@@ -3,7 +3,9 @@
 import fcntl
 import os
 import shutil
+import socketserver
 import subprocess
+import threading
 
 import pytest
 from daemon import wait_until
@@ -298,3 +300,20 @@ def test_mistakes(project):
     project.env["GIT_CEILING_DIRECTORIES"] = str(project.root.parent)
     assert "no repository" in project.snax("hook", "install", status=2).stderr
     assert 'did you mean "install"' in project.snax("hook", "instal", status=2).stderr
+
+
+def test_a_daemon_of_another_version_is_reported_and_loses_no_commit(clone, monkeypatch):
+    class Outdated(socketserver.StreamRequestHandler):
+        def handle(self):
+            self.rfile.readline()
+            self.wfile.write(b'{"event": "error", "code": "version", "message": "restart snaxd"}\n')
+
+    clone.snax("hook", "install")
+    monkeypatch.chdir(clone.write(".snax/.gitignore", "*\n").parent)
+    with socketserver.UnixStreamServer("snax.sock", Outdated) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        assert clone.snax("build", status=2).stderr == "snax: restart snaxd\n"
+        change(clone, "two")
+        settle(clone)
+        server.shutdown()
+    assert clone.outputs() == {"a.txt": b"two"} and "restart snaxd" in (clone.root / ".snax/hook.log").read_text()

@@ -295,6 +295,22 @@ def test_a_dead_socket_means_no_daemon(notes, monkeypatch):
     assert notes.build()["status"] == "ok"
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can listen as another user")
+def test_another_users_socket_is_told_nothing(notes, monkeypatch):
+    notes.build()
+    monkeypatch.chdir(notes.root / ".snax")
+    with socket.socket(socket.AF_UNIX) as foreign:
+        foreign.bind("snax.sock")
+        os.seteuid(65534)
+        try:
+            foreign.listen()
+        finally:
+            os.seteuid(0)
+        assert notes.build()["status"] == "ok"
+        with foreign.accept()[0] as caller:
+            assert caller.recv(1) == b""
+
+
 def test_the_example_client_reloads_what_changed(notes, watch):
     watching = watch(notes, flags=("--listen", "127.0.0.1:0"))
     link = watching.stderr.read_text().split("listening on ")[1].split()[0]
