@@ -92,20 +92,39 @@ static int follow(watch *self, cli_connection *connection, const json_t *request
     return rc;
 }
 
-static int start_daemon(cli_connection *out, const cli_options *options, const cli_place *place, snax_error *error)
+/* The daemon gets the watch's own flags, so that its page and the hooks build the same graph into the same folder. */
+static int start_daemon(cli_connection *out, const cli_options *options, const cli_place *place, const json_t *request,
+                        snax_error *error)
 {
+    snax_arena *arena = options->arena;
+    const json_t *plugins = json_object_get(request, "plugins");
     const char *listen = cli_options_value(options, FLAG_LISTEN);
-    const char *argv[] = {
-        "snaxd", "-C", place->root, "--state", place->state, SNAX_ATTACHED_FLAG, listen ? "--listen" : NULL,
-        listen,  NULL};
-    return cli_connection_start(out, options->arena, argv, error);
+    const char *graph = snax_json_to_path(arena, json_object_get(request, "graph"));
+    const char *folder =
+        cli_options_has(options, FLAG_TARGET) ? NULL : snax_json_to_path(arena, json_object_get(request, "out"));
+    const char *const flags[][2] = {
+        {"-C", place->root}, {"--state", place->state}, {"--listen", listen}, {"--graph", graph}, {"--out", folder}};
+    snax_strings argv = {0};
+    SNAX_PUSH(arena, argv, "snaxd");
+    SNAX_PUSH(arena, argv, SNAX_ATTACHED_FLAG);
+    for (size_t i = 0; i < SNAX_COUNT(flags); i++) {
+        if (flags[i][1]) {
+            SNAX_PUSH(arena, argv, flags[i][0]);
+            SNAX_PUSH(arena, argv, flags[i][1]);
+        }
+    }
+    for (size_t i = 0; i < json_array_size(plugins); i++)
+        SNAX_PUSH(arena, argv,
+                  snax_arena_format(arena, "--plugin=%s", snax_json_to_path(arena, json_array_get(plugins, i))));
+    SNAX_PUSH(arena, argv, NULL);
+    return cli_connection_start(out, arena, argv.items, error);
 }
 
 static int try_to_watch(watch *self, const cli_place *place, const json_t *request, snax_error *error)
 {
     cli_connection connection;
     bool joined = cli_connection_join(&connection, place->state);
-    if (!joined && start_daemon(&connection, self->options, place, error) < 0)
+    if (!joined && start_daemon(&connection, self->options, place, request, error) < 0)
         return -1;
     if (joined && cli_options_has(self->options, FLAG_LISTEN))
         fputs("snax: a daemon is running here already and keeps its own address, so --listen is not used\n", stderr);

@@ -106,6 +106,10 @@ static int prepare(build *self, snax_error *error)
         snax_cache_take_stock(run->cache);
 
     begin_history(self, snax_project_relative(request, run->project.out));
+    if (request->announce && self->row.commit)
+        snax_session_emit(run->session,
+                          json_pack("{sssssoso}", "event", "commit", "commit", self->row.commit, "author",
+                                    snax_json_text(self->row.author), "subject", snax_json_text(self->row.subject)));
     run->folder.path = run->project.out;
     run->folder.saved = snax_arena_format(run->arena, "%s/saved/run-%lld", request->state, (long long)run->number);
     if (snax_output_folder_open(&run->folder, error) < 0 || snax_limit_run(run, error) < 0)

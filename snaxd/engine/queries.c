@@ -5,8 +5,6 @@
 #include "engine/report.h"
 #include "store/claims.h"
 
-#include <string.h>
-
 enum { DEFAULT_LOG_LENGTH = 20 };
 
 typedef int query(snax_session *session, snax_store *store, snax_error *error);
@@ -35,18 +33,6 @@ static int list_runs(snax_session *session, snax_store *store, snax_error *error
     return json_object_set_new(session->result, "runs", list);
 }
 
-static json_t *describe_job(snax_arena *arena, const snax_run_job *job)
-{
-    json_t *reads = json_array();
-    char *rest = snax_arena_strdup(arena, job->reads);
-    for (const char *line; (line = strsep(&rest, "\n")) && *line;)
-        json_array_append_new(reads, snax_json_text(line));
-    return json_pack("{sosososososfsoso*}", "source", snax_json_text(job->source), "input", snax_json_text(job->input),
-                     "builder", snax_json_text(job->builder), "outcome", snax_json_text(job->outcome), "reason",
-                     snax_json_text(job->reason), "seconds", job->seconds, "reads", reads, "log",
-                     job->log ? snax_json_text(job->log) : NULL);
-}
-
 static int show_run(snax_session *session, snax_store *store, snax_error *error)
 {
     int64_t wanted = session->request->run;
@@ -56,7 +42,7 @@ static int show_run(snax_session *session, snax_store *store, snax_error *error)
     snax_run_jobs jobs = snax_history_jobs(&session->arena, store);
     json_t *list = json_array();
     SNAX_EACH (job, jobs)
-        json_array_append_new(list, describe_job(&session->arena, job));
+        json_array_append_new(list, snax_report_job(&session->arena, job));
     return json_object_set_new(session->result, "job_list", list);
 }
 

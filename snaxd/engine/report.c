@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 
+#include <string.h>
 #include <time.h>
 
 json_t *snax_report_folder(const snax_request *request, const char *stored)
@@ -61,17 +62,27 @@ json_t *snax_report_problem(const snax_problem *problem)
                      snax_json_text(problem->message), "log", problem->log ? snax_json_text(problem->log) : NULL);
 }
 
+json_t *snax_report_job(snax_arena *arena, const snax_run_job *job)
+{
+    json_t *reads = json_array();
+    char *rest = snax_arena_strdup(arena, job->reads);
+    for (const char *line; (line = strsep(&rest, "\n")) && *line;)
+        json_array_append_new(reads, snax_json_text(line));
+    return json_pack("{sosososososfsoso*}", "source", snax_json_text(job->source), "input", snax_json_text(job->input),
+                     "builder", snax_json_text(job->builder), "outcome", snax_json_text(job->outcome), "reason",
+                     snax_json_text(job->reason), "seconds", job->seconds, "reads", reads, "log",
+                     job->log ? snax_json_text(job->log) : NULL);
+}
+
 void snax_report_problems(json_t *object, const snax_problems *problems)
 {
-    static const char *const keys[] = {
-        [SNAX_FAILURE] = "failures", [SNAX_WARNING] = "warnings", [SNAX_BLOCKED] = "blocked", [SNAX_STALE] = "stale"};
-    for (size_t kind = 0; kind < SNAX_COUNT(keys); kind++) {
+    for (size_t kind = 0; kind < SNAX_PROBLEM_KINDS; kind++) {
         json_t *list = json_array();
         SNAX_EACH (problem, *problems)
             if (problem->kind == kind)
                 json_array_append_new(list, kind == SNAX_STALE ? snax_json_text(problem->source)
                                                                : snax_report_problem(problem));
-        json_object_set_new(object, keys[kind], list);
+        json_object_set_new(object, snax_problem_kind_names[kind], list);
     }
 }
 

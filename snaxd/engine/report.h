@@ -15,6 +15,7 @@ void snax_report_run(json_t *object, const snax_request *request, snax_store *st
  * there is none. */
 bool snax_report_stored_run(json_t *object, const snax_request *request, snax_store *store, int64_t number);
 json_t *snax_report_problem(const snax_problem *problem);
+json_t *snax_report_job(snax_arena *arena, const snax_run_job *job);
 json_t *snax_report_unmatched(const snax_kind_counts *kinds);
 /* An output folder's absolute path, from the store's name for it. */
 json_t *snax_report_folder(const snax_request *request, const char *stored);

@@ -31,7 +31,7 @@ typedef struct {
     const char *origin;    /* who asked, for the history */
     bool routed; /* commit must be one that allow_refs allows, and its branch has an output folder of its own */
     bool fetch;
-    bool announce; /* send "published" events */
+    bool announce; /* send "published" events, and {"event": "commit", "commit", "author", "subject"} */
     bool watched; /* a watcher reports every change: leave old failures be, and leave no trace if nothing comes of it */
 } snax_request;
 

@@ -139,6 +139,10 @@ static void on_engine_event(void *context, json_t *event)
         run_next(service);
         return;
     }
+    if (strcmp(kind, "commit") == 0) {
+        ticket->commit = event;
+        return;
+    }
     if (is_job || is_published)
         announce_start(service, ticket);
     if (strcmp(kind, "progress") == 0) {

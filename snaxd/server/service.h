@@ -21,7 +21,7 @@ typedef struct {
 
 /* Gets every event, which it must not change or keep. "event" and "run" are in each; by "event":
  *
- *   queued, started, finished   the run's summary: see snax_service_list. queued comes again when a request merges
+ *   queued, started, finished   the run's summary: see snax_service_list. queued comes again if a merge changes it
  *   progress                    "phase", "done", "total", "current"
  *   published                   "out", "target", and the paths "added", "changed" and "removed", now on disk
  *   notice                      "message"

@@ -1,6 +1,7 @@
 #include "server/socket.h"
 
 #include "base/protocol.h"
+#include "base/stream.h"
 #include "server/ticket.h"
 #include "server/watch.h"
 
@@ -33,11 +34,6 @@ struct snax_socket {
     int state;
     client *clients;
 };
-
-typedef struct {
-    uv_write_t request;
-    snax_buffer line;
-} pending_write;
 
 static void on_closed(uv_handle_t *handle)
 {
@@ -77,24 +73,16 @@ static void dismiss(client *self, bool flush)
         uv_close((uv_handle_t *)&self->pipe, on_closed);
 }
 
-static void on_written(uv_write_t *request, int status)
-{
-    (void)status; /* a client that has left is noticed by reading */
-    pending_write *write = (pending_write *)request;
-    snax_buffer_free(&write->line);
-    free(write);
-}
-
 static void send_event(void *context, json_t *event)
 {
     client *self = context;
     uv_stream_t *stream = (uv_stream_t *)&self->pipe;
-    pending_write *write = snax_alloc(sizeof *write);
-    snax_json_add_line(&write->line, event);
+    snax_buffer line = {0};
+    if (uv_stream_get_write_queue_size(stream) <= MAX_UNSENT) {
+        snax_json_add_line(&line, event);
+        snax_stream_send(stream, &line);
+    }
     json_decref(event);
-    if (uv_stream_get_write_queue_size(stream) > MAX_UNSENT ||
-        uv_write(&write->request, stream, &(uv_buf_t){write->line.data, write->line.len}, 1, on_written) < 0)
-        on_written(&write->request, 0);
 }
 
 static void end_with(client *self, json_t *event)

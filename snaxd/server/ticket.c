@@ -79,6 +79,7 @@ snax_ticket *snax_ticket_parse(const snax_request *defaults, const json_t *messa
 
 void snax_ticket_free(snax_ticket *ticket)
 {
+    json_decref(ticket->commit);
     json_decref(ticket->progress);
     snax_arena_free(&ticket->arena);
     free(ticket);
@@ -102,6 +103,7 @@ json_t *snax_ticket_report(const snax_ticket *ticket, const char *status, const 
     snax_run_row row = row_of(ticket, status);
     row.failed = error != NULL;
     snax_report_run(report, &ticket->request, NULL, &row);
+    json_object_update_existing(report, ticket->commit);
     if (error)
         json_array_append_new(
             json_object_get(report, "failures"),
@@ -114,6 +116,7 @@ json_t *snax_ticket_summary(const snax_ticket *ticket, const char *status)
     snax_run_row row = row_of(ticket, status);
     json_t *summary = snax_report_summary(&ticket->request, &row);
     json_t *progress = json_copy(ticket->progress);
+    json_object_update_existing(summary, ticket->commit);
     json_object_del(progress, "event");
     json_object_del(progress, "run");
     if (progress)

@@ -12,6 +12,7 @@ typedef struct snax_ticket {
     bool durable;           /* it is in queue.db, and nobody waits for it */
     snax_listener listener; /* of the client that waits; on_event is NULL if there is none */
     bool announced;         /* subscribers have heard of it */
+    json_t *commit;         /* its commit event, once it knows what it builds */
     json_t *progress;       /* its last progress event */
 } snax_ticket;
 

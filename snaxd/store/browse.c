@@ -5,9 +5,6 @@
 
 #include <string.h>
 
-const char *const snax_problem_kind_names[SNAX_PROBLEM_KINDS] = {
-    [SNAX_FAILURE] = "failures", [SNAX_WARNING] = "warnings", [SNAX_BLOCKED] = "blocked", [SNAX_STALE] = "stale"};
-
 /* A page's query asks for one row more than its limit, to learn whether another page follows. */
 static bool next_on_page(snax_store *store, sqlite3_stmt *rows, snax_page *page, size_t count)
 {
@@ -122,7 +119,7 @@ snax_problem_rows snax_browse_problems(snax_arena *arena, snax_store *store, sna
                                 snax_column_copy(arena, rows, 2),
                                 snax_column_copy(arena, rows, 3),
                                 snax_column_copy(arena, rows, 4)};
-        page->after = (snax_place){snax_column_number(rows, 5), problem.source};
+        page->after = (snax_page_mark){snax_column_number(rows, 5), problem.source};
         SNAX_PUSH(arena, problems, (snax_problem_row){problem, snax_column_number(rows, 6)});
     }
     return problems;

@@ -3,19 +3,14 @@
 
 #include "store/history.h"
 
-enum { SNAX_PROBLEM_KINDS = SNAX_STALE + 1 };
-
-/* As in `failures --json`. */
-extern const char *const snax_problem_kind_names[SNAX_PROBLEM_KINDS];
-
 /* A place in a list, which stays good while the list changes. {0, ""} is before its first item. */
 typedef struct {
     int64_t number;
     const char *text;
-} snax_place;
+} snax_page_mark;
 
 typedef struct {
-    snax_place after; /* in: where the page starts. Out: where the next one does */
+    snax_page_mark after; /* in: where the page starts. Out: where the next one does */
     size_t limit;
     bool more;     /* out */
     int64_t total; /* out: the items on all pages */

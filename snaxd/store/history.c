@@ -6,6 +6,9 @@
 #define PROBLEMS "SELECT kind, source, builder, code, message, log, id FROM problems "
 #define OPEN_PROBLEMS PROBLEMS "INDEXED BY open_problems WHERE folder = ?1 AND until IS NULL "
 
+const char *const snax_problem_kind_names[SNAX_PROBLEM_KINDS] = {
+    [SNAX_FAILURE] = "failures", [SNAX_WARNING] = "warnings", [SNAX_BLOCKED] = "blocked", [SNAX_STALE] = "stale"};
+
 void snax_history_begin(snax_store *store, const snax_run_row *run)
 {
     EXECUTE(store->sql, "UPDATE runs SET status = 'cancelled' WHERE status = 'running'", NONE);

@@ -6,6 +6,11 @@
 /* The numbers of both enums are stored. */
 typedef enum { SNAX_FAILURE, SNAX_WARNING, SNAX_BLOCKED, SNAX_STALE } snax_problem_kind;
 
+enum { SNAX_PROBLEM_KINDS = SNAX_STALE + 1 };
+
+/* As in `failures --json`. */
+extern const char *const snax_problem_kind_names[SNAX_PROBLEM_KINDS];
+
 /* Who found a problem. Each replaces only its own findings. */
 typedef enum {
     SNAX_FROM_CHECK,     /* of a unit */

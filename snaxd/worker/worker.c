@@ -1,5 +1,6 @@
 #include "worker/worker.h"
 
+#include "base/stream.h"
 #include "worker/usage.h"
 
 #include <fcntl.h>
@@ -24,11 +25,6 @@ struct snax_worker {
     bool exited;
     int status, signal;
 };
-
-typedef struct {
-    uv_write_t request;
-    snax_buffer frames;
-} pending_write;
 
 static void on_closed(uv_handle_t *handle)
 {
@@ -206,22 +202,9 @@ void *snax_worker_owner(const snax_worker *worker)
     return worker->owner;
 }
 
-static void on_written(uv_write_t *request, int status)
-{
-    (void)status; /* a write fails when the worker has died, which its exit reports */
-    pending_write *write = (pending_write *)request;
-    snax_buffer_free(&write->frames);
-    free(write);
-}
-
 void snax_worker_send(snax_worker *worker, snax_buffer *frames)
 {
-    pending_write *write = snax_alloc(sizeof *write);
-    write->frames = *frames;
-    *frames = (snax_buffer){0};
-    uv_buf_t buffer = {write->frames.data, write->frames.len};
-    if (uv_write(&write->request, (uv_stream_t *)&worker->channel, &buffer, 1, on_written) < 0)
-        on_written(&write->request, 0);
+    snax_stream_send((uv_stream_t *)&worker->channel, frames);
 }
 
 uint64_t snax_worker_memory(const snax_worker *worker)

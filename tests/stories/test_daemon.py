@@ -81,6 +81,7 @@ def test_requests_for_one_branch_merge_and_a_full_rebuild_is_kept(repo, gate, da
     server = daemon(repo)
     running = server.submit()
     gate.wait_for_a_job()
+    wait_until(lambda: server.call(f"builds/{running}")["subject"] == "Change the art", "its commit to be shown")
     waiting = server.submit(commit="main")
     assert waiting != running
     assert server.submit(commit="refs/heads/main", full=True) == waiting

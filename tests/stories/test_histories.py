@@ -17,6 +17,7 @@ grep -q BROKEN "$1" && { echo "error: broken level"; exit 1; }
 while read -r name text; do
     case $text in
     *.inc) cat "$text" 2>/dev/null || echo "no $text" ;;
+    list) find . -name '*.inc' | sort ;;
     *) echo "$text" ;;
     esac >"$2/$name.part"
 done <"$1"
@@ -85,7 +86,7 @@ class History:
             return f"text {self.random.randrange(3)}\n"
         stem = os.path.basename(path).split(".")[0]
         names = {self.random.choice("xyz") + (stem if self.random.random() < 0.85 else "shared") for _ in range(3)}
-        texts = ["red", "green", self.some(".inc") or "blue", self.new_path(".inc")]
+        texts = ["red", "list", self.some(".inc") or "blue", self.new_path(".inc")]
         return "".join(f"{name} {self.random.choice(texts)}\n" for name in sorted(names))
 
     def add(self):
@@ -146,11 +147,21 @@ class History:
         path = self.some() or "a"
         self.repo.build(path, *self.random.choice([[], ["--commit", self.random.choice(self.commits)]]), status=None)
 
+    def try_and_drop(self):
+        """Builds one level against includes that the next full run never sees."""
+        self.commit()
+        self.repo.build("--commit", "HEAD", status=None)
+        for path in [*self.sources(".inc"), self.new_path(".inc")]:
+            self.repo.write(path, "on trial\n")
+        self.commit()
+        self.repo.build(self.some(".level") or "a", "--commit", "HEAD", status=None)
+        self.repo.git("reset", "-q", "--hard", "HEAD~")
+
     def step(self):
         weights = {
             self.add: 5, self.edit: 5, self.delete: 2, self.delete_folder: 1, self.rename: 2, self.branch: 2,
             self.revert: 1, self.edit_graph: 2, self.edit_tool: 1, self.break_level: 1, self.mend: 4,
-            self.damage_output: 1, self.lose_state: 1, self.build_part: 2,
+            self.damage_output: 1, self.lose_state: 1, self.build_part: 2, self.try_and_drop: 1,
         }
         actions = self.random.choices(list(weights), list(weights.values()), k=self.random.randint(1, 3))
         for action in actions:

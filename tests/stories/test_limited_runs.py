@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 
+import pytest
 from daemon import wait_until
 from nodes import changes, copy, join, node, problems, rebuilt, shout
 
@@ -65,3 +66,17 @@ def test_a_listed_file_reaches_the_links_to_it_and_no_others(project):
     assert project.outputs() == {"far.txt.up": b"THREE", "other.txt.up": b"TWO"}
     (project.root / "real.data").unlink()
     assert problems(project.build(status=1)) == [("far.txt", "symlink")]
+
+
+@pytest.mark.parametrize("trial", [{"old.inc": "edited"}, {"new.inc": "added"}, {"old.inc": None}])
+def test_what_only_a_limited_run_saw_is_undone_by_the_next_full_one(repo, trial):
+    repo.graph(node("*.txt", 'cat "$1" *.inc >"$0/out"', '<Needs filename="*.inc"/>'))
+    for path in ("a.txt", "old.inc", "other.inc"):
+        repo.write(path, path)
+    base = repo.commit()
+    repo.build("--commit", base)
+    for path, text in trial.items():
+        repo.write(path, text) if text else (repo.root / path).unlink()
+    assert changes(repo.build("a.txt", "--commit", repo.commit())) == {"changed": ["out"]}
+    assert changes(repo.build("--commit", base)) == {"changed": ["out"]}
+    repo.assert_equals_clean("--commit", base)

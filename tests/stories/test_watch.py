@@ -324,3 +324,11 @@ def test_the_example_client_reloads_what_changed(notes, watch):
             assert game.stdout.readline() == "unload a.txt.up\n"
         finally:
             game.terminate()
+
+
+def test_the_daemon_that_a_watch_starts_builds_the_watchs_graph_into_its_folder(project, watch):
+    graph = project.write("../other.xml", copy())
+    project.write("a.txt", "a")
+    watch(project, flags=("--graph", graph, "--out", "elsewhere"))
+    result = project.build("--full")
+    assert (result["out"], result["jobs"]["ran"], result["removed"]) == (str(project.root / "elsewhere"), 1, [])

@@ -187,18 +187,6 @@ static int reply_with_page(snax_exchange *exchange, const char *key, json_t *lis
                                      (json_int_t)page->total, "next", snax_reply_cursor(page)));
 }
 
-static json_t *describe_job(snax_arena *arena, const snax_run_job *job)
-{
-    json_t *reads = json_array();
-    char *rest = snax_arena_strdup(arena, job->reads);
-    for (const char *line; (line = strsep(&rest, "\n")) && *line;)
-        json_array_append_new(reads, snax_json_text(line));
-    return json_pack("{sosososososfsoso*}", "source", snax_json_text(job->source), "input", snax_json_text(job->input),
-                     "builder", snax_json_text(job->builder), "outcome", snax_json_text(job->outcome), "reason",
-                     snax_json_text(job->reason), "seconds", job->seconds, "reads", reads, "log",
-                     job->log ? snax_json_text(job->log) : NULL);
-}
-
 int snax_api_list_jobs(snax_exchange *exchange, snax_store *store, snax_error *error)
 {
     static const char *const outcomes[] = {"ran", "cached", "failed"};
@@ -210,7 +198,7 @@ int snax_api_list_jobs(snax_exchange *exchange, snax_store *store, snax_error *e
     json_t *list = json_array();
     snax_run_jobs jobs = snax_browse_jobs(&exchange->arena, store, &page, snax_exchange_parameter(exchange, "outcome"));
     SNAX_EACH (job, jobs)
-        json_array_append_new(list, describe_job(&exchange->arena, job));
+        json_array_append_new(list, snax_report_job(&exchange->arena, job));
     return reply_with_page(exchange, "jobs", list, &page);
 }
 

@@ -83,7 +83,7 @@ int snax_exchange_choice(size_t *out, snax_exchange *exchange, const char *name,
 }
 
 /* The reverse of snax_reply_cursor. */
-static bool parse_cursor(snax_place *out, snax_arena *arena, const char *cursor)
+static bool parse_cursor(snax_page_mark *out, snax_arena *arena, const char *cursor)
 {
     char *hex = snax_arena_strdup(arena, cursor);
     if (!snax_url_parse_number(&out->number, strsep(&hex, "-")))
