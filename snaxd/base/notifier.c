@@ -26,6 +26,7 @@ struct snax_notifier {
     const snax_notifier_options *options;
     int fd;
     watch *watches;
+    snax_map muted; /* a value is NULL once it has been closed */
 };
 
 static watch *find_watch(const snax_notifier *notifier, int descriptor)
@@ -158,6 +159,7 @@ void snax_notifier_close(snax_notifier *notifier)
     }
     if (notifier->fd >= 0)
         close(notifier->fd);
+    snax_map_free(&notifier->muted);
     free(notifier);
 }
 
@@ -172,12 +174,15 @@ static int take_change(snax_changes_seen *seen, snax_notifier *notifier, const c
     snax_arena scratch = {0};
     const char *path = snax_path_join(&scratch, folder, event->name);
     const char *marker = notifier->options->marker;
+    bool is_muted = snax_map_get(&notifier->muted, path);
     int rc = 0;
     if (marker && *folder && strcmp(event->name, marker) == 0) {
         snax_map_add(&seen->paths, folder);
         stop_watching(notifier, snax_path_folder(&scratch, path));
-    } else if (!is_skipped(notifier, path)) {
+    } else if (!is_skipped(notifier, path) && !(is_muted && (event->mask & IN_MODIFY))) {
         snax_map_add(&seen->paths, path);
+        if (is_muted)
+            snax_map_put(&notifier->muted, path, NULL);
         if (event->mask & IN_MODIFY)
             snax_map_add(&seen->writing, path);
         else if (!(event->mask & IN_ATTRIB) && snax_map_get(&seen->writing, path))
@@ -197,6 +202,7 @@ static int take_event(snax_changes_seen *seen, snax_notifier *notifier, const st
     watch *source = find_watch(notifier, event->wd);
     if (event->mask & IN_Q_OVERFLOW) {
         seen->overflowed = true;
+        snax_map_free(&notifier->muted);
         return watch_tree(notifier, "", error);
     }
     if (source && source->path && !*source->path && (event->mask & (IN_DELETE_SELF | IN_MOVE_SELF | IN_UNMOUNT)))
@@ -220,6 +226,11 @@ int snax_notifier_drain(snax_changes_seen *seen, snax_notifier *notifier, snax_e
         }
     }
     return rc;
+}
+
+void snax_notifier_mute(snax_notifier *notifier, const char *path)
+{
+    snax_map_add(&notifier->muted, path);
 }
 
 void snax_changes_seen_free(snax_changes_seen *seen)

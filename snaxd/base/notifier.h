@@ -27,4 +27,6 @@ void snax_notifier_close(snax_notifier *notifier);
 int snax_notifier_fd(const snax_notifier *notifier);
 /* Adds all that has happened so far, without blocking. After an error the notifier is of no more use. */
 int snax_notifier_drain(snax_changes_seen *seen, snax_notifier *notifier, snax_error *error);
+/* Says nothing more of writes to this file until it is closed. */
+void snax_notifier_mute(snax_notifier *notifier, const char *path);
 void snax_changes_seen_free(snax_changes_seen *seen);

@@ -256,8 +256,13 @@ static void record_false_start(build *self, const snax_error *error)
     if (!unattended || !run->cache)
         return;
     snax_store_roll_back(&run->store);
-    begin_history(self, "");
     add_failure(self, snax_error_is(error, "graph") ? SNAX_GRAPH_FILE : "", error->code, error->message);
+    begin_history(self, "");
+    /* The usual folder is now behind its branch, and says so until its next run. */
+    snax_store usual = run->store;
+    bool is_usual = !run->request->dry_run && (!run->request->routed || run->project.route.current);
+    if (is_usual && snax_store_choose_usual_folder(run->arena, &usual, run->request->target))
+        snax_history_set_problems(&usual, 0, SNAX_FROM_RUN, &self->problems);
     conclude(self, &later);
 }
 

@@ -68,7 +68,8 @@ static bool needs_everything(snax_run *run)
                             run->project.out);
         return true;
     }
-    return run->request->changed && !is_new && !snax_hash_equal(&facts.scope, &run->project.scope_digest);
+    return (run->request->watched || (run->request->changed && !is_new)) &&
+           !snax_hash_equal(&facts.scope, &run->project.scope_digest);
 }
 
 /* A group is made of what all its sources last gave it, so it must not be built while some of them are behind. */

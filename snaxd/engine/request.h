@@ -30,6 +30,7 @@ typedef struct {
     const char *usual_out; /* the daemon's --out */
     const char *origin;    /* who asked, for the history */
     bool routed; /* commit must be one that allow_refs allows, and its branch has an output folder of its own */
+    const char *admitted; /* that branch, if the commit was allowed when the request was accepted */
     bool fetch;
     bool announce; /* send "published" events, and {"event": "commit", "commit", "author", "subject"} */
     bool watched; /* a watcher reports every change: leave old failures be, and leave no trace if nothing comes of it */

@@ -28,9 +28,11 @@ static int usual_revision(const char **out, snax_arena *arena, const snax_ref_ru
     bool is_git;
     if (snax_refs_branches(&branches, &is_git, arena, rules, error) < 0)
         return -1;
-    if (is_git && !branches.count)
-        return snax_error_set(error, "forbidden", "no branch may be built here; correct --allow-ref");
-    *out = is_git ? branches.items[0].revision : NULL;
+    if (is_git && !branches.count && rules->allowed.count)
+        return snax_error_set(error, "forbidden",
+                              "no branch here matches --allow-ref %s; correct it, or push that branch",
+                              rules->allowed.items[0]);
+    *out = branches.count ? branches.items[0].revision : NULL;
     return 0;
 }
 
@@ -38,7 +40,7 @@ int snax_admit(snax_queued *out, snax_arena *arena, const snax_request *defaults
                bool watching, snax_error *error)
 {
     snax_ref_rules rules = rules_for(arena, defaults, submission->also_allowed);
-    snax_route route = {.is_tip = true};
+    snax_route route = {0};
     *out = (snax_queued){.commit = submission->commit,
                          .target = submission->target,
                          .origin = submission->origin,
@@ -54,9 +56,7 @@ int snax_admit(snax_queued *out, snax_arena *arena, const snax_request *defaults
                                    : snax_refs_route(&route, arena, &rules, out->commit, false, error)) < 0)
         return -1;
     out->branch = route.branch;
-    out->is_tip = route.is_tip;
-    if (route.commit && !route.is_tip) /* "main~1" means what it does now */
-        out->commit = route.commit;
+    out->commit = route.revision;
     return 0;
 }
 
@@ -74,7 +74,8 @@ snax_ticket *snax_find_merge(snax_ticket *first, const snax_queued *request)
         if (ticket->request.dry_run != request->dry_run || !same_text(ticket->request.target, request->target))
             continue;
         bool same_branch = same_text(waiting->branch, request->branch);
-        bool same_commit = waiting->is_tip ? request->is_tip : same_text(waiting->commit, request->commit);
+        /* A fetch builds the remote's commit and may fail, so it stands in for no other request. */
+        bool same_commit = same_text(waiting->commit, request->commit) && waiting->fetch == request->fetch;
         if (ticket->durable && same_branch && same_commit)
             match = ticket;
         else if (!request->dry_run && (same_branch || !waiting->branch || !request->branch))

@@ -11,9 +11,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { GOODBYE_MS = 2000 };
+#define LOCK_FILE "daemon.lock"
+
+enum { GOODBYE_MS = 2000, RESTORE_MS = 500 };
 
 static const int STOP_SIGNALS[] = {SIGTERM, SIGINT, SIGHUP};
 
@@ -21,6 +24,11 @@ typedef struct {
     uv_loop_t loop;
     uv_signal_t signals[SNAX_COUNT(STOP_SIGNALS)];
     uv_timer_t deadline;
+    int lock;
+    uv_fs_event_t lock_watch;
+    uv_timer_t restore;
+    int rc;
+    snax_error *error;
     snax_subscriber journal;
     snax_service *service;
     snax_socket *socket;
@@ -63,7 +71,7 @@ static int take_lock(int *out, const snax_request *defaults, snax_error *error)
     *out = -1;
     if (access(defaults->root, R_OK) < 0)
         return snax_error_from_errno(error, "cannot open the project %s", defaults->root);
-    if (snax_state_open_lock(out, defaults->state, "daemon.lock", error) < 0)
+    if (snax_state_open_lock(out, defaults->state, LOCK_FILE, error) < 0)
         return -1;
     if (flock(*out, LOCK_EX | LOCK_NB) == 0)
         return 0;
@@ -72,6 +80,42 @@ static int take_lock(int *out, const snax_request *defaults, snax_error *error)
                               "a snaxd or `snax watch` is serving %s already; use it, or stop it first",
                               defaults->state);
     return snax_error_from_errno(error, "cannot lock %s", defaults->state);
+}
+
+static void on_lock_touched(uv_fs_event_t *handle, const char *name, int events, int status);
+
+static void watch_lock(daemon_state *self)
+{
+    char *path = snax_format("%s/" LOCK_FILE, snax_service_defaults(self->service)->state);
+    uv_fs_event_stop(&self->lock_watch);
+    uv_fs_event_start(&self->lock_watch, on_lock_touched, path, 0);
+    free(path);
+}
+
+static void restore_state(uv_timer_t *timer)
+{
+    daemon_state *self = timer->data;
+    struct stat status;
+    if (fstat(self->lock, &status) < 0 || status.st_nlink > 0)
+        return;
+    close(self->lock);
+    if (take_lock(&self->lock, snax_service_defaults(self->service), self->error) < 0 ||
+        snax_service_restore(self->service, self->error) < 0 || snax_socket_restore(self->socket, self->error) < 0) {
+        fprintf(stderr, "snaxd: the state folder was deleted, and cannot be made again: %s\n", self->error->message);
+        exit(SNAX_EXIT_USAGE); /* with no queue to answer from, not even the rest of this turn of the loop may run */
+    }
+    fputs("snaxd: the state folder was deleted, so a new one was started\n", stderr);
+    watch_lock(self);
+}
+
+/* The state may be deleted at any time, by `git clean` say. The wait lets whoever is deleting it finish. */
+static void on_lock_touched(uv_fs_event_t *handle, const char *name, int events, int status)
+{
+    (void)name;
+    (void)events;
+    (void)status;
+    daemon_state *self = handle->data;
+    uv_timer_start(&self->restore, restore_state, RESTORE_MS, 0);
 }
 
 static void greet(daemon_state *self, const snax_daemon_options *options)
@@ -98,6 +142,7 @@ static int start(daemon_state *self, const snax_daemon_options *options, snax_er
     /* Before any build, so that no graph can pass them to a tool. */
     for (size_t i = 0; i < SNAX_COUNT(secrets); i++)
         unsetenv(secrets[i]);
+    watch_lock(self);
     greet(self, options);
     snax_service_resume(self->service);
     return 0;
@@ -118,6 +163,8 @@ static void stop(daemon_state *self)
         snax_service_stop(self->service);
     for (size_t i = 0; i < SNAX_COUNT(self->signals); i++)
         uv_close((uv_handle_t *)&self->signals[i], NULL);
+    uv_close((uv_handle_t *)&self->lock_watch, NULL);
+    uv_close((uv_handle_t *)&self->restore, NULL);
     /* A client that has stopped reading its result must not keep the daemon alive. */
     uv_timer_init(&self->loop, &self->deadline);
     uv_timer_start(&self->deadline, on_deadline, GOODBYE_MS, 0);
@@ -128,25 +175,31 @@ static void stop(daemon_state *self)
     uv_loop_close(&self->loop);
 }
 
+static void serve(daemon_state *self, const snax_daemon_options *options)
+{
+    for (size_t i = 0; i < SNAX_COUNT(self->signals); i++) {
+        uv_signal_init(&self->loop, &self->signals[i]);
+        self->signals[i].data = self;
+        uv_signal_start(&self->signals[i], on_signal, STOP_SIGNALS[i]);
+    }
+    uv_fs_event_init(&self->loop, &self->lock_watch);
+    uv_timer_init(&self->loop, &self->restore);
+    self->lock_watch.data = self->restore.data = self;
+    self->rc = start(self, options, self->error);
+    while (self->rc == 0 && !self->stopping)
+        uv_run(&self->loop, UV_RUN_DEFAULT);
+    stop(self);
+}
+
 int snax_daemon_run(const snax_daemon_options *options, snax_error *error)
 {
-    daemon_state self = {0};
-    int lock;
-    int rc = take_lock(&lock, &options->defaults, error);
-    if (rc == 0 && uv_loop_init(&self.loop) < 0)
-        rc = snax_error_from_errno(error, "cannot start the event loop");
-    if (rc == 0) {
-        for (size_t i = 0; i < SNAX_COUNT(self.signals); i++) {
-            uv_signal_init(&self.loop, &self.signals[i]);
-            self.signals[i].data = &self;
-            uv_signal_start(&self.signals[i], on_signal, STOP_SIGNALS[i]);
-        }
-        rc = start(&self, options, error);
-        while (rc == 0 && !self.stopping)
-            uv_run(&self.loop, UV_RUN_DEFAULT);
-        stop(&self);
-    }
-    if (lock >= 0)
-        close(lock);
-    return rc;
+    daemon_state self = {.error = error};
+    self.rc = take_lock(&self.lock, &options->defaults, error);
+    if (self.rc == 0 && uv_loop_init(&self.loop) < 0)
+        self.rc = snax_error_from_errno(error, "cannot start the event loop");
+    if (self.rc == 0)
+        serve(&self, options);
+    if (self.lock >= 0)
+        close(self.lock);
+    return self.rc;
 }

@@ -200,6 +200,18 @@ void snax_service_resume(snax_service *service)
     snax_arena_free(&scratch);
 }
 
+int snax_service_restore(snax_service *service, snax_error *error)
+{
+    snax_error notice;
+    snax_queue_close(service->queue); /* first: closing removes journals by name, which would be the new file's */
+    int rc = snax_queue_open(&service->queue, service->defaults->state, &notice, error);
+    if (rc == 0 && service->running && service->running->durable)
+        rc = snax_queue_put(service->queue, &service->running->queued, error);
+    for (const snax_ticket *ticket = service->waiting; ticket && rc == 0; ticket = ticket->next)
+        rc = ticket->durable ? snax_queue_put(service->queue, &ticket->queued, error) : 0;
+    return rc;
+}
+
 void snax_service_stop(snax_service *service)
 {
     snax_runner_free(service->runner);
@@ -218,19 +230,15 @@ const snax_request *snax_service_defaults(const snax_service *service)
     return service->defaults;
 }
 
-static int merge(snax_service *service, snax_ticket *ticket, snax_queued request, snax_error *error)
+static int merge(snax_service *service, snax_ticket *ticket, bool full, snax_error *error)
 {
-    const snax_queued *waiting = &ticket->queued;
-    bool same_revision = !request.commit || strcmp(request.commit, waiting->commit) == 0;
-    if (same_revision && request.full <= waiting->full && request.fetch <= waiting->fetch)
+    snax_queued merged = ticket->queued;
+    if (!full || merged.full)
         return 0;
-    request.number = waiting->number;
-    request.accepted = waiting->accepted;
-    request.full = request.full || waiting->full;
-    request.fetch = request.fetch || waiting->fetch;
-    if (snax_queue_put(service->queue, &request, error) < 0)
+    merged.full = true;
+    if (snax_queue_put(service->queue, &merged, error) < 0)
         return -1;
-    snax_ticket_rewrite(ticket, service->defaults, &request);
+    ticket->queued.full = ticket->request.full = true;
     tell_summary(service, "queued", snax_ticket_summary(ticket, "queued"));
     return 0;
 }
@@ -250,7 +258,7 @@ int snax_service_submit(int64_t *run, snax_service *service, const snax_submissi
     snax_ticket *twin = rc == 0 ? snax_find_merge(service->waiting, &request) : NULL;
     if (twin) {
         *run = twin->queued.number;
-        rc = merge(service, twin, request, error);
+        rc = merge(service, twin, request.full, error);
     } else if (rc == 0 && (rc = check_room(service, error)) == 0) {
         *run = service->highest = request.number = snax_number_take(service->defaults->state, service->highest);
         rc = snax_queue_put(service->queue, &request, error);

@@ -36,6 +36,8 @@ typedef struct snax_subscriber {
 int snax_service_start(snax_service **out, uv_loop_t *loop, const snax_request *defaults, snax_error *error);
 /* Takes up the requests that the last daemon left. */
 void snax_service_resume(snax_service *service);
+/* For a state folder that was deleted: writes the queue anew. */
+int snax_service_restore(snax_service *service, snax_error *error);
 /* Interrupts the running build, which stays in the queue on disk. The loop must run once more afterwards. */
 void snax_service_stop(snax_service *service);
 const snax_request *snax_service_defaults(const snax_service *service);

@@ -29,7 +29,8 @@ typedef struct client {
 } client;
 
 struct snax_socket {
-    uv_pipe_t listener;
+    uv_loop_t *loop;
+    uv_pipe_t *listener;
     snax_service *service;
     int state;
     client *clients;
@@ -208,7 +209,7 @@ static void on_read(uv_stream_t *stream, ssize_t got, const uv_buf_t *buffer)
 static client *new_client(snax_socket *socket)
 {
     client *self = snax_alloc(sizeof *self);
-    uv_pipe_init(socket->listener.loop, &self->pipe, 0);
+    uv_pipe_init(socket->loop, &self->pipe, 0);
     self->pipe.data = self;
     self->socket = socket;
     self->next = socket->clients;
@@ -266,38 +267,53 @@ static int bind_in(int state)
 
 static void on_listener_closed(uv_handle_t *handle)
 {
-    free(handle->data);
+    free(handle);
 }
 
-int snax_socket_start(snax_socket **out, uv_loop_t *loop, snax_service *service, snax_error *error)
-{
-    const char *state = snax_service_defaults(service)->state;
-    snax_socket *socket = snax_alloc(sizeof *socket);
-    socket->service = service;
-    socket->state = open(state, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    uv_pipe_init(loop, &socket->listener, 0);
-    socket->listener.data = socket;
-    int fd = socket->state < 0 ? -1 : bind_in(socket->state);
-    *out = socket;
-    if (fd >= 0 && uv_pipe_open(&socket->listener, fd) == 0 &&
-        uv_listen((uv_stream_t *)&socket->listener, BACKLOG, on_connection) == 0)
-        return 0;
-    snax_error_from_errno(error, "cannot listen on %s/%s", state, SNAX_SOCKET_FILE);
-    snax_socket_stop(socket);
-    *out = NULL;
-    return -1;
-}
-
-void snax_socket_stop(snax_socket *socket)
+static void stop_listening(snax_socket *socket)
 {
     if (socket->state >= 0) {
         unlinkat(socket->state, SNAX_SOCKET_FILE, 0);
         close(socket->state);
     }
+    uv_close((uv_handle_t *)socket->listener, on_listener_closed);
+}
+
+static int start_listening(snax_socket *socket, snax_error *error)
+{
+    const char *state = snax_service_defaults(socket->service)->state;
+    socket->listener = snax_alloc(sizeof *socket->listener);
+    uv_pipe_init(socket->loop, socket->listener, 0);
+    socket->listener->data = socket;
+    socket->state = open(state, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int fd = socket->state < 0 ? -1 : bind_in(socket->state);
+    if (fd >= 0 && uv_pipe_open(socket->listener, fd) == 0 &&
+        uv_listen((uv_stream_t *)socket->listener, BACKLOG, on_connection) == 0)
+        return 0;
+    return snax_error_from_errno(error, "cannot listen on %s/%s", state, SNAX_SOCKET_FILE);
+}
+
+int snax_socket_start(snax_socket **out, uv_loop_t *loop, snax_service *service, snax_error *error)
+{
+    *out = snax_alloc(sizeof **out);
+    (*out)->loop = loop;
+    (*out)->service = service;
+    return start_listening(*out, error);
+}
+
+int snax_socket_restore(snax_socket *socket, snax_error *error)
+{
+    stop_listening(socket);
+    return start_listening(socket, error);
+}
+
+void snax_socket_stop(snax_socket *socket)
+{
+    stop_listening(socket);
     while (socket->clients) {
         send_event(socket->clients,
                    snax_error_event(&(snax_error){"stopped", "snaxd was told to stop; run the command again"}));
         dismiss(socket->clients, false);
     }
-    uv_close((uv_handle_t *)&socket->listener, on_listener_closed);
+    free(socket);
 }

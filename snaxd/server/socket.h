@@ -5,11 +5,14 @@
 
 typedef struct snax_socket snax_socket;
 
-/* The caller must hold the daemon lock, as a socket file left by a dead daemon is replaced. */
+/* The caller must hold the daemon lock, as a socket file left by a dead daemon is replaced. Stop it after an error too.
+ */
 int snax_socket_start(snax_socket **out, uv_loop_t *loop, snax_service *service, snax_error *error);
+/* For a state folder that was deleted: listens in the new one. Its clients stay. */
+int snax_socket_restore(snax_socket *socket, snax_error *error);
 /* Serves a client that is connected already, starting with a notice unless that is NULL. */
 void snax_socket_adopt(snax_socket *socket, int fd, const char *greeting, void (*on_gone)(void *context),
                        void *context);
-/* Tells its clients that the daemon is stopping, and withdraws their builds. Its memory goes when the loop next runs.
+/* Tells its clients that the daemon is stopping, and withdraws their builds. The loop must run once more afterwards.
  */
 void snax_socket_stop(snax_socket *socket);

@@ -2,10 +2,8 @@
 
 #include "base/protocol.h"
 #include "engine/report.h"
-#include "source/refs.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
 /* Each target has a folder of its own, so the daemon's --out is for builds without one. */
@@ -24,42 +22,26 @@ static void inherit(snax_request *request, const snax_request *defaults)
     request->announce = true;
 }
 
-void snax_ticket_rewrite(snax_ticket *ticket, const snax_request *defaults, const snax_queued *queued)
-{
-    snax_arena old = ticket->arena;
-    snax_arena *arena = &ticket->arena;
-    snax_queued copy = *queued;
-    *arena = (snax_arena){0};
-    const char **texts[] = {&copy.commit, &copy.branch, &copy.target, &copy.origin};
-    for (size_t i = 0; i < SNAX_COUNT(texts); i++)
-        *texts[i] = snax_arena_strdup(arena, *texts[i]);
-    snax_arena_free(&old);
-
-    ticket->queued = copy;
-    ticket->request = (snax_request){.commit = copy.commit,
-                                     .target = copy.target,
-                                     .origin = copy.origin,
-                                     .number = copy.number,
-                                     .full = copy.full,
-                                     .dry_run = copy.dry_run,
-                                     .fetch = copy.fetch,
-                                     .routed = copy.commit};
-    inherit(&ticket->request, defaults);
-    /* What was allowed when it was accepted stays allowed: the user may have switched branch since. */
-    snax_strings *allowed = &ticket->request.allow_refs;
-    SNAX_EACH (pattern, defaults->allow_refs)
-        SNAX_PUSH(arena, *allowed, *pattern);
-    if (!allowed->count || (copy.commit && strcmp(copy.commit, "HEAD") == 0))
-        SNAX_PUSH(arena, *allowed, SNAX_CURRENT_BRANCH);
-    if (copy.branch)
-        SNAX_PUSH(arena, *allowed, copy.branch);
-}
-
 snax_ticket *snax_ticket_new(const snax_request *defaults, const snax_queued *queued)
 {
     snax_ticket *ticket = snax_alloc(sizeof *ticket);
+    snax_queued *own = &ticket->queued;
+    *own = *queued;
+    const char **texts[] = {&own->commit, &own->branch, &own->target, &own->origin};
+    for (size_t i = 0; i < SNAX_COUNT(texts); i++)
+        *texts[i] = snax_arena_strdup(&ticket->arena, *texts[i]);
     ticket->durable = true;
-    snax_ticket_rewrite(ticket, defaults, queued);
+    ticket->request = (snax_request){.commit = own->commit,
+                                     .target = own->target,
+                                     .origin = own->origin,
+                                     .number = own->number,
+                                     .full = own->full,
+                                     .dry_run = own->dry_run,
+                                     .fetch = own->fetch,
+                                     .routed = own->commit,
+                                     .admitted = own->branch,
+                                     .allow_refs = defaults->allow_refs};
+    inherit(&ticket->request, defaults);
     return ticket;
 }
 

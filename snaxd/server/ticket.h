@@ -18,8 +18,6 @@ typedef struct snax_ticket {
 
 /* A durable ticket. `defaults` must outlive it. */
 snax_ticket *snax_ticket_new(const snax_request *defaults, const snax_queued *queued);
-/* Makes it ask for something else instead. Not once it runs. */
-void snax_ticket_rewrite(snax_ticket *ticket, const snax_request *defaults, const snax_queued *queued);
 /* A ticket for a client's request; the daemon's flags fill in what that leaves out. NULL with the error set. */
 snax_ticket *snax_ticket_parse(const snax_request *defaults, const json_t *message, snax_error *error);
 void snax_ticket_free(snax_ticket *ticket);

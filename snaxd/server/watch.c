@@ -1,5 +1,6 @@
 #include "server/watch.h"
 
+#include "base/hash.h"
 #include "base/notifier.h"
 #include "base/path.h"
 #include "server/ticket.h"
@@ -11,7 +12,8 @@
 
 enum {
     QUIET_MS = 15,       /* files saved together are built together */
-    OPEN_FILE_MS = 2000, /* the longest that a file being written, or a stream of changes, holds a build back */
+    STREAM_MS = 250,     /* the longest that a stream of changes holds a build back */
+    OPEN_FILE_MS = 2000, /* the longest that a file still being written does */
     POLL_MS = 1000,      /* between looks, where there are no notifications */
 };
 
@@ -32,6 +34,7 @@ struct snax_watch {
     bool everything;     /* the next build must look at all sources */
     bool has_built;
     const char *out;
+    snax_hash last_error; /* not said twice in a row: saying it may itself change a file, and bring on a build */
     snax_ticket *ticket;
 };
 
@@ -49,15 +52,14 @@ static void notice(snax_watch *watch, const char *first, const char *second)
 
 static void on_timer(uv_timer_t *timer);
 
-static bool is_being_written(const snax_watch *watch)
+static snax_strings being_written(snax_arena *arena, const snax_watch *watch)
 {
-    snax_arena scratch = {0};
-    snax_strings paths = snax_map_keys(&scratch, &watch->seen.writing);
-    bool any = false;
+    snax_strings paths = snax_map_keys(arena, &watch->seen.writing);
+    snax_strings open = {0};
     SNAX_EACH (path, paths)
-        any = any || snax_map_get(&watch->seen.writing, *path);
-    snax_arena_free(&scratch);
-    return any;
+        if (snax_map_get(&watch->seen.writing, *path))
+            SNAX_PUSH(arena, open, *path);
+    return open;
 }
 
 /* Waits for a quiet moment, but not for ever. */
@@ -67,7 +69,7 @@ static void schedule(snax_watch *watch)
     if (!watch->first_seen)
         watch->first_seen = now;
     if (!watch->ticket)
-        uv_timer_start(&watch->timer, on_timer, now - watch->first_seen < OPEN_FILE_MS ? QUIET_MS : 0, 0);
+        uv_timer_start(&watch->timer, on_timer, now - watch->first_seen < STREAM_MS ? QUIET_MS : 0, 0);
 }
 
 static void on_build_event(void *context, json_t *event)
@@ -85,18 +87,19 @@ static void on_build_event(void *context, json_t *event)
         watch->everything = true;
     else if (!watch->out || strcmp(watch->out, snax_json_string(result, "out")) != 0)
         watch->out = snax_arena_strdup(&watch->arena, snax_json_string(result, "out"));
+    const char *message = snax_json_string(event, "message");
+    snax_hash said = snax_hash_bytes(message, strlen(message));
     if (result)
         tell(watch, json_pack("{sssO}", "event", "built", "result", result));
-    else
+    else if (!snax_hash_equal(&said, &watch->last_error))
         tell(watch, json_pack("{sss{sOsO}}", "event", "built", "error", "code", json_object_get(event, "code"),
                               "message", json_object_get(event, "message")));
+    watch->last_error = said;
     json_decref(event);
     if (watch->first_seen)
         schedule(watch);
-    else if (!watch->notifier && result)
-        uv_timer_start(&watch->timer, on_timer, POLL_MS, 0);
     else if (!watch->notifier)
-        uv_timer_start(&watch->timer, on_timer, 10ULL * POLL_MS, 0); /* each try repeats the error */
+        uv_timer_start(&watch->timer, on_timer, POLL_MS, 0);
 }
 
 static void build(snax_watch *watch)
@@ -132,11 +135,18 @@ static void build(snax_watch *watch)
 static void on_timer(uv_timer_t *timer)
 {
     snax_watch *watch = timer->data;
+    snax_arena scratch = {0};
+    snax_strings open = being_written(&scratch, watch);
     uint64_t waited = uv_now(timer->loop) - watch->first_seen;
-    if (watch->first_seen && waited < OPEN_FILE_MS && is_being_written(watch))
+    if (open.count && waited < OPEN_FILE_MS) {
         uv_timer_start(timer, on_timer, OPEN_FILE_MS - waited, 0); /* closing it is a change too, and cuts this short */
-    else
+    } else {
+        /* Open this long, it may be a running game's log, which must not hold up every save. */
+        for (size_t i = 0; i < open.count && watch->notifier; i++)
+            snax_notifier_mute(watch->notifier, open.items[i]);
         build(watch);
+    }
+    snax_arena_free(&scratch);
 }
 
 static void fall_back(snax_watch *watch, const snax_error *why)

@@ -19,13 +19,31 @@ typedef struct {
     const char *current; /* a branch's name, or "HEAD" */
 } survey;
 
-/* The branch that a local or remote-tracking ref stands for; NULL for any other ref. */
-static const char *branch_of(const char *ref)
+/* Where a fetch puts a branch. Other remotes may be anybody's, so their branches are not ours. */
+static const char *fetched_ref(const survey *self, const char *branch)
 {
-    if (snax_text_starts_with(ref, HEADS))
-        return ref + strlen(HEADS);
-    const char *slash = snax_text_starts_with(ref, REMOTES) ? strchr(ref + strlen(REMOTES), '/') : NULL;
-    return slash && strcmp(slash + 1, "HEAD") != 0 ? slash + 1 : NULL;
+    const char *origin = self->repository->origin;
+    return origin ? snax_arena_format(self->arena, REMOTES "%s/%s", origin, branch)
+                  : snax_arena_format(self->arena, HEADS "%s", branch);
+}
+
+/* The branch that a local or fetched ref stands for; NULL for any other ref. */
+static const char *branch_of(const survey *self, const char *ref)
+{
+    const char *prefix = snax_text_starts_with(ref, HEADS) ? HEADS : fetched_ref(self, "");
+    return snax_text_starts_with(ref, prefix) && strcmp(ref + strlen(prefix), "HEAD") != 0 ? ref + strlen(prefix)
+                                                                                           : NULL;
+}
+
+/* `git init --bare` points HEAD at master, whatever is pushed to it later. */
+static const char *likely_trunk(const snax_strings *branches, const char *otherwise)
+{
+    static const char *const usual[] = {"main", "master", "trunk"};
+    for (size_t i = 0; i < SNAX_COUNT(usual); i++)
+        SNAX_EACH (branch, *branches)
+            if (strcmp(*branch, usual[i]) == 0)
+                return *branch;
+    return branches->count == 1 ? branches->items[0] : otherwise;
 }
 
 static void look(survey *self)
@@ -40,14 +58,14 @@ static void look(survey *self)
         const char *ref = snax_arena_strdup(self->arena, names.strings[i]);
         SNAX_PUSH(self->arena, self->refs, ref);
         if (snax_text_starts_with(ref, HEADS))
-            SNAX_PUSH(self->arena, locals, branch_of(ref));
+            SNAX_PUSH(self->arena, locals, ref + strlen(HEADS));
     }
     SNAX_SORT(self->refs, snax_compare_strings);
     const char *target = git_reference_lookup(&head, git, "HEAD") == 0 ? git_reference_symbolic_target(head) : NULL;
-    self->current = snax_arena_strdup(self->arena, target && branch_of(target) ? branch_of(target) : "HEAD");
-    /* `git init --bare` points HEAD at master, whatever is pushed to it later. */
-    if (locals.count == 1 && git_repository_is_bare(git) && git_repository_head_unborn(git) == 1)
-        self->current = locals.items[0];
+    const char *branch = target ? branch_of(self, target) : NULL;
+    self->current = snax_arena_format(self->arena, "%s", branch ? branch : "HEAD");
+    if (git_repository_is_bare(git) && git_repository_head_unborn(git) == 1)
+        self->current = likely_trunk(&locals, self->current);
     git_reference_free(head);
     git_strarray_dispose(&names);
 }
@@ -81,7 +99,7 @@ static bool allows_branch(const survey *self, const char *branch)
 /* The name that an allowed ref's output folder goes by; NULL if it is not allowed. */
 static const char *allowed_name(const survey *self, const char *ref)
 {
-    const char *branch = branch_of(ref);
+    const char *branch = branch_of(self, ref);
     if (branch && allows_branch(self, branch))
         return branch;
     SNAX_EACH (pattern, self->rules->allowed)
@@ -117,14 +135,6 @@ static bool reaches(const survey *self, const char *revision, const git_oid *com
            (git_oid_equal(&tip, commit) || git_graph_descendant_of(self->repository->git, &tip, commit) == 1);
 }
 
-/* Where a fetch puts a branch: a bare repository has no work tree that moving its own could upset. */
-static const char *fetched_ref(const survey *self, const char *branch)
-{
-    if (git_repository_is_bare(self->repository->git) || !self->repository->origin)
-        return snax_arena_format(self->arena, HEADS "%s", branch);
-    return snax_arena_format(self->arena, REMOTES "%s/%s", self->repository->origin, branch);
-}
-
 static const char *newest_revision(const survey *self, const char *branch)
 {
     const char *own = strcmp(branch, "HEAD") == 0 ? branch : snax_arena_format(self->arena, HEADS "%s", branch);
@@ -152,17 +162,45 @@ int snax_refs_branches(snax_branches *out, bool *is_git, snax_arena *arena, cons
         const char *ref = self.refs.items[i];
         const char *name = allowed_name(&self, ref);
         if (name && snax_map_add(&listed, name))
-            SNAX_PUSH(arena, *out, (snax_branch){name, branch_of(ref) ? newest_revision(&self, name) : ref, false});
+            SNAX_PUSH(arena, *out,
+                      (snax_branch){name, branch_of(&self, ref) ? newest_revision(&self, name) : ref, false});
     }
     snax_map_free(&listed);
     snax_repositories_free(self.set);
     return rc;
 }
 
-static int forbid(const char *revision, snax_error *error)
+static int forbid(const survey *self, const char *revision, snax_error *error)
 {
-    return snax_error_set(error, "forbidden", "%s is not on a branch that may be built here; allow it with --allow-ref",
-                          revision);
+    snax_buffer allowed = {0};
+    SNAX_EACH (pattern, self->rules->allowed)
+        snax_buffer_format(&allowed, "%s%s", allowed.len ? ", " : "",
+                           strcmp(*pattern, SNAX_CURRENT_BRANCH) == 0 ? self->current : *pattern);
+    snax_error_set(error, "forbidden", "%s is not on a branch that may be built here (%s); allow it with --allow-ref",
+                   revision, allowed.len ? allowed.data : self->current);
+    snax_buffer_free(&allowed);
+    return -1;
+}
+
+static int explain_unknown(const survey *self, const char *revision, snax_error *error)
+{
+    const char *branch = branch_of(self, revision);
+    if (!branch || strcmp(branch, self->current) != 0)
+        return snax_error_set(error, "git",
+                              "\"%s\" names no commit in this repository; give a branch, a tag or a commit id, "
+                              "and fetch it first if it is new",
+                              revision);
+    return snax_error_set(error, "git",
+                          "the current branch, %s, has no commit yet; commit or push to it, or choose another "
+                          "with `git symbolic-ref HEAD refs/heads/NAME`",
+                          branch);
+}
+
+/* HEAD means the branch that is current now, not whichever is by the time of the build. */
+static const char *pin_head(const survey *self, const char *revision)
+{
+    bool is_branch = strcmp(revision, "HEAD") == 0 && strcmp(self->current, "HEAD") != 0;
+    return is_branch ? snax_arena_format(self->arena, HEADS "%s", self->current) : revision;
 }
 
 static const char *allowed_home(const survey *self, const git_oid *commit)
@@ -182,53 +220,48 @@ static int route(snax_route *out, const survey *self, const char *revision, snax
 {
     git_oid commit;
     const char *ref;
+    revision = pin_head(self, revision);
     if (!resolve(&commit, &ref, self, revision))
-        return snax_error_set(error, "git",
-                              "\"%s\" names no commit in this repository; give a branch, a tag or a commit id, "
-                              "and fetch it first if it is new",
-                              revision);
-    bool is_head = strcmp(revision, "HEAD") == 0;
-    const char *named = is_head ? self->current : NULL;
-    const char *home = is_head && allows_branch(self, named) ? named : NULL;
-    if (ref && !is_head) {
-        home = allowed_name(self, ref);
-        named = home ? home : branch_of(ref);
+        return explain_unknown(self, revision, error);
+    const char *id = snax_arena_strdup(self->arena, git_oid_tostr_s(&commit));
+    const char *allowed = ref ? allowed_name(self, ref) : NULL;
+    const char *branch = self->rules->admitted ? self->rules->admitted : allowed;
+    if (!branch && (!self->rules->strict || strcmp(revision, "HEAD") == 0)) {
+        const char *named = ref ? branch_of(self, ref) : NULL;
+        branch = allowed_home(self, &commit);
+        /* A branch keeps to its own folder, even where it is only allowed as part of another. */
+        branch = branch && named ? named : branch;
     }
-    if (!home && !self->rules->strict)
-        home = allowed_home(self, &commit);
-    if (!home)
-        return forbid(revision, error);
-    /* A branch keeps to its own folder, even where it is only allowed as part of another. */
-    *out = (snax_route){.commit = snax_arena_strdup(self->arena, git_oid_tostr_s(&commit)),
-                        .branch = named ? named : home,
-                        .is_tip = named};
-    out->current = strcmp(out->branch, self->current) == 0;
+    if (!branch)
+        return forbid(self, revision, error);
+    *out = (snax_route){.commit = id,
+                        .branch = branch,
+                        .revision = allowed ? ref : id,
+                        .current = strcmp(branch, self->current) == 0 || strcmp(branch, "HEAD") == 0};
     return 0;
 }
 
 /* The branch that a revision names, if it is spelled like one, whether or not it is here yet. */
 static const char *spelled_branch(const survey *self, const char *revision)
 {
+    enum { SHORTEST_ID = 7 };
     git_oid unused;
     const char *ref;
     int valid = 0;
-    if (strcmp(revision, "HEAD") == 0)
-        return strcmp(self->current, "HEAD") == 0 ? NULL : self->current;
     bool known = resolve(&unused, &ref, self, revision);
     if (!known && snax_text_starts_with(revision, "refs/"))
         ref = revision;
-    else if (!known && (strlen(revision) < GIT_OID_MINPREFIXLEN + 3 || revision[strspn(revision, "0123456789abcdef")]))
+    else if (!known && (strlen(revision) < SHORTEST_ID || revision[strspn(revision, "0123456789abcdef")]))
         ref = snax_arena_format(self->arena, HEADS "%s", revision);
-    return ref && git_reference_name_is_valid(&valid, ref) == 0 && valid ? branch_of(ref) : NULL;
+    return ref && git_reference_name_is_valid(&valid, ref) == 0 && valid ? branch_of(self, ref) : NULL;
 }
 
 static int foresee(snax_route *out, const survey *self, const char *revision, snax_error *error)
 {
-    const char *branch = spelled_branch(self, revision);
-    *out = (snax_route){.branch = branch, .current = branch && strcmp(branch, self->current) == 0, .is_tip = branch};
-    if (branch && !allows_branch(self, branch))
-        return forbid(revision, error);
-    return 0;
+    const char *branch = spelled_branch(self, pin_head(self, revision));
+    *out = (snax_route){.branch = branch,
+                        .revision = branch ? snax_arena_format(self->arena, HEADS "%s", branch) : revision};
+    return branch && !self->rules->admitted && !allows_branch(self, branch) ? forbid(self, revision, error) : 0;
 }
 
 int snax_refs_foresee(snax_route *out, snax_arena *arena, const snax_ref_rules *rules, const char *revision,
@@ -238,6 +271,21 @@ int snax_refs_foresee(snax_route *out, snax_arena *arena, const snax_ref_rules *
     int rc = begin(&self, arena, rules, true, error) < 0 ? -1 : foresee(out, &self, revision, error);
     snax_repositories_free(self.set);
     return rc;
+}
+
+/* A bare repository's own branch follows the remote's, unless it has commits that were pushed only here. */
+static void follow_remote(const survey *self, const char *branch, const git_oid *fetched_before)
+{
+    git_oid own;
+    git_oid fetched;
+    git_reference *moved = NULL;
+    const char *name = snax_arena_format(self->arena, HEADS "%s", branch);
+    bool exists = resolve(&own, NULL, self, name);
+    if (resolve(&fetched, NULL, self, fetched_ref(self, branch)) &&
+        (!exists || git_oid_equal(&own, fetched_before) || reaches(self, fetched_ref(self, branch), &own)))
+        git_reference_create_matching(&moved, self->repository->git, name, &fetched, exists, exists ? &own : NULL,
+                                      "snax: fetch");
+    git_reference_free(moved);
 }
 
 /* Sets the revision to build afterwards. With no remote there is nothing to fetch: what is here is the truth. */
@@ -252,12 +300,17 @@ static int fetch_for(const char **revision, survey *self, snax_error *error)
     const char *refspec = snax_arena_format(self->arena, "+" HEADS "%s:%s", branches, fetched_ref(self, branches));
     const char *arguments[] = {"fetch", "--no-write-fetch-head", "--", self->repository->origin, refspec, NULL};
     snax_buffer said = {0};
+    git_oid before = {{0}};
+    if (seen.branch)
+        resolve(&before, NULL, self, fetched_ref(self, seen.branch));
     int rc = snax_git_command(NULL, &said, self->repository, arguments, "") < 0
                  ? snax_error_set(error, "git",
                                   "cannot fetch %s from %s (%s); check that `git fetch` works there without a prompt",
                                   *revision, self->repository->origin, snax_buffer_text(&said))
                  : 0;
     snax_buffer_free(&said);
+    if (rc == 0 && seen.branch && git_repository_is_bare(self->repository->git))
+        follow_remote(self, seen.branch, &before);
     look(self);
     if (seen.branch)
         *revision = fetched_ref(self, seen.branch);

@@ -14,6 +14,7 @@ typedef struct {
     snax_strings allowed; /* patterns; none means the current branch */
     bool strict;          /* a branch must itself be allowed, not just be reachable from one that is */
     const atomic_bool *cancelled;
+    const char *admitted; /* the branch that an earlier route gave: the revision is then not judged again */
 } snax_ref_rules;
 
 typedef struct {
@@ -28,7 +29,8 @@ typedef struct {
     const char *commit; /* its id */
     const char *branch;
     bool current;
-    bool is_tip; /* the revision is the branch's name, so it may mean a later commit by the time it is built */
+    /* What to ask for later: a full ref if that is allowed itself, so its newest commit is; otherwise the id. */
+    const char *revision;
 } snax_route;
 
 /* The branches that may be built, the current one first. *is_git is false outside a repository. */
@@ -37,6 +39,6 @@ int snax_refs_branches(snax_branches *out, bool *is_git, snax_arena *arena, cons
 /* With `fetch`, the remote is asked first. The error's code is "forbidden" if the rules do not allow it. */
 int snax_refs_route(snax_route *out, snax_arena *arena, const snax_ref_rules *rules, const char *revision, bool fetch,
                     snax_error *error);
-/* What can be said before a fetch: commit is not set, and branch only if the revision names one. */
+/* What can be said before a fetch: commit is not set, and branch only if the revision names an allowed one. */
 int snax_refs_foresee(snax_route *out, snax_arena *arena, const snax_ref_rules *rules, const char *revision,
                       snax_error *error);

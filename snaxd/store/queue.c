@@ -10,7 +10,7 @@ static const snax_schema SCHEMA = {
     .name = "queue",
     .version = 1,
     .tables = "CREATE TABLE requests (number INTEGER PRIMARY KEY, revision TEXT, branch TEXT, target TEXT,"
-              " origin TEXT NOT NULL, is_tip INT, full INT, dry_run INT, fetch INT, accepted INT);"
+              " origin TEXT NOT NULL, full INT, dry_run INT, fetch INT, accepted INT);"
               "CREATE TABLE results (number INTEGER PRIMARY KEY, summary TEXT, result TEXT);",
     .durable = true,
 };
@@ -38,7 +38,7 @@ snax_queued_list snax_queue_waiting(snax_arena *arena, snax_queue *queue)
 {
     snax_queued_list list = {0};
     sqlite3_stmt *rows = QUERY(queue,
-                               "SELECT number, revision, branch, target, origin, is_tip, full, dry_run, fetch, accepted"
+                               "SELECT number, revision, branch, target, origin, full, dry_run, fetch, accepted"
                                " FROM requests ORDER BY number",
                                NONE);
     while (snax_sql_next(queue, rows))
@@ -46,8 +46,7 @@ snax_queued_list snax_queue_waiting(snax_arena *arena, snax_queue *queue)
                   (snax_queued){snax_column_number(rows, 0), snax_column_copy(arena, rows, 1),
                                 snax_column_copy(arena, rows, 2), snax_column_copy(arena, rows, 3),
                                 snax_column_copy(arena, rows, 4), snax_column_number(rows, 5),
-                                snax_column_number(rows, 6), snax_column_number(rows, 7), snax_column_number(rows, 8),
-                                snax_column_number(rows, 9)});
+                                snax_column_number(rows, 6), snax_column_number(rows, 7), snax_column_number(rows, 8)});
     return list;
 }
 
@@ -62,10 +61,9 @@ static int commit(snax_queue *queue, snax_error *error)
 
 int snax_queue_put(snax_queue *queue, const snax_queued *request, snax_error *error)
 {
-    EXECUTE(queue, "INSERT OR REPLACE INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(request->number),
+    EXECUTE(queue, "INSERT OR REPLACE INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(request->number),
             TEXT(request->commit), TEXT(request->branch), TEXT(request->target), TEXT(request->origin),
-            NUMBER(request->is_tip), NUMBER(request->full), NUMBER(request->dry_run), NUMBER(request->fetch),
-            NUMBER(request->accepted));
+            NUMBER(request->full), NUMBER(request->dry_run), NUMBER(request->fetch), NUMBER(request->accepted));
     return commit(queue, error);
 }
 

@@ -17,7 +17,6 @@ typedef struct {
     const char *branch; /* that it was accepted for, or NULL if that is not known yet */
     const char *target;
     const char *origin;
-    bool is_tip; /* commit is the branch's name */
     bool full, dry_run, fetch;
     int64_t accepted; /* Unix time */
 } snax_queued;

@@ -1,7 +1,7 @@
 """Fixtures for the stories: each builds a scratch project with the real programs."""
 
 import pytest
-from daemon import Daemon
+from daemon import Daemon, Gate
 from project import ART, Project
 
 
@@ -38,3 +38,13 @@ def daemon():
     yield start
     for one in started:
         one.stop()
+
+
+@pytest.fixture
+def gate(repo, tmp_path):
+    """Commits one source to `repo`, with a graph whose job waits until the gate is opened."""
+    gate = Gate(tmp_path)
+    repo.graph(gate.node + '<Target name="mobile"/>')
+    repo.write("a.txt", "one")
+    repo.commit()
+    return gate

@@ -9,6 +9,7 @@ import time
 import urllib.error
 import urllib.request
 
+from nodes import shout
 from project import BIN, PATIENCE
 
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -21,6 +22,20 @@ def wait_until(condition, what="the condition"):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.01)
     return value
+
+
+class Gate:
+    """A node whose jobs wait while the gate is shut."""
+
+    def __init__(self, folder):
+        self.flag, self.reached = folder / "gate-open", folder / "gate-reached"
+        self.node = shout(first=f"touch {self.reached}; until [ -e {self.flag} ]; do sleep 0.01; done")
+
+    def open(self):
+        self.flag.touch()
+
+    def wait_for_a_job(self):
+        wait_until(self.reached.exists, "a job to start")
 
 
 class Daemon:

@@ -10,31 +10,8 @@ from pathlib import Path
 
 import pytest
 from daemon import wait_until
-from nodes import changes, copy, node, problems, shout
+from nodes import changes, copy, node, problems
 from project import BIN, Project, tree
-
-
-class Gate:
-    """A node whose jobs wait while the gate is shut."""
-
-    def __init__(self, folder):
-        self.flag, self.reached = folder / "gate-open", folder / "gate-reached"
-        self.node = shout(first=f"touch {self.reached}; until [ -e {self.flag} ]; do sleep 0.01; done")
-
-    def open(self):
-        self.flag.touch()
-
-    def wait_for_a_job(self):
-        wait_until(self.reached.exists, "a job to start")
-
-
-@pytest.fixture
-def gate(repo, tmp_path):
-    gate = Gate(tmp_path)
-    repo.graph(gate.node + '<Target name="mobile"/>')
-    repo.write("a.txt", "one")
-    repo.commit()
-    return gate
 
 
 def children(pid):
@@ -67,7 +44,8 @@ def test_a_worker_that_dies_while_idle_costs_no_asset(repo, gate, daemon):
 
 
 def test_a_build_through_the_daemon_has_the_clients_environment_and_never_the_token(project, daemon):
-    project.graph(node("*.txt", 'echo "$FLAVOUR$SNAX_TOKEN" >"$0/out"', '<Env name="FLAVOUR"/><Env name="SNAX_TOKEN"/>'))
+    passed_on = '<Env name="FLAVOUR"/><Env name="SNAX_TOKEN"/>'
+    project.graph(node("*.txt", 'echo "$FLAVOUR$SNAX_TOKEN" >"$0/out"', passed_on))
     project.write("a.txt", "")
     server = daemon(project, env={"FLAVOUR": "daemon", "SNAX_TOKEN": "0123456789abcdef0123456789abcdef"})
     server.wait(server.submit())
@@ -192,6 +170,9 @@ def test_a_broken_graph_is_a_failed_run_that_says_why(repo, gate, daemon):
     assert 'did you mean "command"' in result["failures"][0]["message"]
     assert repo.json("log")["runs"][0]["status"] == "failed"
     assert repo.outputs() == {"a.txt.up": b"ONE"}
+    assert problems(repo.json("failures", status=1)) == [("snax.xml", "graph")]
+    repo.git("reset", "-q", "--hard", "HEAD~")
+    assert server.wait(server.submit())["failures"] == repo.json("failures")["failures"] == []
 
 
 def test_a_daemon_notices_what_happens_to_outputs_between_runs(project, daemon):
@@ -263,3 +244,16 @@ def test_snaxd_explains_why_it_cannot_start(project, daemon, flags, words):
     daemon(project)
     done = subprocess.run([BIN / "snaxd", *flags], cwd=project.root, env=project.env, capture_output=True, text=True)
     assert done.returncode == 2 and words in done.stderr
+
+
+def test_a_daemon_whose_state_is_deleted_starts_anew_and_keeps_its_queue(repo, gate, daemon):
+    server = daemon(repo)
+    server.submit()
+    gate.wait_for_a_job()
+    waiting = server.submit(target="mobile")
+    shutil.rmtree(repo.root / ".snax")
+    wait_until(lambda: "a new one was started" in server.log())
+    assert "neither waiting nor running" in repo.snax("cancel", 99, status=2).stderr
+    server.stop(signal.SIGKILL)
+    gate.open()
+    assert daemon(repo).wait(waiting)["added"] == ["a.txt.up"]

@@ -332,3 +332,25 @@ def test_the_daemon_that_a_watch_starts_builds_the_watchs_graph_into_its_folder(
     watch(project, flags=("--graph", graph, "--out", "elsewhere"))
     result = project.build("--full")
     assert (result["out"], result["jobs"]["ran"], result["removed"]) == (str(project.root / "elsewhere"), 1, [])
+
+
+def test_a_watch_whose_state_and_outputs_are_cleaned_away_builds_everything_again(project, watch):
+    project.graph(copy())
+    for name in "ab":
+        project.write(f"{name}.txt", name)
+    watching = watch(project)
+    for folder in (".snax", "build"):
+        (project.root / folder).rename(project.root.parent / f"old{folder}")
+    project.write("a.txt", "A")
+    watching.reaches({"a.txt": b"A", "b.txt": b"b"})
+
+
+def test_a_file_that_stays_open_is_built_again_when_it_is_closed(project, watch):
+    project.graph(copy())
+    watching = watch(project)
+    with open(project.root / "slow.txt", "w") as file:
+        print("first", file=file, flush=True)
+        watching.reaches({"slow.txt": b"first\n"})
+        print("second", file=file, flush=True)
+        assert watching.after(lambda: project.write("a.txt", "a"))["changed"] == []
+    watching.reaches({"slow.txt": b"first\nsecond\n", "a.txt": b"a"})
