@@ -27,6 +27,16 @@ const cli_flag cli_flags[FLAG_COUNT] = {
     [FLAG_MEMORY] = {"--memory", NULL, VALUE_SIZE, "SIZE", "memory", NULL, "the memory that jobs may use, such as 4G"},
     [FLAG_CACHE_SIZE] = {"--cache-size", NULL, VALUE_SIZE, "SIZE", "cache_size", "10G",
                          "trim the local cache to this size"},
+    [FLAG_CACHE] = {"--cache", NULL, VALUE_URL_OR_PATH, "URL", "cache", NULL,
+                    "read a shared cache: a folder, HTTP or S3"},
+    [FLAG_CACHE_WRITE] = {"--cache-write", NULL, VALUE_NONE, NULL, "cache_write", NULL, "fill the shared cache too"},
+    [FLAG_REFRESH] = {"--refresh", NULL, VALUE_NONE, NULL, "refresh", NULL,
+                      "like --full, but use what the shared cache has"},
+    [FLAG_SHARD] = {"--shard", NULL, VALUE_SHARD, "I/N", NULL, NULL, "build share I of N into the shared cache only"},
+    [FLAG_REVISION] = {"--revision", NULL, VALUE_TEXT, "LABEL", "revision", NULL,
+                       "for the history: the revision that is on disk"},
+    [FLAG_AUTHOR] = {"--author", NULL, VALUE_TEXT, "NAME", "author", NULL, "for the history: who made that revision"},
+    [FLAG_MESSAGE] = {"--message", NULL, VALUE_TEXT, "TEXT", "subject", NULL, "for the history: what it is about"},
     [FLAG_LISTEN] = {"--listen", NULL, VALUE_TEXT, "HOST:PORT", NULL, NULL, "serve the web page and the HTTP API too"},
     [FLAG_ALLOW_REF] = {"--allow-ref", NULL, VALUE_TEXTS, "PATTERN", "allow_refs", "HEAD",
                         "branches to build; may be repeated"},
@@ -53,13 +63,16 @@ const cli_command cli_commands[COMMAND_COUNT] = {
             .operand_name = "PATH",
             .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_COMMIT) | FLAG_BIT(FLAG_CHANGED) | FLAG_BIT(FLAG_FULL) |
                      FLAG_BIT(FLAG_DRY_RUN) | FLAG_BIT(FLAG_JOBS) | FLAG_BIT(FLAG_MEMORY) | FLAG_BIT(FLAG_CACHE_SIZE) |
-                     FLAG_BIT(FLAG_STRICT) | FLAG_BIT(FLAG_JUNIT) | FLAG_BIT(FLAG_VERBOSE) | FLAG_BIT(FLAG_QUIET),
+                     FLAG_BIT(FLAG_CACHE) | FLAG_BIT(FLAG_CACHE_WRITE) | FLAG_BIT(FLAG_REFRESH) | FLAG_BIT(FLAG_SHARD) |
+                     FLAG_BIT(FLAG_REVISION) | FLAG_BIT(FLAG_AUTHOR) | FLAG_BIT(FLAG_MESSAGE) | FLAG_BIT(FLAG_STRICT) |
+                     FLAG_BIT(FLAG_JUNIT) | FLAG_BIT(FLAG_VERBOSE) | FLAG_BIT(FLAG_QUIET),
             .builds = true,
             .summary = "Build the assets whose sources have changed",
             .details = "With PATHs, only those files and folders are looked at, and one that is missing\n"
                        "counts as deleted. Ctrl-C stops cleanly; the next build carries on from there.",
             .examples = "snax build\n"
                         "snax build --commit HEAD --dry-run\n"
+                        "snax build --cache /mnt/snax-cache --shard 3/8\n"
                         "git diff --name-only --no-renames -z HEAD~ | snax build --changed -",
             .print = cli_print_build,
         },
@@ -67,7 +80,7 @@ const cli_command cli_commands[COMMAND_COUNT] = {
         {
             .name = "watch",
             .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_JOBS) | FLAG_BIT(FLAG_MEMORY) | FLAG_BIT(FLAG_CACHE_SIZE) |
-                     FLAG_BIT(FLAG_LISTEN),
+                     FLAG_BIT(FLAG_CACHE) | FLAG_BIT(FLAG_LISTEN),
             .builds = true,
             .summary = "Build, then build again whenever a source is saved",
             .details = "Goes on until Ctrl-C. With --json, each publish and each build is one object on\n"

@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef enum {
     FLAG_COMMIT,
@@ -17,6 +18,13 @@ typedef enum {
     FLAG_JOBS,
     FLAG_MEMORY,
     FLAG_CACHE_SIZE,
+    FLAG_CACHE,
+    FLAG_CACHE_WRITE,
+    FLAG_REFRESH,
+    FLAG_SHARD,
+    FLAG_REVISION,
+    FLAG_AUTHOR,
+    FLAG_MESSAGE,
     FLAG_LISTEN,
     FLAG_ALLOW_REF,
     FLAG_LIMIT,
@@ -48,12 +56,22 @@ typedef enum {
     COMMAND_COUNT
 } cli_command_id;
 
-#define FLAG_BIT(id) (1U << (id))
+#define FLAG_BIT(id) (UINT64_C(1) << (id))
 #define FLAGS_OF_EVERY_COMMAND                                                                                         \
     (FLAG_BIT(FLAG_DIRECTORY) | FLAG_BIT(FLAG_JSON) | FLAG_BIT(FLAG_HELP) | FLAG_BIT(FLAG_VERSION))
 
 /* A flag given twice keeps its last value, except that VALUE_TEXTS and VALUE_PATHS keep all. */
-typedef enum { VALUE_NONE, VALUE_TEXT, VALUE_TEXTS, VALUE_PATH, VALUE_PATHS, VALUE_NUMBER, VALUE_SIZE } cli_value_kind;
+typedef enum {
+    VALUE_NONE,
+    VALUE_TEXT,
+    VALUE_TEXTS,
+    VALUE_PATH,
+    VALUE_PATHS,
+    VALUE_URL_OR_PATH,
+    VALUE_NUMBER,
+    VALUE_SIZE,
+    VALUE_SHARD,
+} cli_value_kind;
 
 typedef struct {
     const char *name;   /* with its dashes */
@@ -73,7 +91,7 @@ typedef struct {
     const char *name;
     cli_operand_count operand_count;
     const char *operand_name;
-    unsigned flags; /* FLAG_BITs, besides FLAGS_OF_EVERY_COMMAND */
+    uint64_t flags; /* FLAG_BITs, besides FLAGS_OF_EVERY_COMMAND */
     bool builds;    /* through the running daemon, if there is one */
     const char *summary;
     const char *details;  /* may be NULL */

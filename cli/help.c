@@ -18,7 +18,7 @@ static const char *synopsis(snax_arena *arena, const cli_command *command)
     }
 }
 
-static void print_flags(const cli_terminal *terminal, const char *heading, unsigned flags)
+static void print_flags(const cli_terminal *terminal, const char *heading, uint64_t flags)
 {
     if (!flags)
         return;

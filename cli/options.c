@@ -9,6 +9,18 @@
 #include <string.h>
 #include <strings.h>
 
+enum { MOST_SHARDS = 4096 };
+
+static const struct {
+    cli_flag_id flag, other;
+} NEEDS[] = {{FLAG_CACHE_WRITE, FLAG_CACHE}, {FLAG_REFRESH, FLAG_CACHE}, {FLAG_SHARD, FLAG_CACHE}};
+
+static const struct {
+    cli_flag_id flag, other;
+} CONFLICTS[] = {{FLAG_QUIET, FLAG_VERBOSE}, {FLAG_SHARD, FLAG_CHANGED}, {FLAG_SHARD, FLAG_DRY_RUN},
+                 {FLAG_SHARD, FLAG_REFRESH}, {FLAG_FULL, FLAG_REFRESH},  {FLAG_REVISION, FLAG_COMMIT},
+                 {FLAG_AUTHOR, FLAG_COMMIT}, {FLAG_MESSAGE, FLAG_COMMIT}};
+
 typedef struct {
     cli_options *options;
     const char *const *next, *const *end;
@@ -39,6 +51,17 @@ const char *cli_options_suggest(const cli_options *options, cli_command_id other
                                      cli_shell_word(arena, *value));
     }
     return snax_text_printable(arena, line);
+}
+
+cli_shard cli_parse_shard(const char *text)
+{
+    char index[16] = "";
+    size_t length = strcspn(text, "/");
+    if (!text[length] || length >= sizeof index)
+        return (cli_shard){0};
+    memcpy(index, text, length);
+    cli_shard shard = {snax_parse_number(index), snax_parse_number(text + length + 1)};
+    return shard.index >= 1 && shard.index <= shard.count && shard.count <= MOST_SHARDS ? shard : (cli_shard){0};
 }
 
 int cli_find_command(const cli_command **out, snax_arena *arena, const char *name, snax_error *error)
@@ -132,6 +155,27 @@ static int check_value(const cli_flag *flag, const char *value, snax_error *erro
         return snax_error_set(error, "usage", "%s cannot be \"%s\"; give a whole number from 1 up", flag->name, value);
     if (flag->kind == VALUE_SIZE && snax_parse_size(value) < 0)
         return snax_error_set(error, "usage", "%s cannot be \"%s\"; give a size such as 512M or 4G", flag->name, value);
+    if (flag->kind == VALUE_SHARD && !cli_parse_shard(value).count)
+        return snax_error_set(error, "usage",
+                              "%s cannot be \"%s\"; give I/N such as 3/8, with I from 1 to N and N up to %d",
+                              flag->name, value, MOST_SHARDS);
+    return 0;
+}
+
+static int check_combinations(const cli_options *options, snax_error *error)
+{
+    for (size_t i = 0; i < SNAX_COUNT(NEEDS); i++) {
+        const cli_flag *other = &cli_flags[NEEDS[i].other];
+        if (cli_options_has(options, NEEDS[i].flag) && !cli_options_has(options, NEEDS[i].other))
+            return snax_error_set(error, "usage", "%s needs %s; add %s %s", cli_flags[NEEDS[i].flag].name, other->name,
+                                  other->name, other->value_name);
+    }
+    for (size_t i = 0; i < SNAX_COUNT(CONFLICTS); i++)
+        if (cli_options_has(options, CONFLICTS[i].flag) && cli_options_has(options, CONFLICTS[i].other))
+            return snax_error_set(error, "usage", "%s and %s contradict each other; keep one",
+                                  cli_flags[CONFLICTS[i].flag].name, cli_flags[CONFLICTS[i].other].name);
+    if (cli_options_has(options, FLAG_SHARD) && options->operands.count)
+        return snax_error_set(error, "usage", "--shard splits all the sources; leave out the PATHs");
     return 0;
 }
 
@@ -146,9 +190,7 @@ static int check_flags(const cli_options *options, snax_error *error)
             if (check_value(&cli_flags[id], *value, error) < 0)
                 return -1;
     }
-    if (cli_options_has(options, FLAG_QUIET) && cli_options_has(options, FLAG_VERBOSE))
-        return snax_error_set(error, "usage", "--quiet and --verbose contradict each other; keep one");
-    return 0;
+    return check_combinations(options, error);
 }
 
 static int check_operands(const cli_options *options, snax_error *error)

@@ -22,4 +22,11 @@ const char *cli_options_value(const cli_options *options, cli_flag_id flag);
 /* A line to type into a shell to run another command on the same project, state and output folder. */
 const char *cli_options_suggest(const cli_options *options, cli_command_id other);
 
+typedef struct {
+    long long index, count;
+} cli_shard;
+
+/* Reads "I/N". Both are 0 for anything else, and for numbers out of range. */
+cli_shard cli_parse_shard(const char *text);
+
 int cli_find_command(const cli_command **out, snax_arena *arena, const char *name, snax_error *error);

@@ -5,6 +5,7 @@
 #include "base/protocol.h"
 #include "changed.h"
 
+#include <string.h>
 #include <unistd.h>
 
 static json_t *path_list(snax_strings paths, snax_arena *arena, const cli_place *place)
@@ -37,6 +38,8 @@ static json_t *flag_value(const cli_options *options, const cli_place *place, cl
         return snax_json_path(cli_place_resolve(place, options->arena, value));
     case VALUE_PATHS:
         return path_list(options->values[id], options->arena, place);
+    case VALUE_URL_OR_PATH:
+        return snax_json_path(strstr(value, "://") ? value : cli_place_resolve(place, options->arena, value));
     case VALUE_NUMBER:
         return json_integer(snax_parse_number(value));
     case VALUE_SIZE:
@@ -72,6 +75,13 @@ static int add_run(json_t *request, const cli_options *options, snax_error *erro
     return 0;
 }
 
+static void add_shard(json_t *request, cli_shard shard)
+{
+    json_object_set_new(request, "shard", json_integer(shard.index));
+    json_object_set_new(request, "shards", json_integer(shard.count));
+    json_object_set_new(request, "cache_write", json_true());
+}
+
 void cli_request_add_environment(json_t *request)
 {
     json_t *list = json_array();
@@ -88,6 +98,8 @@ int cli_request_make(json_t **out, const cli_options *options, const cli_place *
     for (cli_flag_id id = 0; id < FLAG_COUNT; id++)
         if (cli_flags[id].member && cli_command_takes(command, id) && cli_options_value(options, id))
             json_object_set_new(*out, cli_flags[id].member, flag_value(options, place, id));
+    if (cli_options_has(options, FLAG_SHARD))
+        add_shard(*out, cli_parse_shard(cli_options_value(options, FLAG_SHARD)));
     if (command->builds)
         cli_request_add_environment(*out);
     if (command == &cli_commands[COMMAND_SHOW] || command == &cli_commands[COMMAND_CANCEL])

@@ -16,7 +16,8 @@
 static int reach_snaxd(cli_connection *out, const cli_options *options, const cli_place *place, snax_error *error)
 {
     bool needs_daemon = options->command == &cli_commands[COMMAND_CANCEL];
-    if ((options->command->builds || needs_daemon) && cli_connection_join(out, place->state))
+    bool may_share = options->command->builds && !cli_options_has(options, FLAG_SHARD);
+    if ((may_share || needs_daemon) && cli_connection_join(out, place->state))
         return 0;
     if (needs_daemon)
         return snax_error_set(error, "no-daemon",
