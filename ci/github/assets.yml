@@ -1,0 +1,57 @@
+# Copy to .github/workflows/. The runners need snax, git and git-lfs. See docs/scale-out.md.
+name: Assets
+
+on:
+  push:
+    branches: [main]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+env:
+  CACHE: ${{ vars.SNAX_CACHE }}
+  # For S3, pass the AWS_* variables instead.
+  SNAX_CACHE_TOKEN: ${{ secrets.SNAX_CACHE_TOKEN }}
+  # snax fetches only the LFS files whose results the cache lacks.
+  GIT_LFS_SKIP_SMUDGE: "1"
+
+jobs:
+  shard:
+    runs-on: [self-hosted, linux]
+    timeout-minutes: 120
+    # The gather gives the verdict.
+    continue-on-error: true
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4, 5, 6, 7, 8]
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          lfs: false
+      - run: >-
+          snax build --commit HEAD --cache "$CACHE" --cache-write
+          --shard ${{ matrix.shard }}/${{ strategy.job-total }}
+
+  gather:
+    needs: shard
+    # Builds whatever a failed or lost shard left out.
+    if: ${{ !cancelled() }}
+    runs-on: [self-hosted, linux]
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          lfs: false
+          # Keeps .snax and build/assets, so that only the change is gathered.
+          clean: false
+      - run: snax build --commit HEAD --cache "$CACHE" --cache-write --junit build/junit.xml
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: junit
+          path: build/junit.xml
+      - uses: actions/upload-artifact@v4
+        with:
+          name: assets
+          path: build/assets

@@ -1,0 +1,28 @@
+# Copy to .gitlab-ci.yml, or include it from there. The runners need snax, git and git-lfs. See docs/scale-out.md.
+# Set SNAX_CACHE, and SNAX_CACHE_TOKEN or the AWS_* variables, in the project's CI/CD settings.
+stages: [shard, gather]
+
+variables:
+  # snax fetches only the LFS files whose results the cache lacks.
+  GIT_LFS_SKIP_SMUDGE: "1"
+  # Keeps the state and the outputs where a runner reuses its folder, so that only the change is gathered.
+  GIT_CLEAN_FLAGS: -ffdx -e /.snax -e /build/assets
+
+shard:
+  stage: shard
+  parallel: 8
+  timeout: 2h
+  # The gather builds whatever a failed or lost shard left out, and gives the verdict.
+  allow_failure: true
+  script:
+    - snax build --commit HEAD --cache "$SNAX_CACHE" --cache-write --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL"
+
+gather:
+  stage: gather
+  script:
+    - snax build --commit HEAD --cache "$SNAX_CACHE" --cache-write --junit build/junit.xml
+  artifacts:
+    when: always
+    paths: [build/assets]
+    reports:
+      junit: build/junit.xml
