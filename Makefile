@@ -4,6 +4,7 @@
 # make test       runs the unit tests and the stories; PYTEST_FLAGS='-k name' picks stories
 # make lint       checks format and style
 # make sanitize   runs the tests under the address and undefined-behaviour sanitizers
+# make bench-shards   times 8 shards against one; BENCH_FLAGS=--help lists its settings
 # BUILD=DIR builds elsewhere. WERROR=1 makes warnings errors.
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -108,6 +109,9 @@ lint:
 	@scripts/packages.sh install build lint
 	@$(MAKE) $(AGAIN) --keep-going --output-sync lint-format lint-python lint-shell lint-web $(TIDY_TARGETS)
 
+bench-shards: $(PROGRAMS)
+	@$(PYTHON) scripts/bench_shards.py $(BUILD)/bin/snax $(BENCH_FLAGS)
+
 # Everything runs even after a failure, so that one run shows all that is wrong.
 run-tests: $(PROGRAMS) $(UNIT_TESTS)
 	failed=; \
@@ -127,7 +131,7 @@ lint-python:
 	$(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy $(call find,builders examples scripts,*.py)
 
 lint-shell:
-	shellcheck .ci/run $(call find,examples scripts tests,*.sh)
+	shellcheck .ci/run $(call find,ci examples scripts tests,*.sh)
 
 # Only Debian's own build of Node.js looks where Debian keeps eslint's modules.
 lint-web:
@@ -141,6 +145,6 @@ tidy/%: %
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all setup demo test sanitize lint run-tests lint-format lint-python lint-shell lint-web clean
+.PHONY: all setup demo test sanitize lint bench-shards run-tests lint-format lint-python lint-shell lint-web clean
 .SECONDARY:
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
