@@ -1,0 +1,7 @@
+"""Builds a game's assets with SNAX on Buildbot. See docs/buildbot.md."""
+
+from .master import configure
+from .settings import Settings, secret
+from .steps import Build, BuildShard, FanOut, Plan
+
+__all__ = ["Build", "BuildShard", "FanOut", "Plan", "Settings", "configure", "secret"]
