@@ -12,6 +12,10 @@ const cli_flag cli_flags[FLAG_COUNT] = {
                      "read the sources from this git commit, with no checkout"},
     [FLAG_CHANGED] = {"--changed", NULL, VALUE_PATHS, "FILE", NULL, NULL,
                       "look only at the paths listed in FILE (- is stdin)"},
+    [FLAG_STRIP] = {"--strip", NULL, VALUE_TEXTS, "PREFIX", NULL, NULL,
+                    "take this folder off the listed paths; may be repeated"},
+    [FLAG_PERFORCE] = {"--perforce", NULL, VALUE_NONE, NULL, NULL, NULL,
+                       "the list has Perforce's %40, #rev and dir/..."},
     [FLAG_FULL] = {"--full", NULL, VALUE_NONE, NULL, "full", NULL, "run every builder again, whatever is cached"},
     [FLAG_DRY_RUN] = {"--dry-run", NULL, VALUE_NONE, NULL, "dry_run", NULL,
                       "list what would change; leave the outputs alone"},
@@ -33,10 +37,10 @@ const cli_flag cli_flags[FLAG_COUNT] = {
     [FLAG_REFRESH] = {"--refresh", NULL, VALUE_NONE, NULL, "refresh", NULL,
                       "like --full, but use what the shared cache has"},
     [FLAG_SHARD] = {"--shard", NULL, VALUE_SHARD, "I/N", NULL, NULL, "build share I of N into the shared cache only"},
-    [FLAG_REVISION] = {"--revision", NULL, VALUE_TEXT, "LABEL", "revision", NULL,
+    [FLAG_REVISION] = {"--revision", NULL, VALUE_LABEL, "LABEL", "revision", NULL,
                        "for the history: the revision that is on disk"},
-    [FLAG_AUTHOR] = {"--author", NULL, VALUE_TEXT, "NAME", "author", NULL, "for the history: who made that revision"},
-    [FLAG_MESSAGE] = {"--message", NULL, VALUE_TEXT, "TEXT", "subject", NULL, "for the history: what it is about"},
+    [FLAG_AUTHOR] = {"--author", NULL, VALUE_LABEL, "NAME", "author", NULL, "for the history: who made that revision"},
+    [FLAG_MESSAGE] = {"--message", NULL, VALUE_LABEL, "TEXT", "subject", NULL, "for the history: what it is about"},
     [FLAG_LISTEN] = {"--listen", NULL, VALUE_TEXT, "HOST:PORT", NULL, NULL, "serve the web page and the HTTP API too"},
     [FLAG_ALLOW_REF] = {"--allow-ref", NULL, VALUE_TEXTS, "PATTERN", "allow_refs", "HEAD",
                         "branches to build; may be repeated"},
@@ -61,9 +65,10 @@ const cli_command cli_commands[COMMAND_COUNT] = {
             .name = "build",
             .operand_count = OPERANDS_ANY,
             .operand_name = "PATH",
-            .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_COMMIT) | FLAG_BIT(FLAG_CHANGED) | FLAG_BIT(FLAG_FULL) |
-                     FLAG_BIT(FLAG_DRY_RUN) | FLAG_BIT(FLAG_JOBS) | FLAG_BIT(FLAG_MEMORY) | FLAG_BIT(FLAG_CACHE_SIZE) |
-                     FLAG_BIT(FLAG_CACHE) | FLAG_BIT(FLAG_CACHE_WRITE) | FLAG_BIT(FLAG_REFRESH) | FLAG_BIT(FLAG_SHARD) |
+            .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_COMMIT) | FLAG_BIT(FLAG_CHANGED) | FLAG_BIT(FLAG_STRIP) |
+                     FLAG_BIT(FLAG_PERFORCE) | FLAG_BIT(FLAG_FULL) | FLAG_BIT(FLAG_DRY_RUN) | FLAG_BIT(FLAG_JOBS) |
+                     FLAG_BIT(FLAG_MEMORY) | FLAG_BIT(FLAG_CACHE_SIZE) | FLAG_BIT(FLAG_CACHE) |
+                     FLAG_BIT(FLAG_CACHE_WRITE) | FLAG_BIT(FLAG_REFRESH) | FLAG_BIT(FLAG_SHARD) |
                      FLAG_BIT(FLAG_REVISION) | FLAG_BIT(FLAG_AUTHOR) | FLAG_BIT(FLAG_MESSAGE) | FLAG_BIT(FLAG_STRICT) |
                      FLAG_BIT(FLAG_JUNIT) | FLAG_BIT(FLAG_VERBOSE) | FLAG_BIT(FLAG_QUIET),
             .builds = true,

@@ -8,6 +8,8 @@
 typedef enum {
     FLAG_COMMIT,
     FLAG_CHANGED,
+    FLAG_STRIP,
+    FLAG_PERFORCE,
     FLAG_FULL,
     FLAG_DRY_RUN,
     FLAG_GRAPH,
@@ -65,6 +67,7 @@ typedef enum {
     VALUE_NONE,
     VALUE_TEXT,
     VALUE_TEXTS,
+    VALUE_LABEL, /* only the first line counts, and an empty one is as good as none */
     VALUE_PATH,
     VALUE_PATHS,
     VALUE_URL_OR_PATH,

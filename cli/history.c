@@ -19,12 +19,16 @@ static const char *author_name(snax_arena *arena, const json_t *run)
 
 static const char *sources_text(snax_arena *arena, const json_t *run)
 {
-    const char *commit = cli_short_commit(arena, run);
+    const char *revision = cli_revision_text(arena, run);
+    const char *subject = cli_text(arena, run, "subject");
+    const char *author = author_name(arena, run);
     const char *target = cli_text(arena, run, "target");
     const char *branch = cli_text(arena, run, "branch");
-    const char *text = "files on disk";
-    if (*commit)
-        text = snax_arena_format(arena, "%s %s (%s)", commit, cli_text(arena, run, "subject"), author_name(arena, run));
+    const char *text = *revision ? revision : "files on disk";
+    if (*subject)
+        text = snax_arena_format(arena, "%s%s %s", text, *revision ? "" : ":", subject);
+    if (*author)
+        text = snax_arena_format(arena, "%s (%s)", text, author);
     if (*branch)
         text = snax_arena_format(arena, "%s on %s", text, branch);
     if (*target)

@@ -5,25 +5,27 @@
 #include "help.h"
 #include "run.h"
 #include "terminal.h"
+#include "wording.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
-static void print_error(snax_arena *arena, const snax_error *error)
+static void print_error(snax_arena *arena, const char *message)
 {
     cli_terminal terminal = cli_terminal_of(stderr, arena);
     cli_print(&terminal, STYLE_BAD, "snax:");
-    fprintf(stderr, " %s\n", snax_text_printable(arena, error->message));
+    fprintf(stderr, " %s\n", snax_text_printable(arena, message));
     fflush(stderr);
 }
 
 static snax_exit fail(const cli_options *options, const snax_error *error)
 {
-    print_error(options->arena, error);
+    const char *message = cli_without_passwords(options->arena, error->message);
+    print_error(options->arena, message);
     const char *event = options->command == &cli_commands[COMMAND_WATCH] ? "error" : NULL;
     if (cli_options_has(options, FLAG_JSON))
         cli_print_json(json_pack("{s:i, s:s*, s:{s:o, s:o}}", "schema", SNAX_JSON_SCHEMA, "event", event, "error",
-                                 "code", snax_json_text(error->code), "message", snax_json_text(error->message)));
+                                 "code", snax_json_text(error->code), "message", snax_json_text(message)));
     return SNAX_EXIT_USAGE;
 }
 
@@ -111,7 +113,7 @@ int main(int argc, char **argv)
     if (fflush(stdout) != 0 || ferror(stdout)) {
         snax_error error;
         snax_error_from_errno(&error, "cannot write to stdout");
-        print_error(&arena, &error);
+        print_error(&arena, error.message);
         status = SNAX_EXIT_USAGE;
     }
     snax_arena_free(&arena);

@@ -13,7 +13,11 @@ enum { MOST_SHARDS = 4096 };
 
 static const struct {
     cli_flag_id flag, other;
-} NEEDS[] = {{FLAG_CACHE_WRITE, FLAG_CACHE}, {FLAG_REFRESH, FLAG_CACHE}, {FLAG_SHARD, FLAG_CACHE}};
+} NEEDS[] = {{FLAG_CACHE_WRITE, FLAG_CACHE},
+             {FLAG_REFRESH, FLAG_CACHE},
+             {FLAG_SHARD, FLAG_CACHE},
+             {FLAG_STRIP, FLAG_CHANGED},
+             {FLAG_PERFORCE, FLAG_CHANGED}};
 
 static const struct {
     cli_flag_id flag, other;
@@ -94,6 +98,13 @@ static void add_flag(parser *p, cli_flag_id id, const char *value)
     /* `--out --json` has lost its value; a value that really begins so is written --out=--json. */
     if (!value && cli_flags[id].kind != VALUE_NONE && p->next < p->end && !snax_text_starts_with(*p->next, "--"))
         value = *p->next++;
+    /* A revision may have no author or message, and that must not stop its build. */
+    if (value && cli_flags[id].kind == VALUE_LABEL) {
+        value += strspn(value, " \t\r\n");
+        value = snax_arena_copy(p->options->arena, value, strcspn(value, "\r\n"));
+        if (!*value)
+            return;
+    }
     SNAX_PUSH(p->options->arena, p->options->values[id], value ? value : "");
 }
 
@@ -204,10 +215,14 @@ static int check_operands(const cli_options *options, snax_error *error)
     if (command->operand_count == OPERANDS_ONE && operands->count == 0)
         return snax_error_set(error, "usage", "`snax %s` needs a %s; see `snax help %s`", command->name,
                               command->operand_name, command->name);
-    SNAX_EACH (operand, *operands)
+    SNAX_EACH (operand, *operands) {
+        if (cli_command_takes(command, FLAG_CACHE) && strstr(*operand, "://"))
+            return snax_error_set(error, "usage", "%s is not a %s; for a shared cache, write --cache URL", *operand,
+                                  command->operand_name);
         if (!**operand)
             return snax_error_set(error, "usage", "a %s is empty; name one, or leave the argument out",
                                   command->operand_name);
+    }
     return 0;
 }
 

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/protocol.h"
 #include "changed.h"
+#include "depot_paths.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -31,6 +32,7 @@ static json_t *flag_value(const cli_options *options, const cli_place *place, cl
     const char *value = cli_options_value(options, id);
     switch (cli_flags[id].kind) {
     case VALUE_TEXT:
+    case VALUE_LABEL:
         return snax_json_text(value);
     case VALUE_TEXTS:
         return text_list(options->values[id], value);
@@ -53,11 +55,13 @@ static int add_paths(json_t *request, const cli_options *options, const cli_plac
 {
     snax_strings paths = {0};
     snax_strings lists = options->values[FLAG_CHANGED];
-    SNAX_EACH (operand, options->operands)
-        SNAX_PUSH(options->arena, paths, *operand);
     SNAX_EACH (file, lists)
         if (cli_changed_read(&paths, options->arena, *file, error) < 0)
             return -1;
+    if (cli_localise_paths(&paths, options, error) < 0)
+        return -1;
+    SNAX_EACH (operand, options->operands)
+        SNAX_PUSH(options->arena, paths, *operand);
     if (lists.count)
         json_object_set_new(request, "changed", json_true());
     if (paths.count || lists.count)

@@ -48,32 +48,64 @@ const char *cli_job_counts_text(snax_arena *arena, const json_t *result)
     return with_count(arena, text, cli_number(jobs, "blocked"), "blocked");
 }
 
+/* "commit 9f2c41a" or "revision r12" after the lead; "" if the sources have no name. */
+static const char *sources_phrase(snax_arena *arena, const char *lead, const json_t *result)
+{
+    const char *revision = cli_revision_text(arena, result);
+    const char *noun = json_is_string(json_object_get(result, "commit")) ? "commit" : "revision";
+    return *revision ? snax_arena_format(arena, "%s%s %s", lead, noun, revision) : "";
+}
+
+static bool is_cancelled(const json_t *result)
+{
+    return strcmp(snax_json_string(result, "status"), "cancelled") == 0;
+}
+
+static bool is_failing(const json_t *result)
+{
+    return strcmp(snax_json_string(result, "status"), "failed") == 0 || cli_length(result, "failures");
+}
+
+static void print_headline(const cli_terminal *terminal, const json_t *result, const char *verb, const char *object)
+{
+    snax_arena *arena = terminal->arena;
+    if (is_cancelled(result))
+        cli_print(terminal, STYLE_WARNING, "Stopped");
+    else
+        cli_print(terminal, is_failing(result) ? STYLE_STRONG : STYLE_GOOD, "%s", verb);
+    fprintf(terminal->file, "%s %s %s: %s.\n", object, is_cancelled(result) ? "after" : "in",
+            cli_duration_text(arena, cli_seconds(result)), cli_job_counts_text(arena, result));
+}
+
+static void print_shard_counts(const cli_terminal *terminal, const json_t *result)
+{
+    snax_arena *arena = terminal->arena;
+    const json_t *shard = json_object_get(result, "shard");
+    print_headline(terminal, result, "Built",
+                   snax_arena_format(arena, " shard %lld/%lld%s", cli_number(shard, "index"),
+                                     cli_number(shard, "count"), sources_phrase(arena, " of ", result)));
+    fprintf(terminal->file, "Its share is %s. It publishes nothing; a build with the same --cache gathers.\n",
+            cli_count_text(arena, cli_number(shard, "sources"), "source"));
+}
+
 static void print_counts(const cli_terminal *terminal, const cli_options *options, const json_t *result)
 {
     snax_arena *arena = terminal->arena;
     const json_t *jobs = json_object_get(result, "jobs");
-    const char *status = snax_json_string(result, "status");
     bool dry_run = cli_options_has(options, FLAG_DRY_RUN);
-    bool cancelled = strcmp(status, "cancelled") == 0;
-    bool failing = strcmp(status, "failed") == 0 || cli_length(result, "failures");
     const char *out = cli_path_text(arena, result, "out", options->caller_folder);
-    const char *time = cli_duration_text(arena, cli_seconds(result));
-    const char *commit = cli_short_commit(arena, result);
     const char *changes = "";
     for (size_t kind = 0; kind < SNAX_COUNT(CHANGES); kind++)
         changes = with_count(arena, changes, cli_length(result, CHANGES[kind].key), CHANGES[kind].key);
 
-    if (!cancelled && !failing && !*changes && !cli_number(jobs, "ran") && !cli_number(jobs, "cached")) {
+    if (!is_cancelled(result) && !is_failing(result) && !*changes && !cli_number(jobs, "ran") &&
+        !cli_number(jobs, "cached")) {
         cli_print(terminal, STYLE_GOOD, "Nothing to do");
-        fprintf(terminal->file, ": no change for %s%s%s (%s).\n", out, *commit ? " at commit " : "", commit, time);
+        fprintf(terminal->file, ": no change for %s%s (%s).\n", out, sources_phrase(arena, " at ", result),
+                cli_duration_text(arena, cli_seconds(result)));
         return;
     }
-    if (cancelled)
-        cli_print(terminal, STYLE_WARNING, "Stopped");
-    else
-        cli_print(terminal, failing ? STYLE_STRONG : STYLE_GOOD, "%s", dry_run ? "Tried" : "Built");
-    fprintf(terminal->file, "%s%s %s %s: %s.\n", *commit ? " commit " : "", commit, cancelled ? "after" : "in", time,
-            cli_job_counts_text(arena, result));
+    print_headline(terminal, result, dry_run ? "Tried" : "Built", sources_phrase(arena, " ", result));
     fprintf(terminal->file, "%s %s%s: %s.\n", dry_run ? "A real build would leave" : "Files in", out,
             dry_run ? " with" : "", *changes ? changes : "none changed");
 }
@@ -83,7 +115,10 @@ static void print_summary(const cli_terminal *terminal, const cli_options *optio
     cli_detail detail = cli_options_has(options, FLAG_VERBOSE) ? DETAIL_ALL : DETAIL_BRIEF;
     bool quiet = cli_options_has(options, FLAG_QUIET);
     bool strict = cli_options_has(options, FLAG_STRICT);
-    if (!quiet) {
+    bool shard = cli_options_has(options, FLAG_SHARD);
+    if (!quiet && shard) {
+        print_shard_counts(terminal, result);
+    } else if (!quiet) {
         print_counts(terminal, options, result);
         if (cli_number(result, "pending"))
             fprintf(terminal->file, "Work is left (%s); the next build without PATHs finishes it.\n",
@@ -97,8 +132,8 @@ static void print_summary(const cli_terminal *terminal, const cli_options *optio
     if (!quiet)
         cli_print_held_back(terminal, result, detail);
 
-    /* A dry run leaves no record for `snax failures` to show, so its logs are shown here or nowhere. */
-    if (cli_options_has(options, FLAG_DRY_RUN))
+    /* A dry run or a shard leaves no record for `snax failures`, so its logs are shown here or nowhere. */
+    if (shard || cli_options_has(options, FLAG_DRY_RUN))
         cli_print_failure_list(terminal, result, detail == DETAIL_ALL ? DETAIL_LOGS : detail,
                                detail == DETAIL_ALL ? NULL : "--verbose");
     else
@@ -122,7 +157,7 @@ void cli_print_build_briefly(const cli_terminal *terminal, const json_t *result,
     enum { MOST_CHANGES = 10 };
     snax_arena *arena = terminal->arena;
     bool failing = cli_length(result, "failures") > 0;
-    if (strcmp(snax_json_string(result, "status"), "cancelled") == 0)
+    if (is_cancelled(result))
         cli_print(terminal, STYLE_WARNING, "Stopped run %lld after", cli_number(result, "run"));
     else
         cli_print(terminal, failing ? STYLE_STRONG : STYLE_GOOD, "Built run %lld in", cli_number(result, "run"));

@@ -49,9 +49,10 @@ const char *cli_path_text(snax_arena *arena, const json_t *object, const char *k
     return snax_text_printable(arena, below && *below ? below : path);
 }
 
-const char *cli_short_commit(snax_arena *arena, const json_t *run)
+const char *cli_revision_text(snax_arena *arena, const json_t *run)
 {
-    return snax_arena_format(arena, "%.7s", cli_text(arena, run, "commit"));
+    const char *commit = cli_text(arena, run, "commit");
+    return *commit ? snax_arena_format(arena, "%.7s", commit) : cli_text(arena, run, "revision");
 }
 
 long long cli_number(const json_t *object, const char *key)
@@ -67,6 +68,20 @@ double cli_seconds(const json_t *object)
 long long cli_length(const json_t *object, const char *key)
 {
     return (long long)json_array_size(json_object_get(object, key));
+}
+
+const char *cli_without_passwords(snax_arena *arena, const char *text)
+{
+    const char *done = "";
+    for (const char *mark; (mark = strstr(text, "://"));) {
+        const char *user = mark + strlen("://");
+        /* Up to the word's last @, as a password may hold a / or an @ that was not escaped. */
+        const char *at = memrchr(user, '@', strcspn(user, " "));
+        bool hidden = at && *user != '/';
+        done = snax_arena_format(arena, "%s%.*s%s", done, (int)(user - text), text, hidden ? "***" : "");
+        text = hidden ? at : user;
+    }
+    return snax_arena_format(arena, "%s%s", done, text);
 }
 
 const char *cli_shell_word(snax_arena *arena, const char *word)

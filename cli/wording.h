@@ -12,7 +12,8 @@ const char *cli_text(snax_arena *arena, const json_t *object, const char *key);
 const char *cli_list_text(snax_arena *arena, const json_t *array);
 /* An absolute path, shortened when it lies below folder, which may be NULL. */
 const char *cli_path_text(snax_arena *arena, const json_t *object, const char *key, const char *folder);
-const char *cli_short_commit(snax_arena *arena, const json_t *run);
+/* A run's commit, shortened, or else its revision label; "" if it has neither. */
+const char *cli_revision_text(snax_arena *arena, const json_t *run);
 
 /* 0 for what is absent. */
 long long cli_number(const json_t *object, const char *key);
@@ -25,5 +26,7 @@ const char *cli_duration_text(snax_arena *arena, double seconds);
 /* An ISO 8601 time in UTC, as local time. */
 const char *cli_time_text(snax_arena *arena, const char *utc);
 
+/* Text with the user and password of each URL in it hidden. Not made printable. */
+const char *cli_without_passwords(snax_arena *arena, const char *text);
 /* Any text but the empty one, quoted for a shell if it needs to be. Not made printable. */
 const char *cli_shell_word(snax_arena *arena, const char *word);

@@ -36,7 +36,7 @@ export function runLink(number, text = `Run ${number}`) {
 
 /** @param {RunHeading} run */
 export function runSubject(run) {
-    return run.subject ?? run.branch ?? run.commit ?? (run.out ? "Files on disk" : "");
+    return run.subject ?? run.branch ?? run.commit ?? run.revision ?? (run.out ? "Files on disk" : "");
 }
 
 /** @param {RunHeading} run */
@@ -81,10 +81,11 @@ function changesCell({ outputs }) {
 
 /** @param {RunSummary} run */
 function commitCell(run) {
-    const details = [run.subject && run.commit?.slice(0, 8), run.author && authorName(run.author), run.branch];
+    const revision = run.commit?.slice(0, 8) ?? run.revision;
+    const details = [run.subject && revision, run.author && authorName(run.author), run.branch];
     return [
         html("div", {}, html("span", {}, runSubject(run)), runTags(run)),
-        run.subject && html("div", { class: "detail" }, details.filter(Boolean).join(" · ")),
+        (run.subject || run.author) && html("div", { class: "detail" }, details.filter(Boolean).join(" · ")),
     ];
 }
 

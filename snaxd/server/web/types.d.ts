@@ -38,6 +38,7 @@ interface RunHeading {
     run: number;
     status: RunStatus;
     commit: string | null;
+    revision: string | null;
     author: string | null;
     subject: string | null;
     started: string | null;

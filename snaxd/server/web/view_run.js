@@ -58,6 +58,7 @@ function summary(run) {
     const unmatched = run.unmatched.map((each) => `${count(each.count)} ${each.kind || "without an extension"}`);
     const known = facts([
         ["Commit", run.commit && html("code", { title: run.commit }, run.commit.slice(0, 12))],
+        ["Revision", run.revision && html("code", {}, run.revision)],
         ["Author", run.author && html("span", { title: run.author }, authorName(run.author))],
         ["Branch", run.branch],
         ["Started", run.status !== "queued" && run.started && date(run.started)],
