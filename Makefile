@@ -1,10 +1,11 @@
 # make            builds build/bin/{snax,snaxd,snax-worker}; installs nothing, and names what is missing
-# make setup      installs the Debian packages that the build needs; the four below install their own too
+# make setup      installs the Debian packages that the build needs; those below install their own too
 # make demo       builds a small repository of example art, changes one file, and builds again
 # make test       runs the unit tests and the stories; PYTEST_FLAGS='-k name' picks stories
 # make lint       checks format and style
 # make sanitize   runs the tests under the address and undefined-behaviour sanitizers
 # make bench-shards   times 8 shards against one; BENCH_FLAGS=--help lists its settings
+# make buildbot-trial   runs a Buildbot master and two workers on loopback, until Ctrl-C; TRIAL_FLAGS=--help
 # BUILD=DIR builds elsewhere. WERROR=1 makes warnings errors.
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -13,7 +14,7 @@ PYTHON := /usr/bin/python3
 CORES := $(shell nproc)
 
 # By their pkg-config names. Each needs a line in scripts/packages.sh too.
-DAEMON_LIBS := libuv libmicrohttpd libgit2 libxml-2.0 sqlite3 jansson libcrypto libutf8proc
+DAEMON_LIBS := libuv libcurl libmicrohttpd libgit2 libxml-2.0 sqlite3 jansson libcrypto libutf8proc
 WORKER_LIBS := assimp spng libturbojpeg libxml-2.0 jansson libcrypto libutf8proc
 CLIENT_LIBS := jansson
 
@@ -93,15 +94,21 @@ demo:
 	@$(MAKE) $(AGAIN) --silent all
 	@SNAX_BIN=$(BUILD)/bin scripts/demo.sh $(BUILD)/demo
 
+buildbot-trial:
+	@scripts/packages.sh install build demo buildbot
+	@echo "Compiling SNAX into $(BUILD)/bin"
+	@$(MAKE) $(AGAIN) --silent all
+	@SNAX_BIN=$(BUILD)/bin exec $(PYTHON) ci/buildbot/trial.py $(BUILD)/buildbot-trial $(TRIAL_FLAGS)
+
 test:
-	@scripts/packages.sh install build test
+	@scripts/packages.sh install build test buildbot
 	@echo "Compiling SNAX and its tests into $(BUILD)"
 	@$(MAKE) $(AGAIN) --silent run-tests
 
 # The runtimes are linked statically: as shared libraries, UBSan ignores log_path.
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 sanitize:
-	@scripts/packages.sh install build test
+	@scripts/packages.sh install build test buildbot
 	@scripts/sanitized.sh $(BUILD)/sanitize/reports $(MAKE) $(AGAIN) --silent run-tests BUILD=$(BUILD)/sanitize \
 		CFLAGS='-O1 -g $(SANITIZE)' LDFLAGS='$(LDFLAGS) -static-libasan -static-libubsan'
 
@@ -127,8 +134,8 @@ lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
 
 lint-python:
-	$(PYTHON) -m flake8
-	$(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy $(call find,builders examples scripts,*.py)
+	$(PYTHON) -m flake8 . ci/buildbot/master.cfg
+	$(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy $(call find,builders ci examples scripts,*.py)
 
 lint-shell:
 	shellcheck .ci/run $(call find,ci examples scripts tests,*.sh)
@@ -145,6 +152,6 @@ tidy/%: %
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all setup demo test sanitize lint bench-shards run-tests lint-format lint-python lint-shell lint-web clean
+.PHONY: all setup demo buildbot-trial test sanitize lint bench-shards run-tests lint-format lint-python lint-shell lint-web clean
 .SECONDARY:
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -475,6 +475,7 @@ components:
         commit: {type: [string, "null"], description: Null for files on disk.}
         author: {type: [string, "null"], examples: [Name <address>]}
         subject: {type: [string, "null"]}
+        revision: {type: [string, "null"], description: The label that `snax build --revision` gave.}
         started: {type: [string, "null"], format: date-time}
         seconds: {type: number}
         out: {type: [string, "null"], description: The output folder; null until the run has one.}

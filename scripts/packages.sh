@@ -12,6 +12,7 @@ build  libc6-dev             header   stdio.h
 build  pkg-config            program  pkg-config
 build  libuv1-dev            library  libuv
 build  libmicrohttpd-dev     library  libmicrohttpd
+build  libcurl4-openssl-dev  library  libcurl
 build  libgit2-dev           library  libgit2
 build  libxml2-dev           library  libxml-2.0
 build  libsqlite3-dev        library  sqlite3
@@ -29,6 +30,8 @@ demo   git                   program  git
 demo   python3               python   zlib
 test   git                   program  git
 test   git-lfs               program  git-lfs
+test   subversion            program  svn
+test   jq                    program  jq
 test   libcmocka-dev         library  cmocka
 test   python3-pytest        python   pytest
 test   python3-pytest-xdist  python   xdist
@@ -39,6 +42,8 @@ test   python3-selenium      python   selenium
 test   python3-yaml          python   yaml
 test   python3-jsonschema    python   jsonschema
 test   python3-prometheus-client python prometheus_client
+buildbot buildbot            program  buildbot
+buildbot buildbot-worker     program  buildbot-worker
 lint   libcmocka-dev         library  cmocka
 lint   clang-format          program  clang-format
 lint   clang-tidy            program  clang-tidy
@@ -84,7 +89,7 @@ apt_get() {
 action=${1:-}
 case $action in
 check | install) shift ;;
-*) give_up "usage: $0 check|install build|demo|test|lint..." ;;
+*) give_up "usage: $0 check|install build|demo|test|buildbot|lint..." ;;
 esac
 
 missing=$(list_missing "$@")

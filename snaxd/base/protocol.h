@@ -9,6 +9,8 @@
  *    "changed": bool    paths is a full list of what changed, so work left from earlier runs is done as well
  *    "full", "dry_run", "strict": bool, "jobs", "memory", "cache_size": numbers,
  *    "run": for show, 0 is the latest, "limit": for log,
+ *    "cache": a shared cache's URL, or its folder's path; "cache_write", "refresh": bool; "shard", "shards": I and N
+ *    "revision", "author", "subject": text   for the history, in place of a commit's
  *    "env": ["NAME=value", written like paths]   the client's environment, for PATH and for what graphs pass on
  *    "hook": bool       a build for a git hook: commit must be reachable from the daemon's --allow-ref or from
  *                       "allow_refs": [patterns] (else the error is "forbidden"), and each branch has its own folder.

@@ -16,6 +16,11 @@ snax_stamp snax_stamp_of(const struct stat *status)
         {status->st_ino, (uint64_t)status->st_size, nanoseconds(status->st_mtim), nanoseconds(status->st_ctim)}};
 }
 
+uint64_t snax_stamp_size(const snax_stamp *stamp)
+{
+    return stamp->words[1];
+}
+
 bool snax_stamp_is_known(const snax_stamp *stamp)
 {
     return (stamp->words[0] | stamp->words[1] | stamp->words[2] | stamp->words[3]) != 0;

@@ -26,6 +26,12 @@ void snax_put_text(snax_buffer *buffer, const char *text)
     snax_buffer_add(buffer, text, size);
 }
 
+void snax_put_bytes(snax_buffer *buffer, snax_bytes bytes)
+{
+    snax_put_number(buffer, bytes.len);
+    snax_buffer_add(buffer, bytes.data, bytes.len);
+}
+
 void snax_put_strings(snax_buffer *buffer, const snax_strings *strings)
 {
     snax_put_number(buffer, strings->count);
@@ -110,6 +116,12 @@ const char *snax_get_text(snax_reader *reader)
     const char *text = snax_get_optional_text(reader);
     reader->broken = !text;
     return text ? text : "";
+}
+
+snax_bytes snax_get_bytes(snax_reader *reader)
+{
+    size_t size = snax_get_count(reader);
+    return (snax_bytes){take(reader, size), size};
 }
 
 snax_strings snax_get_strings(snax_arena *arena, snax_reader *reader)

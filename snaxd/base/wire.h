@@ -8,6 +8,7 @@
 void snax_put_number(snax_buffer *buffer, uint64_t number);
 void snax_put_real(snax_buffer *buffer, double real);
 void snax_put_text(snax_buffer *buffer, const char *text);
+void snax_put_bytes(snax_buffer *buffer, snax_bytes bytes);
 void snax_put_strings(snax_buffer *buffer, const snax_strings *strings);
 void snax_put_hash(snax_buffer *buffer, const snax_hash *hash);
 void snax_put_content(snax_buffer *buffer, const snax_content *content);
@@ -29,6 +30,7 @@ double snax_get_real(snax_reader *reader);
 /* Text points into the bytes being read. */
 const char *snax_get_text(snax_reader *reader);
 const char *snax_get_optional_text(snax_reader *reader);
+snax_bytes snax_get_bytes(snax_reader *reader);
 snax_strings snax_get_strings(snax_arena *arena, snax_reader *reader);
 snax_hash snax_get_hash(snax_reader *reader);
 snax_content snax_get_content(snax_reader *reader);

@@ -1,5 +1,5 @@
 /* `build`, from taking the state's lock to the report. A dry run is the same, in a transaction that is never
- * committed and with an output folder that only pretends. */
+ * committed and with an output folder that only pretends; a shard is that with no output folder at all. */
 #include "engine/view.h"
 
 #include "base/files.h"
@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "engine/limit.h"
 #include "engine/report.h"
+#include "engine/shard.h"
 #include "store/numbers.h"
 #include "store/state.h"
 #include "worker/usage.h"
@@ -23,6 +24,7 @@ typedef struct {
     snax_run run;
     snax_run_row row;
     uint64_t began;
+    const char *state; /* the request's, or a shard's temporary one */
     int lock;
     const char *all_scratch;
     bool follows_kill;
@@ -34,7 +36,7 @@ int snax_run_commit(snax_run *run, snax_error *error)
     snax_error lesser;
     run->last_commit = uv_hrtime();
     snax_cache_commit(run->cache, &lesser); /* a cache that fails only misses; it is reported at the end */
-    return run->request->dry_run ? snax_store_check(&run->store, error) : snax_store_commit(&run->store, error);
+    return run->rehearsal ? snax_store_check(&run->store, error) : snax_store_commit(&run->store, error);
 }
 
 static int lock_state(build *self, snax_error *error)
@@ -43,7 +45,10 @@ static int lock_state(build *self, snax_error *error)
     const char *state = run->request->state;
     if (snax_state_open_lock(&self->lock, state, "snax.lock", error) < 0)
         return -1;
-    if (snax_monitor_lock(&run->session->monitor, self->lock, LOCK_EX, state) < 0)
+    /* A shard keeps nothing that others need, so several on one machine do not wait for each other. */
+    if (run->request->shard && flock(self->lock, LOCK_EX | LOCK_NB) < 0)
+        self->state = state = snax_arena_format(run->arena, "%s/shard-%d", state, getpid());
+    else if (snax_monitor_lock(&run->session->monitor, self->lock, LOCK_EX, state) < 0)
         return snax_error_from_errno(error, "cannot lock the state folder %s", state);
 
     /* Under a name of this process's own, as the workers of a killed run may still be writing. */
@@ -54,11 +59,11 @@ static int lock_state(build *self, snax_error *error)
     return snax_make_folders(run->scratch) < 0 ? snax_error_from_errno(error, "cannot make %s", run->scratch) : 0;
 }
 
-static int open_databases(snax_run *run, snax_error *error)
+static int open_databases(snax_run *run, const char *state, snax_error *error)
 {
     snax_error notices[2];
-    if (snax_store_open(&run->store, run->request->state, true, &notices[0], error) < 0 ||
-        snax_cache_open(&run->cache, run->request->state, &notices[1], error) < 0)
+    if (snax_store_open(&run->store, state, true, &notices[0], error) < 0 ||
+        snax_cache_open(&run->cache, state, &notices[1], error) < 0)
         return -1;
     for (size_t i = 0; i < SNAX_COUNT(notices); i++)
         if (*notices[i].code)
@@ -77,7 +82,7 @@ static void begin_history(build *self, const char *out)
         self->row.subject = commit->subject;
     }
     run->number = request->number;
-    if (!run->number && !request->dry_run)
+    if (!run->number && !run->rehearsal)
         run->number = snax_number_take(request->state, snax_history_last_number(&run->store));
     self->row.number = run->number;
     self->row.branch = run->project.route.branch;
@@ -88,13 +93,29 @@ static void begin_history(build *self, const char *out)
     snax_history_begin(&run->store, &self->row);
 }
 
+static const char *get_variable(const void *request, const char *name)
+{
+    return snax_request_getenv(request, name);
+}
+
+static int open_shared_cache(snax_run *run, snax_error *error)
+{
+    const snax_request *request = run->request;
+    snax_shared_options options = {request->cache,
+                                   request->cache_write && !request->dry_run,
+                                   {get_variable, request},
+                                   snax_cache_objects(run->cache),
+                                   run->scratch};
+    return request->cache ? snax_shared_open(&run->shared, run->session->loop, &options, error) : 0;
+}
+
 static int prepare(build *self, snax_error *error)
 {
     snax_run *run = &self->run;
     const snax_request *request = run->request;
     snax_pool_warm_up(run->session->pool, &request->plugins); /* it loads while we open things */
     /* The lock comes first, so that a branch name means what it does when the run really starts. */
-    if (lock_state(self, error) < 0 || open_databases(run, error) < 0 ||
+    if (lock_state(self, error) < 0 || open_databases(run, self->state, error) < 0 ||
         snax_project_open(&run->project, run->session, error) < 0)
         return -1;
     snax_pool_set_limits(run->session->pool,
@@ -105,7 +126,13 @@ static int prepare(build *self, snax_error *error)
     if (self->follows_kill)
         snax_cache_take_stock(run->cache);
 
-    begin_history(self, snax_project_relative(request, run->project.out));
+    if (open_shared_cache(run, error) < 0)
+        return -1;
+
+    /* A shard starts from nothing, under a name that no output folder can have. */
+    begin_history(self, request->shard ? "/" : snax_project_relative(request, run->project.out));
+    if (request->shard)
+        return snax_shard_choose(run, error);
     if (request->announce && self->row.commit)
         snax_session_emit(run->session,
                           json_pack("{sssssoso}", "event", "commit", "commit", self->row.commit, "author",
@@ -171,6 +198,8 @@ static int work(build *self, snax_error *error)
         snax_store_roll_back(&run->store); /* half a scan would vouch for folders that it has not seen */
         return 0;
     }
+    if (run->request->shard)
+        return snax_traverse(run, error);
     bool retrying = !run->only_due && !run->request->watched;
     run->retries_later = retrying;
     if (audit(run, error) < 0 || catch_up(run, error) < 0)
@@ -194,6 +223,9 @@ static void record_problems(build *self)
         SNAX_PUSH(run->arena, stale, (snax_problem){SNAX_STALE, *path, "", "", "", NULL});
     SNAX_EACH (warning, run->folder.warnings)
         SNAX_PUSH(run->arena, self->problems, *warning);
+    snax_strings troubles = run->shared ? snax_shared_warnings(run->arena, run->shared) : (snax_strings){0};
+    SNAX_EACH (message, troubles)
+        SNAX_PUSH(run->arena, self->problems, (snax_problem){SNAX_WARNING, "", "", "shared-cache", *message, NULL});
     snax_history_set_problems(&run->store, 0, SNAX_FROM_STALENESS, &stale);
     snax_history_set_problems(&run->store, 0, SNAX_FROM_RUN, &self->problems);
 }
@@ -242,6 +274,13 @@ static int conclude(build *self, snax_error *error)
         snax_number_give_back(run->request->state, self->row.number);
         self->row.number = 0;
     }
+    if (run->request->shard) {
+        self->row.out = NULL;
+        self->row.pending = 0;
+        json_object_set_new(run->session->result, "shard",
+                            json_pack("{sisisI}", "index", run->request->shard, "count", run->request->shards,
+                                      "sources", (json_int_t)run->paths.count));
+    }
     snax_report_run(run->session->result, run->request, &run->store, &self->row);
     return snax_run_commit(run, error);
 }
@@ -270,6 +309,7 @@ static void clean_up(build *self)
 {
     snax_run *run = &self->run;
     snax_output_folder_close(&run->folder);
+    snax_shared_close(run->shared);
     snax_view_free(run->view);
     snax_project_close(&run->project);
     snax_cache_close(run->cache);
@@ -279,6 +319,8 @@ static void clean_up(build *self)
     snax_buffer_free(&run->current);
     if (self->all_scratch)
         snax_remove_tree(self->all_scratch);
+    if (self->state != run->request->state)
+        snax_remove_tree(self->state);
     if (self->lock >= 0)
         close(self->lock);
 }
@@ -287,13 +329,20 @@ int snax_command_build(snax_session *session, snax_error *error)
 {
     const snax_request *request = session->request;
     build self = {
-        .run = {.session = session, .request = request, .arena = &session->arena},
+        .run = {.session = session,
+                .request = request,
+                .arena = &session->arena,
+                .rehearsal = request->dry_run || request->shard},
         .row = {.target = request->target,
                 .origin = request->origin,
+                .revision = request->revision,
+                .author = request->author,
+                .subject = request->subject,
                 .number = request->number,
                 .full = request->full,
                 .started = time(NULL)},
         .began = uv_hrtime(),
+        .state = request->state,
         .lock = -1,
     };
     self.run.folder = (snax_output_folder){.store = &self.run.store,

@@ -1,4 +1,5 @@
-/* A job is answered by the first of these that can: its own record from last time, the cache, its builder. */
+/* A job is answered by the first of these that can: its own record from last time, the local cache, the shared one,
+ * its builder. */
 #include "engine/job.h"
 
 #include "base/text.h"
@@ -134,6 +135,15 @@ static void read_outcome(snax_open_job *job, const snax_task_outcome *outcome, c
             work->outcome.restart = true;
 }
 
+/* `fresh` says that its builder has just run. */
+static void remember(snax_open_job *job, bool fresh)
+{
+    snax_run *run = job->work->run;
+    snax_cache_put_result(run->cache, &job->key, &job->record, job->row.record);
+    if (run->shared && (fresh || !job->asked_shared))
+        snax_shared_offer(run->shared, &job->key, &job->record, job->row.record, fresh);
+}
+
 static void on_done(snax_task *task, const snax_task_outcome *outcome)
 {
     snax_open_job *job = (snax_open_job *)task;
@@ -160,7 +170,7 @@ static void on_done(snax_task *task, const snax_task_outcome *outcome)
     work->milliseconds += job->row.milliseconds;
     log_job(job, job->record.status ? "failed" : "ran", outcome->seconds, log);
     if (snax_record_is_final(&job->record) && !is_cheap(job))
-        snax_cache_put_result(run->cache, &job->key, &job->record, job->row.record);
+        remember(job, true);
     else
         snax_cache_use_objects(run->cache, &job->record);
     conclude(job);
@@ -193,8 +203,12 @@ static void get_inputs(void *context)
 static bool take_up(snax_open_job *job, snax_bytes record, bool even_if_passing)
 {
     job->next = 0;
+    job->fetched = false;
     bool usable = snax_record_get(&job->record, &job->work->arena, record, job->inputs.count) &&
                   (even_if_passing || snax_record_is_final(&job->record));
+    SNAX_EACH (output, job->record.outputs)
+        if (usable && output->input)
+            usable = snax_hash_equal(&output->content.hash, &job->inputs.items[output->input - 1].content.hash);
     job->row.record = usable ? record : (snax_bytes){0};
     return usable;
 }
@@ -213,6 +227,12 @@ static bool take_up_cached(snax_open_job *job)
 static bool is_own(const snax_open_job *job)
 {
     return job->row.record.data == job->own.data;
+}
+
+/* A shard publishes nothing, so it has no use for files that are shared already, but to feed other jobs. */
+static bool needs_files(const snax_open_job *job)
+{
+    return !job->work->run->request->shard || !job->asked_shared || job->node->children.count;
 }
 
 /* Its own record is good without its files, which may well have been trimmed, until they turn out to be needed. */
@@ -246,11 +266,31 @@ static verdict test_record(snax_open_job *job)
             return DIFFERS;
         }
     }
+    if (!needs_files(job))
+        return HOLDS;
+    if (job->asked_shared && !job->fetched) {
+        job->fetched = true;
+        if (snax_shared_fetch(job->work->run->shared, job->work->run->cache, &job->record, look_up, job))
+            return WAITING;
+    }
     if (has_its_files(job))
         return HOLDS;
     if (is_own(job))
         job->reason = "output is needed, and no longer in the cache";
     return DIFFERS;
+}
+
+/* True if look_up will be called again with its answer. */
+static bool ask_shared(snax_open_job *job)
+{
+    snax_work *work = job->work;
+    snax_run *run = work->run;
+    bool distrusted = (work->unit.owed & SNAX_OWED_FULL) && !run->request->refresh;
+    if (!run->shared || job->asked_shared || distrusted || is_cheap(job) || is_pointless(job))
+        return false;
+    job->asked_shared = true;
+    job->tried = 0;
+    return snax_shared_look_up(&job->cached, &work->arena, run->shared, &job->key, look_up, job);
 }
 
 static void look_up(void *context)
@@ -266,7 +306,8 @@ static void look_up(void *context)
             if (!is_own(job)) {
                 run->cached++;
                 log_job(job, "cached", 0, NULL);
-                snax_cache_put_result(run->cache, &job->key, &job->record, job->row.record);
+                if (needs_files(job))
+                    remember(job, false);
             }
             conclude(job);
             return;
@@ -274,7 +315,8 @@ static void look_up(void *context)
         job->row.record = (snax_bytes){0};
     }
     job->next = 0;
-    get_inputs(job);
+    if (!ask_shared(job))
+        get_inputs(job);
 }
 
 void snax_job_start(snax_work *work, const snax_node *node, const char *dir, snax_files inputs)

@@ -31,6 +31,7 @@ static json_t *heading_of(const snax_request *request, const snax_run_row *run)
     json_object_set_new(heading, "run", run->number ? json_integer(run->number) : json_null());
     json_object_set_new(heading, "status", snax_json_text(run->status));
     json_object_set_new(heading, "commit", snax_json_text(run->commit));
+    json_object_set_new(heading, "revision", snax_json_text(run->revision));
     json_object_set_new(heading, "author", snax_json_text(run->author));
     json_object_set_new(heading, "subject", snax_json_text(run->subject));
     json_object_set_new(heading, "started", time_text(run->started));

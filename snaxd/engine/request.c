@@ -47,6 +47,8 @@ int snax_request_parse(snax_request *out, snax_arena *arena, const json_t *messa
 {
     const char *version = snax_json_string(message, "version");
     int64_t jobs = number(message, "jobs");
+    int64_t shard = number(message, "shard");
+    int64_t shards = number(message, "shards");
     *out = (snax_request){
         .command = snax_arena_strdup(arena, snax_json_string(message, "command")),
         .root = real_path(arena, json_object_get(message, "root")),
@@ -59,7 +61,15 @@ int snax_request_parse(snax_request *out, snax_arena *arena, const json_t *messa
         .paths = paths_in(arena, json_object_get(message, "paths")),
         .limited = json_is_array(json_object_get(message, "paths")),
         .changed = json_is_true(json_object_get(message, "changed")),
-        .full = json_is_true(json_object_get(message, "full")),
+        .full = json_is_true(json_object_get(message, "full")) || json_is_true(json_object_get(message, "refresh")),
+        .refresh = json_is_true(json_object_get(message, "refresh")),
+        .cache = snax_json_to_path(arena, json_object_get(message, "cache")),
+        .cache_write = json_is_true(json_object_get(message, "cache_write")) || shard,
+        .shard = (unsigned)shard,
+        .shards = (unsigned)shards,
+        .revision = snax_json_to_path(arena, json_object_get(message, "revision")),
+        .author = snax_json_to_path(arena, json_object_get(message, "author")),
+        .subject = snax_json_to_path(arena, json_object_get(message, "subject")),
         .dry_run = json_is_true(json_object_get(message, "dry_run")),
         .strict = json_is_true(json_object_get(message, "strict")),
         .jobs = jobs > SNAX_MAX_JOBS ? SNAX_MAX_JOBS : (unsigned)jobs,
@@ -80,6 +90,9 @@ int snax_request_parse(snax_request *out, snax_arena *arena, const json_t *messa
             version, SNAX_VERSION);
     if (!out->root)
         return snax_error_set(error, "usage", "the request names no project; give its absolute path as \"root\"");
+    if (shard && (shard > shards || shards > SNAX_MAX_SHARDS || !out->cache))
+        return snax_error_set(error, "usage", "a shard needs a cache, and a number from 1 to its count, at most %d",
+                              SNAX_MAX_SHARDS);
     if (!out->state)
         out->state = snax_resolve_path(arena, snax_path_join(arena, out->root, SNAX_STATE_FOLDER));
     return 0;

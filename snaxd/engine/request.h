@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-enum { SNAX_MAX_JOBS = 1024 };
+enum { SNAX_MAX_JOBS = 1024, SNAX_MAX_SHARDS = 4096 };
 
 /* Paths are absolute, with links resolved. What was not given is NULL or 0, except state. */
 typedef struct {
@@ -22,6 +22,11 @@ typedef struct {
     uint64_t memory, cache_size;
     int64_t run, limit;
     snax_strings env; /* none: the process's own */
+    const char *cache;
+    bool cache_write;
+    bool refresh;           /* full is then set too */
+    unsigned shard, shards; /* shard counts from 1 */
+    const char *revision, *author, *subject;
     bool hook;
     snax_strings allow_refs;
 

@@ -11,6 +11,7 @@
 #include "publish/folder.h"
 #include "store/base.h"
 #include "store/cache.h"
+#include "store/shared.h"
 #include "store/units.h"
 
 /* A glob that some job has listed. The store keeps its matches. */
@@ -26,6 +27,8 @@ typedef struct snax_run {
     snax_project project;
     snax_store store;
     snax_cache *cache;
+    snax_shared *shared; /* or NULL */
+    bool rehearsal;      /* a dry run or a shard: snax.db is never committed */
     snax_output_folder folder;
     int64_t number;      /* as people see it; 0 for a dry run that nobody numbered */
     const char *scratch; /* a folder of this run's own */
@@ -46,7 +49,7 @@ typedef struct snax_run {
     int64_t ran, cached, logged_jobs;
 } snax_run;
 
-/* Commits, unless this is a dry run. Safe at any point between changes to whole units. */
+/* Commits, unless this is a rehearsal. Safe at any point between changes to whole units. */
 int snax_run_commit(snax_run *run, snax_error *error);
 
 int snax_scan(snax_run *run, snax_error *error);

@@ -38,7 +38,8 @@ static snax_unit_ids lowest_rank(snax_arena *arena, snax_run *run)
 
 static bool has_room(const snax_run *run)
 {
-    return run->open_units < WINDOW || (snax_pool_is_hungry(run->session->pool) && !snax_view_is_busy(run->view));
+    return run->open_units < WINDOW || (snax_pool_is_hungry(run->session->pool) && !snax_view_is_busy(run->view) &&
+                                        !snax_shared_is_busy(run->shared));
 }
 
 static int check_units(snax_run *run, const snax_unit_ids *ids, snax_error *error)
@@ -47,16 +48,20 @@ static int check_units(snax_run *run, const snax_unit_ids *ids, snax_error *erro
     size_t total = run->checked_units + ids->count;
     size_t next = 0;
     int rc = 0;
-    while (next < ids->count || run->open_units) {
+    /* Uploads are seen through here, as they only move while the loop turns. */
+    while (next < ids->count || run->open_units || snax_shared_is_busy(run->shared)) {
         if (snax_session_is_cancelled(session) || rc < 0)
             next = ids->count;
         for (int i = 0; i < ADMISSIONS && next < ids->count && has_room(run); i++)
             snax_work_start(run, ids->items[next++]);
-        if (snax_session_is_cancelled(session))
+        if (snax_session_is_cancelled(session)) {
+            snax_shared_cancel(run->shared);
             snax_pool_cancel(session->pool);
+        }
         snax_pool_dispatch(session->pool);
 
-        bool may_block = run->open_units && (next == ids->count || !has_room(run));
+        bool may_block =
+            (run->open_units || snax_shared_is_busy(run->shared)) && (next == ids->count || !has_room(run));
         if (may_block)
             snax_view_fetch(run->view);
         snax_session_progress(session, run->checked_units, total, snax_buffer_text(&run->current));
@@ -75,7 +80,7 @@ int snax_traverse(snax_run *run, snax_error *error)
     for (int pass = 0; pass < MAX_PASSES && count && rc == 0 && !snax_session_is_cancelled(run->session); pass++) {
         snax_arena scratch = {0};
         snax_unit_ids ids = lowest_rank(&scratch, run);
-        count = ids.count;
+        count = run->request->shard ? 0 : ids.count; /* a shard has only some of each group's members */
         rc = check_units(run, &ids, error);
         snax_arena_free(&scratch);
     }

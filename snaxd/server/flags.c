@@ -24,12 +24,28 @@ const char snax_daemon_help[] =
     "  --allow-ref PATTERN  branches that may be built, such as 'release/*'; may be repeated\n"
     "                       (default HEAD, the current one)\n"
     "  --state DIR          default .snax\n"
-    "  --graph FILE, --plugin FILE, --out DIR, -j N, --memory SIZE, --cache-size SIZE\n"
+    "  --graph FILE, --plugin FILE, --out DIR, -j N, --memory SIZE, --cache-size SIZE,\n"
+    "  --cache URL, --cache-write\n"
     "                       as for `snax build`, for every build that does not give its own\n"
     "\n"
     "SNAX_TOKEN, SNAX_READ_TOKEN and SNAX_WEBHOOK_SECRET replace the secrets kept in the state folder.\n";
 
-enum { LISTEN = 256, ALLOW_HOST, ALLOW_REF, STATE, GRAPH, PLUGIN, OUT, MEMORY, CACHE_SIZE, ATTACHED, PRIVATE, VERSION };
+enum {
+    LISTEN = 256,
+    ALLOW_HOST,
+    ALLOW_REF,
+    STATE,
+    GRAPH,
+    PLUGIN,
+    OUT,
+    MEMORY,
+    CACHE_SIZE,
+    CACHE,
+    CACHE_WRITE,
+    ATTACHED,
+    PRIVATE,
+    VERSION
+};
 
 static const struct option FLAGS[] = {
     {"listen", required_argument, NULL, LISTEN},
@@ -42,6 +58,8 @@ static const struct option FLAGS[] = {
     {"jobs", required_argument, NULL, 'j'},
     {"memory", required_argument, NULL, MEMORY},
     {"cache-size", required_argument, NULL, CACHE_SIZE},
+    {"cache", required_argument, NULL, CACHE},
+    {"cache-write", no_argument, NULL, CACHE_WRITE},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, VERSION},
     {&SNAX_ATTACHED_FLAG[2], no_argument, NULL, ATTACHED},
@@ -108,6 +126,12 @@ static int take_flag(snax_daemon_options *out, snax_mode *mode, snax_arena *aren
         return take_size(&defaults->memory, optarg, error);
     case CACHE_SIZE:
         return take_size(&defaults->cache_size, optarg, error);
+    case CACHE:
+        defaults->cache = optarg;
+        return 0;
+    case CACHE_WRITE:
+        defaults->cache_write = true;
+        return 0;
     case ATTACHED:
         out->attached = true;
         return 0;
@@ -133,6 +157,8 @@ static void make_absolute(snax_request *defaults, snax_arena *arena)
     defaults->state = from(arena, defaults->root, defaults->state);
     defaults->graph = from(arena, defaults->root, defaults->graph);
     defaults->out = from(arena, defaults->root, defaults->out);
+    if (defaults->cache && !strstr(defaults->cache, "://"))
+        defaults->cache = from(arena, defaults->root, defaults->cache);
     SNAX_EACH (plugin, defaults->plugins)
         *plugin = from(arena, defaults->root, *plugin);
 }
@@ -152,6 +178,8 @@ int snax_flags_parse(snax_daemon_options *out, snax_mode *mode, snax_arena *aren
     }
     if (optind < argc)
         return snax_error_set(error, "usage", "snaxd does not take \"%s\"; name the project with -C", argv[optind]);
+    if (out->defaults.cache_write && !out->defaults.cache)
+        return snax_error_set(error, "usage", "--cache-write needs a cache; give one with --cache");
     if (!out->http.listen && !out->attached)
         out->http.listen = SNAX_DEFAULT_LISTEN;
     if (*mode == SNAX_MODE_DAEMON)

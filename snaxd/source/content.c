@@ -164,6 +164,27 @@ int snax_snapshot_read(snax_buffer *out, const snax_snapshot *snapshot, const sn
     return rc;
 }
 
+uint64_t snax_snapshot_size(const snax_snapshot *snapshot, const snax_place *place)
+{
+    const snax_entry *entry = place->entry;
+    const snax_repository *repository = entry->home->repository;
+    git_oid oid = snax_stamp_oid(&entry->stamp);
+    git_object_t type;
+    size_t size = snax_stamp_size(&entry->stamp);
+    if (entry->kind != SNAX_ENTRY_FILE ||
+        (snax_snapshot_commit(snapshot) &&
+         (repository->promisor || git_odb_read_header(&size, &type, repository->odb, &oid) < 0)))
+        return 0;
+    snax_buffer small = {0};
+    snax_content pointed;
+    snax_error unused;
+    bool is_pointer = size >= SNAX_LFS_MIN_POINTER && size <= SNAX_LFS_MAX_POINTER &&
+                      snax_snapshot_read(&small, snapshot, place, size, &unused) == 0 &&
+                      snax_lfs_parse(&pointed, snax_buffer_bytes(&small)) == SNAX_LFS_POINTER;
+    snax_buffer_free(&small);
+    return is_pointer ? pointed.size : size;
+}
+
 static int read_link(snax_buffer *out, const snax_snapshot *snapshot, const snax_place *place, snax_error *error)
 {
     if (snax_snapshot_commit(snapshot))

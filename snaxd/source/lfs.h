@@ -3,7 +3,7 @@
 
 #include "base/hash.h"
 
-enum { SNAX_LFS_MAX_POINTER = 1024 };
+enum { SNAX_LFS_MIN_POINTER = 100, SNAX_LFS_MAX_POINTER = 1024 }; /* bytes */
 
 typedef enum {
     SNAX_LFS_NOT_POINTER,

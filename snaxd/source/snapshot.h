@@ -99,6 +99,8 @@ int snax_snapshot_follow(const char **out, snax_arena *arena, const snax_snapsho
  * "absent" (a partial clone must fetch it) and "gone" (deleted since it was listed), besides others. */
 int snax_snapshot_identify(snax_identity *out, snax_stamp *stamp, const snax_snapshot *snapshot,
                            const snax_place *place, snax_error *error);
+/* Its size, without reading more than a pointer. 0 if unknown, as all sizes are in a partial clone. */
+uint64_t snax_snapshot_size(const snax_snapshot *snapshot, const snax_place *place);
 /* Whether the bytes are on this machine. */
 bool snax_snapshot_has(const snax_snapshot *snapshot, const snax_place *place, const snax_identity *identity);
 /* A file on disk that holds them, or NULL if they must be copied out. */

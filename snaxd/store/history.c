@@ -15,10 +15,10 @@ void snax_history_begin(snax_store *store, const snax_run_row *run)
     EXECUTE(store->sql, "UPDATE runs SET number = NULL WHERE number = ?", NUMBER(run->number));
     EXECUTE(store->sql,
             "INSERT INTO runs (folder, status, target, named_out, full, commit_id, author, subject, started, number,"
-            " origin, branch) VALUES (?, 'running', ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?)",
+            " origin, branch, revision) VALUES (?, 'running', ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?)",
             NUMBER(store->folder), TEXT(run->target), NUMBER(run->named_out), NUMBER(run->full), TEXT(run->commit),
             TEXT(run->author), TEXT(run->subject), NUMBER(run->started), NUMBER(run->number), TEXT(run->origin),
-            TEXT(run->branch));
+            TEXT(run->branch), TEXT(run->revision));
     store->run = snax_sql_last_id(store->sql);
 }
 
@@ -150,8 +150,8 @@ static snax_run_row read_run(snax_arena *arena, sqlite3_stmt *rows)
                         .full = snax_column_number(rows, 2)};
     int64_t *numbers[] = {&run.id,      &run.number, &run.started, &run.ran,     &run.cached,      &run.failed,
                           &run.blocked, &run.added,  &run.changed, &run.removed, &run.size_change, &run.pending};
-    const char **texts[] = {&run.status,  &run.out,    &run.target, &run.commit,   &run.author,
-                            &run.subject, &run.origin, &run.branch, &run.unmatched};
+    const char **texts[] = {&run.status,  &run.out,    &run.target, &run.commit,    &run.author,
+                            &run.subject, &run.origin, &run.branch, &run.unmatched, &run.revision};
     int column = 3;
     for (size_t i = 0; i < SNAX_COUNT(numbers); i++)
         *numbers[i] = snax_column_number(rows, column++);
@@ -167,7 +167,8 @@ snax_run_rows snax_history_runs(snax_arena *arena, snax_store *store, int64_t ne
                                "SELECT seconds, named_out, full,"
                                " r.id, number, started, ran, cached, failed, blocked, added, changed, removed,"
                                " size_change, pending,"
-                               " status, f.path, target, commit_id, author, subject, origin, branch, unmatched"
+                               " status, f.path, target, commit_id, author, subject, origin, branch, unmatched,"
+                               " revision"
                                " FROM runs r JOIN folders f ON f.id = r.folder"
                                " WHERE number <= ? ORDER BY number DESC LIMIT ?",
                                NUMBER(newest ? newest : INT64_MAX), NUMBER(most));

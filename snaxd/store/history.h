@@ -43,6 +43,7 @@ typedef struct {
     int64_t ran, cached, failed, blocked;
     int64_t added, changed, removed, size_change;
     const char *origin, *branch; /* who asked; the branch of a daemon's or a hook's build */
+    const char *revision;        /* a label from another version control system */
     int64_t pending;
     const char *unmatched; /* JSON */
 } snax_run_row;

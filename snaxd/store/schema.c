@@ -44,7 +44,7 @@ static const char TABLES[] =
     "NULL, target TEXT,"
     " named_out INT, full INT, commit_id TEXT, author TEXT, subject TEXT, started INT, seconds REAL, ran INT,"
     " cached INT, failed INT, blocked INT, added INT, changed INT, removed INT, size_change INT,"
-    " origin TEXT, branch TEXT, pending INT, unmatched TEXT);"
+    " origin TEXT, branch TEXT, revision TEXT, pending INT, unmatched TEXT);"
     "CREATE INDEX running ON runs (id) WHERE status = 'running';"
     "CREATE TABLE run_jobs (run INT, ordinal INT, source TEXT, input TEXT, builder TEXT, outcome TEXT, reason TEXT,"
     " seconds REAL, reads TEXT, log TEXT, PRIMARY KEY (run, ordinal)) WITHOUT ROWID;"
