@@ -274,3 +274,13 @@ def test_a_missing_run_is_an_error_that_the_next_view_clears(page, daemon, proje
     page.press("Runs")
     page.see("No runs yet")
     assert [complaint for complaint in page.complaints() if "404" not in complaint] == []
+
+
+def test_a_revision_label_stands_where_a_commit_would(page, daemon, project):
+    project.graph(copy())
+    server = daemon(project)
+    project.build("--revision", "r812", "--author", "artist", "--message", "Repaint")
+    page.open(server.link)
+    assert "r812 · artist" in page.see("Repaint", "#view tbody tr")
+    page.press("Run 1")
+    page.see("r812", "#view code")
