@@ -39,6 +39,7 @@ test   python3-pil           python   PIL
 test   chromium              program  chromium
 test   chromium-driver       program  chromedriver
 test   python3-selenium      python   selenium
+test   nginx-light           program  nginx
 test   python3-yaml          python   yaml
 test   python3-jsonschema    python   jsonschema
 test   python3-prometheus-client python prometheus_client

@@ -1,35 +1,22 @@
 /* `build`, from taking the state's lock to the report. A dry run is the same, in a transaction that is never
  * committed and with an output folder that only pretends; a shard is that with no output folder at all. */
-#include "engine/view.h"
+#include "engine/account.h"
 
 #include "base/files.h"
 #include "base/parallel.h"
 #include "base/path.h"
 #include "engine/limit.h"
-#include "engine/report.h"
 #include "engine/shard.h"
-#include "store/numbers.h"
+#include "engine/view.h"
 #include "store/state.h"
 #include "worker/usage.h"
 
-#include <math.h>
-#include <string.h>
+#include <stdlib.h>
 #include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
 enum { MAX_ROUNDS = 5 }; /* of making lost content again */
-
-typedef struct {
-    snax_run run;
-    snax_run_row row;
-    uint64_t began;
-    const char *state; /* the request's, or a shard's temporary one */
-    int lock;
-    const char *all_scratch;
-    bool follows_kill;
-    snax_problems problems; /* of this run alone */
-} build;
 
 int snax_run_commit(snax_run *run, snax_error *error)
 {
@@ -39,7 +26,7 @@ int snax_run_commit(snax_run *run, snax_error *error)
     return run->rehearsal ? snax_store_check(&run->store, error) : snax_store_commit(&run->store, error);
 }
 
-static int lock_state(build *self, snax_error *error)
+static int lock_state(snax_build *self, snax_error *error)
 {
     snax_run *run = &self->run;
     const char *state = run->request->state;
@@ -71,31 +58,10 @@ static int open_databases(snax_run *run, const char *state, snax_error *error)
     return 0;
 }
 
-static void begin_history(build *self, const char *out)
+static const char *get_variable(const void *context, const char *name)
 {
-    snax_run *run = &self->run;
-    const snax_request *request = run->request;
-    const snax_commit *commit = run->project.snapshot ? snax_snapshot_commit(run->project.snapshot) : NULL;
-    if (commit) {
-        self->row.commit = commit->id;
-        self->row.author = commit->author;
-        self->row.subject = commit->subject;
-    }
-    run->number = request->number;
-    if (!run->number && !run->rehearsal)
-        run->number = snax_number_take(request->state, snax_history_last_number(&run->store));
-    self->row.number = run->number;
-    self->row.branch = run->project.route.branch;
-    self->row.named_out = (request->out && request->out != request->usual_out) || !*out ||
-                          (self->row.branch && !run->project.route.current);
-    self->row.out = out;
-    snax_store_choose_folder(&run->store, out, true);
-    snax_history_begin(&run->store, &self->row);
-}
-
-static const char *get_variable(const void *request, const char *name)
-{
-    return snax_request_getenv(request, name);
+    const snax_request *request = context;
+    return request->usual_cache ? getenv(name) : snax_request_getenv(request, name);
 }
 
 static int open_shared_cache(snax_run *run, snax_error *error)
@@ -109,7 +75,7 @@ static int open_shared_cache(snax_run *run, snax_error *error)
     return request->cache ? snax_shared_open(&run->shared, run->session->loop, &options, error) : 0;
 }
 
-static int prepare(build *self, snax_error *error)
+static int prepare(snax_build *self, snax_error *error)
 {
     snax_run *run = &self->run;
     const snax_request *request = run->request;
@@ -130,7 +96,7 @@ static int prepare(build *self, snax_error *error)
         return -1;
 
     /* A shard starts from nothing, under a name that no output folder can have. */
-    begin_history(self, request->shard ? "/" : snax_project_relative(request, run->project.out));
+    snax_account_begin(self, request->shard ? "/" : snax_project_relative(request, run->project.out));
     if (request->shard)
         return snax_shard_choose(run, error);
     if (request->announce && self->row.commit)
@@ -142,14 +108,6 @@ static int prepare(build *self, snax_error *error)
     if (snax_output_folder_open(&run->folder, error) < 0 || snax_limit_run(run, error) < 0)
         return -1;
     return snax_run_commit(run, error);
-}
-
-static void add_failure(build *self, const char *source, const char *code, const char *message)
-{
-    snax_arena *arena = self->run.arena;
-    SNAX_PUSH(arena, self->problems,
-              (snax_problem){SNAX_FAILURE, source, "", snax_arena_strdup(arena, code),
-                             snax_arena_strdup(arena, message), NULL});
 }
 
 static int catch_up(snax_run *run, snax_error *error)
@@ -166,15 +124,16 @@ static int catch_up(snax_run *run, snax_error *error)
     return 0;
 }
 
-static void fail_unfinished(build *self)
+static void fail_unfinished(snax_build *self)
 {
     snax_run *run = &self->run;
     snax_unit_ids unfinished = snax_units_owing(run->arena, &run->store, SNAX_OWED_CHECK, NULL, run->only_due);
     SNAX_EACH (id, unfinished) {
         snax_unit unit;
         snax_unit_get(&unit, run->arena, &run->store, *id);
-        add_failure(self, snax_unit_label(run->arena, &run->project.graph, &unit), "changing",
-                    "it, or its copy in the cache, kept changing during the build; build again once it is saved");
+        snax_account_add_failure(
+            self, snax_unit_label(run->arena, &run->project.graph, &unit), "changing",
+            "it, or its copy in the cache, kept changing during the build; build again once it is saved");
     }
 }
 
@@ -189,7 +148,7 @@ static int audit(snax_run *run, snax_error *error)
     return 0;
 }
 
-static int work(build *self, snax_error *error)
+static int work(snax_build *self, snax_error *error)
 {
     snax_run *run = &self->run;
     if (snax_scan(run, error) < 0)
@@ -214,98 +173,7 @@ static int work(build *self, snax_error *error)
     return 0;
 }
 
-static void record_problems(build *self)
-{
-    snax_run *run = &self->run;
-    snax_problems stale = {0};
-    snax_strings paths = snax_claims_stale_paths(run->arena, &run->store);
-    SNAX_EACH (path, paths)
-        SNAX_PUSH(run->arena, stale, (snax_problem){SNAX_STALE, *path, "", "", "", NULL});
-    SNAX_EACH (warning, run->folder.warnings)
-        SNAX_PUSH(run->arena, self->problems, *warning);
-    snax_strings troubles = run->shared ? snax_shared_warnings(run->arena, run->shared) : (snax_strings){0};
-    SNAX_EACH (message, troubles)
-        SNAX_PUSH(run->arena, self->problems, (snax_problem){SNAX_WARNING, "", "", "shared-cache", *message, NULL});
-    snax_history_set_problems(&run->store, 0, SNAX_FROM_STALENESS, &stale);
-    snax_history_set_problems(&run->store, 0, SNAX_FROM_RUN, &self->problems);
-}
-
-static void judge(build *self, bool cancelled)
-{
-    snax_run *run = &self->run;
-    snax_problems problems = snax_history_problems(run->arena, &run->store);
-    bool failed = false;
-    self->row.failed = self->row.blocked = 0;
-    SNAX_EACH (problem, problems) {
-        self->row.failed += problem->kind == SNAX_FAILURE;
-        self->row.blocked += problem->kind == SNAX_BLOCKED;
-        failed = failed || problem->kind != SNAX_WARNING || run->request->strict;
-    }
-    self->row.status = failed ? "failed" : "ok";
-    run->session->exit = failed ? SNAX_EXIT_FAILED : SNAX_EXIT_OK;
-    if (cancelled) {
-        self->row.status = "cancelled";
-        run->session->exit = SNAX_EXIT_INTERRUPTED;
-    }
-}
-
-static double seconds_since(uint64_t began)
-{
-    return round((double)(uv_hrtime() - began) / 1e5) / 1e4;
-}
-
-static int conclude(build *self, snax_error *error)
-{
-    snax_run *run = &self->run;
-    snax_error lesser;
-    record_problems(self);
-    judge(self, snax_session_is_cancelled(run->session));
-    snax_cache_trim(run->cache, run->request->cache_size ? run->request->cache_size : SNAX_DEFAULT_CACHE_SIZE);
-    if (snax_cache_commit(run->cache, &lesser) < 0)
-        snax_session_notice(run->session, "the cache could not be used: %s", lesser.message);
-    self->row.ran = run->ran;
-    self->row.cached = run->cached;
-    self->row.seconds = seconds_since(self->began);
-    snax_kind_counts unmatched = snax_base_unmatched(run->arena, &run->store);
-    self->row.unmatched = snax_json_dump(run->arena, snax_report_unmatched(&unmatched));
-    self->row.pending = snax_units_count_pending(&run->store);
-    self->row.size_change = snax_history_end(&run->store, &self->row);
-    if (run->request->watched && snax_history_drop_if_idle(&run->store)) {
-        snax_number_give_back(run->request->state, self->row.number);
-        self->row.number = 0;
-    }
-    if (run->request->shard) {
-        self->row.out = NULL;
-        self->row.pending = 0;
-        json_object_set_new(run->session->result, "shard",
-                            json_pack("{sisisI}", "index", run->request->shard, "count", run->request->shards,
-                                      "sources", (json_int_t)run->paths.count));
-    }
-    snax_report_run(run->session->result, run->request, &run->store, &self->row);
-    return snax_run_commit(run, error);
-}
-
-/* Nobody is waiting to read the error of a hook's or a daemon's build, so it goes into the history. */
-static void record_false_start(build *self, const snax_error *error)
-{
-    snax_run *run = &self->run;
-    snax_error later;
-    bool unattended = run->request->number ? strcmp(run->request->origin, "cli") != 0
-                                           : run->request->hook && !snax_error_is(error, "forbidden");
-    if (!unattended || !run->cache)
-        return;
-    snax_store_roll_back(&run->store);
-    add_failure(self, snax_error_is(error, "graph") ? SNAX_GRAPH_FILE : "", error->code, error->message);
-    begin_history(self, "");
-    /* The usual folder is now behind its branch, and says so until its next run. */
-    snax_store usual = run->store;
-    bool is_usual = !run->request->dry_run && (!run->request->routed || run->project.route.current);
-    if (is_usual && snax_store_choose_usual_folder(run->arena, &usual, run->request->target))
-        snax_history_set_problems(&usual, 0, SNAX_FROM_RUN, &self->problems);
-    conclude(self, &later);
-}
-
-static void clean_up(build *self)
+static void clean_up(snax_build *self)
 {
     snax_run *run = &self->run;
     snax_output_folder_close(&run->folder);
@@ -328,7 +196,7 @@ static void clean_up(build *self)
 int snax_command_build(snax_session *session, snax_error *error)
 {
     const snax_request *request = session->request;
-    build self = {
+    snax_build self = {
         .run = {.session = session,
                 .request = request,
                 .arena = &session->arena,
@@ -356,17 +224,14 @@ int snax_command_build(snax_session *session, snax_error *error)
     if (rc == 0) {
         rc = work(&self, error);
         if (rc < 0)
-            add_failure(&self, "", error->code, error->message);
-        if (conclude(&self, rc < 0 ? &later : error) < 0)
+            snax_account_add_failure(&self, "", error->code, error->message);
+        if (snax_account_close(&self, rc < 0 ? &later : error) < 0)
             rc = -1;
     } else if (snax_session_is_cancelled(session)) {
-        self.row.status = "cancelled";
-        self.row.seconds = seconds_since(self.began);
-        session->exit = SNAX_EXIT_INTERRUPTED;
-        snax_report_run(session->result, request, NULL, &self.row);
+        snax_account_cancelled_start(&self);
         rc = 0;
     } else {
-        record_false_start(&self, error);
+        snax_account_false_start(&self, error);
     }
     clean_up(&self);
     return rc;

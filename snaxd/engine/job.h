@@ -1,4 +1,5 @@
-/* job.h: a job being answered. key.c names it, job.c finds or runs it, and answer.c serves it while it runs. */
+/* job.h: a job being answered. key.c names it, lookup.c looks for a record of it, job.c runs it,
+ * and answer.c serves it meanwhile. */
 #pragma once
 
 #include "engine/work.h"
@@ -36,6 +37,17 @@ typedef struct snax_open_job {
 
 /* Fills in order, key, and all of row that is known before it runs. */
 void snax_job_describe(snax_open_job *job);
+bool snax_job_is_cheap(const snax_open_job *job);
+/* Whether its unit's outcome is going to be thrown away. */
+bool snax_job_is_pointless(const snax_open_job *job);
+/* Gets its inputs from `next` on, then has a worker run it. context is the job, so that this can be a waker. */
+void snax_job_run(void *context);
+void snax_job_log(snax_open_job *job, const char *outcome, double seconds, const char *log);
+/* Puts its record in the caches. `fresh` says that its builder has just run. */
+void snax_job_remember(snax_open_job *job, bool fresh);
+/* Hands its record to its unit, which may end the job's life. */
+void snax_job_conclude(snax_open_job *job);
+
 /* A task's on_ask. */
 void snax_job_on_ask(snax_task *task, const snax_ask *ask);
 /* Whether an input's bytes are known to be on this machine. */

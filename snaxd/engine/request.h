@@ -33,6 +33,7 @@ typedef struct {
     /* Set by a daemon, never by a client. */
     int64_t number;        /* the run's, if it has been given one */
     const char *usual_out; /* the daemon's --out */
+    bool usual_cache;      /* cache is the daemon's, and so are the credentials for it */
     const char *origin;    /* who asked, for the history */
     bool routed; /* commit must be one that allow_refs allows, and its branch has an output folder of its own */
     const char *admitted; /* that branch, if the commit was allowed when the request was accepted */

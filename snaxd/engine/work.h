@@ -65,7 +65,7 @@ const char *snax_group_name(snax_arena *arena, const snax_node *node, const char
 /* Turns a failed unit's memberships into blocks on the groups downstream of it. */
 void snax_group_block_downstream(snax_work *work);
 
-/* job.c */
+/* lookup.c */
 
 /* Answers a job, now or later, through snax_work_take_result. dir is {dir}. The inputs must last as the work does. */
 void snax_job_start(snax_work *work, const snax_node *node, const char *dir, snax_files inputs);

@@ -18,6 +18,7 @@ static void inherit(snax_request *request, const snax_request *defaults)
     request->jobs = request->jobs ? request->jobs : defaults->jobs;
     request->memory = request->memory ? request->memory : defaults->memory;
     request->cache_size = request->cache_size ? request->cache_size : defaults->cache_size;
+    request->usual_cache = !request->cache;
     request->cache_write = request->cache ? request->cache_write : defaults->cache_write;
     request->cache = request->cache ? request->cache : defaults->cache;
     request->command = "build";

@@ -13,6 +13,7 @@
 
 enum {
     SLOWEST_BYTES_A_SECOND = 4096,
+    ENTRY_PATIENCE = 6,  /* times the endpoint's, for the whole transfer */
     UPLOAD_PATIENCE = 3, /* times a download's: a server may take long to store what it has been sent */
 };
 
@@ -204,7 +205,7 @@ static void add_credentials(request *self, const snax_endpoint *endpoint)
         curl_easy_setopt(self->easy, CURLOPT_PASSWORD, endpoint->password);
     }
     if (endpoint->signing) {
-        /* Amazon demands this header, and libcurl before 8.0 does not send it. */
+        /* Amazon demands this header, and libcurl 7.88 does not send it. */
         snax_hash body = transfer->upload ? transfer->content.hash : snax_hash_bytes("", 0);
         char *header = snax_format("x-amz-content-sha256: %s", snax_hash_hex(&body).text);
         self->headers = curl_slist_append(self->headers, header);
@@ -231,6 +232,8 @@ static void start(snax_transport *transport, snax_transfer *transfer)
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, endpoint->patience);
     curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, (long)SLOWEST_BYTES_A_SECOND);
     curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, endpoint->patience * (transfer->upload ? UPLOAD_PATIENCE : 1));
+    if (!transfer->file) /* an entry, whose size is not known beforehand */
+        curl_easy_setopt(easy, CURLOPT_TIMEOUT, endpoint->patience * ENTRY_PATIENCE);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_received);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, self);
     if (transfer->upload) {
@@ -240,8 +243,8 @@ static void start(snax_transport *transport, snax_transfer *transfer)
         curl_easy_setopt(easy, CURLOPT_READDATA, self);
         curl_easy_setopt(easy, CURLOPT_SEEKFUNCTION, on_seek);
         curl_easy_setopt(easy, CURLOPT_SEEKDATA, self);
-        /* Waiting for a go-ahead costs a round trip, or a second with a server that gives none. */
-        self->headers = curl_slist_append(self->headers, "Expect:");
+        /* No wait for a go-ahead. The header cannot be taken out instead: libcurl 7.88 would still sign it. */
+        curl_easy_setopt(easy, CURLOPT_EXPECT_100_TIMEOUT_MS, 1L);
     }
     add_credentials(self, endpoint);
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, self->headers);

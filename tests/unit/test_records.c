@@ -1,6 +1,7 @@
-/* What SNAX reads back and must not trust: cache records, workers' frames and LFS pointers. */
+/* What SNAX reads back and must not trust: cache records and entries, workers' frames and LFS pointers. */
 #include "base/message.h"
 #include "source/lfs.h"
+#include "store/entry.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -97,6 +98,32 @@ static void a_record_cannot_name_a_path_outside(void **state)
     }
 }
 
+static void an_entry_keeps_the_newest_records_and_no_altered_byte_passes(void **state)
+{
+    (void)state;
+    snax_arena arena = {0};
+    snax_hash key = snax_hash_bytes("key", 3);
+    snax_entry_items items = {0};
+    snax_buffer entry = {0};
+    for (int i = 0; i < SNAX_ENTRY_RECORDS + 2; i++)
+        SNAX_PUSH(&arena, items,
+                  (snax_entry_item){.record = {(const unsigned char *)snax_arena_format(&arena, "%02d", i), 2}});
+    snax_entry_put(&entry, &key, &items);
+    assert_int_equal(entry.len, 1 + 32 + SNAX_ENTRY_RECORDS * (32 + 1 + 2) + 32);
+    assert_true(snax_entry_get(&items, &arena, &key, snax_buffer_bytes(&entry)));
+    assert_int_equal(items.count, SNAX_ENTRY_RECORDS);
+    assert_memory_equal(items.items[0].record.data, "00", 2);
+    assert_false(snax_entry_get(&items, &arena, &(snax_hash){{0}}, snax_buffer_bytes(&entry)));
+    for (size_t at = 0; at < entry.len; at++) {
+        assert_false(snax_entry_get(&items, &arena, &key, (snax_bytes){snax_buffer_bytes(&entry).data, at}));
+        entry.data[at] ^= 1;
+        assert_false(snax_entry_get(&items, &arena, &key, snax_buffer_bytes(&entry)));
+        entry.data[at] ^= 1;
+    }
+    snax_buffer_free(&entry);
+    snax_arena_free(&arena);
+}
+
 static void a_frame_is_taken_only_when_whole(void **state)
 {
     (void)state;
@@ -141,6 +168,7 @@ int main(void)
         cmocka_unit_test(version_1_records_keep_their_bytes),
         cmocka_unit_test(a_cut_or_altered_record_is_refused_or_safe),
         cmocka_unit_test(a_record_cannot_name_a_path_outside),
+        cmocka_unit_test(an_entry_keeps_the_newest_records_and_no_altered_byte_passes),
         cmocka_unit_test(a_frame_is_taken_only_when_whole),
         cmocka_unit_test(lfs_pointers_are_told_from_files_and_from_broken_ones),
     };

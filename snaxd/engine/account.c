@@ -1,0 +1,135 @@
+#include "engine/account.h"
+
+#include "engine/report.h"
+#include "store/numbers.h"
+
+#include <math.h>
+#include <string.h>
+
+void snax_account_begin(snax_build *self, const char *out)
+{
+    snax_run *run = &self->run;
+    const snax_request *request = run->request;
+    const snax_commit *commit = run->project.snapshot ? snax_snapshot_commit(run->project.snapshot) : NULL;
+    if (commit) {
+        self->row.commit = commit->id;
+        self->row.author = commit->author;
+        self->row.subject = commit->subject;
+    }
+    run->number = request->number;
+    if (!run->number && !run->rehearsal)
+        run->number = snax_number_take(request->state, snax_history_last_number(&run->store));
+    self->row.number = run->number;
+    self->row.branch = run->project.route.branch;
+    self->row.named_out = (request->out && request->out != request->usual_out) || !*out ||
+                          (self->row.branch && !run->project.route.current);
+    self->row.out = out;
+    snax_store_choose_folder(&run->store, out, true);
+    snax_history_begin(&run->store, &self->row);
+}
+
+void snax_account_add_failure(snax_build *self, const char *source, const char *code, const char *message)
+{
+    snax_arena *arena = self->run.arena;
+    SNAX_PUSH(arena, self->problems,
+              (snax_problem){SNAX_FAILURE, source, "", snax_arena_strdup(arena, code),
+                             snax_arena_strdup(arena, message), NULL});
+}
+
+static void record_problems(snax_build *self)
+{
+    snax_run *run = &self->run;
+    snax_problems stale = {0};
+    snax_strings paths = snax_claims_stale_paths(run->arena, &run->store);
+    SNAX_EACH (path, paths)
+        SNAX_PUSH(run->arena, stale, (snax_problem){SNAX_STALE, *path, "", "", "", NULL});
+    SNAX_EACH (warning, run->folder.warnings)
+        SNAX_PUSH(run->arena, self->problems, *warning);
+    snax_strings troubles = run->shared ? snax_shared_warnings(run->arena, run->shared) : (snax_strings){0};
+    SNAX_EACH (message, troubles)
+        SNAX_PUSH(run->arena, self->problems, (snax_problem){SNAX_WARNING, "", "", "shared-cache", *message, NULL});
+    snax_history_set_problems(&run->store, 0, SNAX_FROM_STALENESS, &stale);
+    snax_history_set_problems(&run->store, 0, SNAX_FROM_RUN, &self->problems);
+}
+
+static void judge(snax_build *self, bool cancelled)
+{
+    snax_run *run = &self->run;
+    snax_problems problems = snax_history_problems(run->arena, &run->store);
+    bool failed = false;
+    self->row.failed = self->row.blocked = 0;
+    SNAX_EACH (problem, problems) {
+        self->row.failed += problem->kind == SNAX_FAILURE;
+        self->row.blocked += problem->kind == SNAX_BLOCKED;
+        failed = failed || problem->kind != SNAX_WARNING || run->request->strict;
+    }
+    self->row.status = failed ? "failed" : "ok";
+    run->session->exit = failed ? SNAX_EXIT_FAILED : SNAX_EXIT_OK;
+    if (cancelled) {
+        self->row.status = "cancelled";
+        run->session->exit = SNAX_EXIT_INTERRUPTED;
+    }
+}
+
+static double seconds_since(uint64_t began)
+{
+    return round((double)(uv_hrtime() - began) / 1e5) / 1e4;
+}
+
+int snax_account_close(snax_build *self, snax_error *error)
+{
+    snax_run *run = &self->run;
+    snax_error lesser;
+    record_problems(self);
+    judge(self, snax_session_is_cancelled(run->session));
+    snax_cache_trim(run->cache, run->request->cache_size ? run->request->cache_size : SNAX_DEFAULT_CACHE_SIZE);
+    if (snax_cache_commit(run->cache, &lesser) < 0)
+        snax_session_notice(run->session, "the cache could not be used: %s", lesser.message);
+    self->row.ran = run->ran;
+    self->row.cached = run->cached;
+    self->row.seconds = seconds_since(self->began);
+    snax_kind_counts unmatched = snax_base_unmatched(run->arena, &run->store);
+    self->row.unmatched = snax_json_dump(run->arena, snax_report_unmatched(&unmatched));
+    self->row.pending = snax_units_count_pending(&run->store);
+    self->row.size_change = snax_history_end(&run->store, &self->row);
+    if (run->request->watched && snax_history_drop_if_idle(&run->store)) {
+        snax_number_give_back(run->request->state, self->row.number);
+        self->row.number = 0;
+    }
+    if (run->request->shard) {
+        self->row.out = NULL;
+        self->row.pending = 0;
+        json_object_set_new(run->session->result, "shard",
+                            json_pack("{sisisI}", "index", run->request->shard, "count", run->request->shards,
+                                      "sources", (json_int_t)run->paths.count));
+    }
+    snax_report_run(run->session->result, run->request, &run->store, &self->row);
+    return snax_run_commit(run, error);
+}
+
+void snax_account_false_start(snax_build *self, const snax_error *error)
+{
+    snax_run *run = &self->run;
+    snax_error later;
+    bool unattended = run->request->number ? strcmp(run->request->origin, "cli") != 0
+                                           : run->request->hook && !snax_error_is(error, "forbidden");
+    if (!unattended || !run->cache)
+        return;
+    snax_store_roll_back(&run->store);
+    snax_account_add_failure(self, snax_error_is(error, "graph") ? SNAX_GRAPH_FILE : "", error->code, error->message);
+    snax_account_begin(self, "");
+    /* The usual folder is now behind its branch, and says so until its next run. */
+    snax_store usual = run->store;
+    bool is_usual = !run->request->dry_run && (!run->request->routed || run->project.route.current);
+    if (is_usual && snax_store_choose_usual_folder(run->arena, &usual, run->request->target))
+        snax_history_set_problems(&usual, 0, SNAX_FROM_RUN, &self->problems);
+    snax_account_close(self, &later);
+}
+
+void snax_account_cancelled_start(snax_build *self)
+{
+    self->row.status = "cancelled";
+    self->row.seconds = seconds_since(self->began);
+    self->run.session->exit = SNAX_EXIT_INTERRUPTED;
+    snax_report_run(self->run.session->result, self->run.request, NULL, &self->row);
+}

@@ -1,0 +1,147 @@
+/* A job is answered by the first of these that can: its own record from last time, the local cache, the shared one,
+ * its builder. */
+#include "engine/job.h"
+
+#include "engine/reason.h"
+#include "engine/sight.h"
+
+static bool take_up(snax_open_job *job, snax_bytes record, bool even_if_passing)
+{
+    job->next = 0;
+    job->fetched = false;
+    bool usable = snax_record_get(&job->record, &job->work->arena, record, job->inputs.count) &&
+                  (even_if_passing || snax_record_is_final(&job->record));
+    SNAX_EACH (output, job->record.outputs)
+        if (usable && output->input)
+            usable = snax_hash_equal(&output->content.hash, &job->inputs.items[output->input - 1].content.hash);
+    job->row.record = usable ? record : (snax_bytes){0};
+    return usable;
+}
+
+static bool take_up_cached(snax_open_job *job)
+{
+    if (!job->asked_cache && !snax_job_is_cheap(job))
+        job->cached = snax_cache_results(&job->work->arena, job->work->run->cache, &job->key);
+    job->asked_cache = true;
+    while (job->tried < job->cached.count)
+        if (take_up(job, job->cached.items[job->tried++], false))
+            return true;
+    return false;
+}
+
+static bool is_own(const snax_open_job *job)
+{
+    return job->row.record.data == job->own.data;
+}
+
+/* A shard publishes nothing, so it has no use for files that are shared already, but to feed other jobs. */
+static bool needs_files(const snax_open_job *job)
+{
+    return !job->work->run->request->shard || !job->asked_shared || job->node->children.count;
+}
+
+/* Its own record is good without its files, which may well have been trimmed, until they turn out to be needed. */
+static bool has_its_files(const snax_open_job *job)
+{
+    const snax_work *work = job->work;
+    if (is_own(job) && !(work->unit.owed & SNAX_OWED_VERIFY))
+        return true;
+    SNAX_EACH (output, job->record.outputs)
+        if (output->input ? !snax_job_has_input(job, output->input - 1)
+                          : !snax_cache_has_object(work->run->cache, &output->content))
+            return false;
+    return true;
+}
+
+typedef enum { HOLDS, DIFFERS, WAITING } verdict;
+
+static void look_up(void *context);
+
+static verdict test_record(snax_open_job *job)
+{
+    for (; job->next < job->record.reads.count; job->next++) {
+        const snax_read *read = &job->record.reads.items[job->next];
+        snax_sight sight;
+        if (!snax_sight_of(&sight, job->work->run, read->kind, read->name, SNAX_NEED_IDENTITY,
+                           (snax_waker){look_up, job}))
+            return WAITING;
+        if (sight.error || !snax_hash_equal(&sight.seen.hash, &read->seen)) {
+            if (is_own(job))
+                job->reason = snax_reason_for_read(&job->work->arena, read, &sight.seen.hash);
+            return DIFFERS;
+        }
+    }
+    if (!needs_files(job))
+        return HOLDS;
+    if (job->asked_shared && !job->fetched) {
+        job->fetched = true;
+        if (snax_shared_fetch(job->work->run->shared, job->work->run->cache, &job->record, look_up, job))
+            return WAITING;
+    }
+    if (has_its_files(job))
+        return HOLDS;
+    if (is_own(job))
+        job->reason = "output is needed, and no longer in the cache";
+    return DIFFERS;
+}
+
+/* True if look_up will be called again with its answer. */
+static bool ask_shared(snax_open_job *job)
+{
+    snax_work *work = job->work;
+    snax_run *run = work->run;
+    bool distrusted = (work->unit.owed & SNAX_OWED_FULL) && !run->request->refresh;
+    if (!run->shared || job->asked_shared || distrusted || snax_job_is_cheap(job) || snax_job_is_pointless(job))
+        return false;
+    job->asked_shared = true;
+    job->tried = 0;
+    return snax_shared_look_up(&job->cached, &work->arena, run->shared, &job->key, look_up, job);
+}
+
+static void look_up(void *context)
+{
+    snax_open_job *job = context;
+    snax_run *run = job->work->run;
+    while (!snax_job_is_pointless(job) && (job->row.record.data || take_up_cached(job))) {
+        verdict found = test_record(job);
+        if (found == WAITING)
+            return;
+        if (found == HOLDS) {
+            job->work->outcome.postponed |= !snax_record_is_final(&job->record);
+            if (!is_own(job)) {
+                run->cached++;
+                snax_job_log(job, "cached", 0, NULL);
+                if (needs_files(job))
+                    snax_job_remember(job, false);
+            }
+            snax_job_conclude(job);
+            return;
+        }
+        job->row.record = (snax_bytes){0};
+    }
+    job->next = 0;
+    if (!ask_shared(job))
+        snax_job_run(job);
+}
+
+void snax_job_start(snax_work *work, const snax_node *node, const char *dir, snax_files inputs)
+{
+    snax_open_job *job = snax_arena_alloc(&work->arena, sizeof *job);
+    *job = (snax_open_job){.work = work, .node = node, .dir = dir, .inputs = inputs};
+    work->open++;
+    snax_job_describe(job);
+
+    const snax_job_row *before = snax_previous_find(&work->previous, &job->row);
+    job->row.milliseconds = before ? before->milliseconds : 0;
+    if (work->unit.owed & SNAX_OWED_FULL) {
+        job->reason = "full rebuild";
+        job->asked_cache = true;
+    } else if (before && snax_job_rows_share_key(before, &job->row)) {
+        job->reason = "failed last time";
+        job->own = before->record;
+        take_up(job, job->own, work->run->retries_later);
+    } else {
+        job->reason = snax_reason_for_key(&work->arena, before, &job->row);
+    }
+    look_up(job);
+}
