@@ -30,6 +30,8 @@ jobs:
       - uses: actions/checkout@v4
         with:
           lfs: false
+          # A runner's jobs share one folder, and the gather keeps its state there.
+          clean: false
       - run: >-
           snax build --commit HEAD --cache "$CACHE" --cache-write
           --shard ${{ matrix.shard }}/${{ strategy.job-total }}

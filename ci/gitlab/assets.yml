@@ -24,5 +24,6 @@ gather:
   artifacts:
     when: always
     paths: [build/assets]
+    exclude: [build/assets/.snax-manifest]
     reports:
       junit: build/junit.xml

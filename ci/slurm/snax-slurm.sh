@@ -1,6 +1,7 @@
 #!/bin/sh
 # Builds the project in this folder on Slurm: an array of shards, then a gather, whose exit status is this script's.
 # Every node must see this folder and the cache, and have snax on PATH. See docs/scale-out.md.
+# shellcheck disable=SC2317 # the run_ functions are called by name
 set -eu
 
 usage() {
@@ -18,20 +19,44 @@ END
     exit 2
 }
 
-# Slurm runs a copy of this file on a node, as: --task shard|gather STATE FLAGS...
+# Nothing in .snax is a source, so the logs can neither be built nor change the split.
+logs=.snax/slurm
+
+run_shard() {
+    status=0
+    snax build "$@" --shard "$SLURM_ARRAY_TASK_ID/$SLURM_ARRAY_TASK_COUNT" || status=$?
+    # 1 is a failed asset: the share was still gone through.
+    [ "$status" -gt 1 ] || touch "$logs/$SLURM_ARRAY_JOB_ID-shard-$SLURM_ARRAY_TASK_ID.done"
+    return "$status"
+}
+
+run_gather() {
+    snax build "$@" --junit "$logs/junit.xml"
+}
+
+# For a lost share, --refresh would take the very results that a full rebuild is meant to replace.
+run_full_gather() {
+    array=$1 shards=$2
+    shift 2
+    if [ "$(find "$logs" -name "$array-shard-*.done" | wc -l)" -eq "$shards" ]; then
+        run_gather "$@" --refresh
+    else
+        echo "A shard was lost, so the gather rebuilds everything."
+        run_gather "$@" --full
+    fi
+}
+
+# Slurm runs a copy of this file on a node, as: --task STATE FUNCTION ARGUMENTS...
 if [ "${1:-}" = --task ]; then
-    role=$2 state=$3
-    shift 3
+    state=$2
+    shift 2
     # SQLite needs a local disk, which the project's folder is not.
     if [ -z "$state" ]; then
         state=$(mktemp -d)
         trap 'rm -rf "$state"' EXIT
         trap 'exit 130' TERM
     fi
-    if [ "$role" = shard ]; then
-        set -- "$@" --shard "$SLURM_ARRAY_TASK_ID/$SLURM_ARRAY_TASK_COUNT"
-    fi
-    snax build --state "$state" -j "$SLURM_CPUS_PER_TASK" "$@"
+    "$@" --state "$state" -j "$SLURM_CPUS_PER_TASK"
     exit
 fi
 
@@ -60,13 +85,11 @@ if [ -n "$revision" ]; then
     set -- "$@" --commit "$commit"
 fi
 
-# Nothing in .snax is a source, so the logs can neither be built nor change the split.
-logs=.snax/slurm
 mkdir -p "$logs"
 rm -f "$logs/junit.xml"
 
 array=$(sbatch --parsable --job-name=snax-shard --array="1-$shards" --cpus-per-task="$cores" \
-    --output="$logs/%A-shard-%a.log" "$0" --task shard "$state" "$@" ${full:+--full}) || exit 2
+    --output="$logs/%A-shard-%a.log" "$0" --task "$state" run_shard "$@" ${full:+--full}) || exit 2
 array=${array%%;*}
 gather=snax-gather-$array
 cancel() {
@@ -76,13 +99,15 @@ cancel() {
 trap 'cancel; exit 130' HUP INT TERM
 echo "Job $array builds $shards shards; the logs are $logs/$array-*.log" >&2
 
+if [ -n "$full" ]; then set -- run_full_gather "$array" "$shards" "$@"; else set -- run_gather "$@"; fi
 # afterany, not afterok: the gather builds what a failed or lost shard left out, and reports every failure.
 # It is waited for in the background because a shell runs no trap during a foreground command.
 log=$logs/$array-gather.log
 sbatch --wait --quiet --job-name="$gather" --dependency="afterany:$array" --cpus-per-task="$cores" --output="$log" \
-    "$0" --task gather "$state" "$@" --junit "$logs/junit.xml" ${full:+--refresh} &
+    "$0" --task "$state" "$@" &
 status=0
 wait $! || status=$?
+rm -f "$logs/$array"-shard-*.done
 if [ -f "$log" ]; then
     cat "$log" >&2
 else
