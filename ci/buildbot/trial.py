@@ -4,6 +4,7 @@ import argparse
 import base64
 import contextlib
 import ctypes
+import fcntl
 import importlib.util
 import json
 import os
@@ -45,17 +46,22 @@ Worker("127.0.0.1", {port}, {name!r}, {password!r}, {folder!r}, 60, umask=0o022)
 """
 
 
+def lock(marker: Path) -> None:
+    """Until this process ends."""
+    try:
+        fcntl.flock(os.open(marker, os.O_RDWR | os.O_CREAT, 0o600), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        sys.exit(f"A trial is still running in {marker.parent}; stop it first")
+
+
 def make_folder(folder: Path) -> None:
     if (folder / MARKER).exists():
-        for pid_file in folder.glob("*/twistd.pid"):
-            with contextlib.suppress(OSError):
-                if Path("/proc", pid_file.read_text().strip(), "cwd").samefile(pid_file.parent):
-                    sys.exit(f"A trial is still running in {folder}; stop it first")
+        lock(folder / MARKER)
         shutil.rmtree(folder)
     elif folder.exists():
         sys.exit(f"{folder} exists and is not an earlier trial; name a new folder")
     folder.mkdir(0o700, parents=True)
-    (folder / MARKER).touch()
+    lock(folder / MARKER)
 
 
 def make_example(folder: Path) -> None:
@@ -109,6 +115,7 @@ class Trial:
                 [program, "start", "--nodaemon"], cwd=self.folder / name, env={**os.environ, **env},
                 stdin=subprocess.DEVNULL, stdout=console, stderr=console, start_new_session=True,
             )
+        (self.folder / name / "pid").write_text(f"{self.processes[name].pid}\n")
 
     def get(self, path: str) -> Any:
         with self.http.open(f"{self.url}api/v2/{path}", timeout=60) as reply:

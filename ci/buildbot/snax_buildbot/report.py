@@ -39,13 +39,17 @@ def summary(result: Json) -> str:
     return ", ".join(parts + [f"{count} {what}" for count, what in counts if count])
 
 
+def headline(problem: Json) -> str:
+    return f"{problem['source']}: {problem['message']}\n" if problem["source"] else f"{problem['message']}\n"
+
+
 def describe(problem: Json) -> str:
-    text = f"{problem['source']}: {problem['message']}\nbuilder: {problem['builder']}, code: {problem['code']}\n"
+    text = f"{headline(problem)}builder: {problem['builder']}, code: {problem['code']}\n"
     return text + (f"\n{problem['log'].rstrip()}\n" if problem.get("log") else "")
 
 
 def listing(problems: list[Json]) -> str:
-    return as_log("".join(f"{problem['source']}: {problem['message']}\n" for problem in problems))
+    return as_log("".join(map(headline, problems)))
 
 
 def logs(result: Json) -> list[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """The build steps. Each runs in a git checkout, and builds the commit in the property got_revision."""
 
+import base64
 import json
 from typing import Any
 
@@ -20,6 +21,8 @@ ALL_SHARDS_RAN = "snax_all_shards_ran"
 
 # Counted on the worker, as the names could be millions. Git quotes a name with a line break.
 COUNT_CHANGES = 'git cat-file -e "$1^{commit}" && git diff-tree -r --name-only "$1" "$2" -- | wc -l'
+# The worker of Buildbot 3.7 drops parts of any line over 4,096 characters, and SNAX's JSON is one line.
+IN_SHORT_LINES = 'answer=$("$@"); status=$?; printf %s "$answer" | base64 -w 2000; exit $status'
 
 
 class Command(RemoteShellCommand):  # type: ignore[misc]
@@ -27,7 +30,10 @@ class Command(RemoteShellCommand):  # type: ignore[misc]
 
     def __init__(self, workdir: str, arguments: list[str]) -> None:
         # The environment holds the cache's credentials. SNAX times its own jobs, and is silent during a long one.
-        super().__init__(workdir, arguments, logEnviron=False, timeout=None, sigtermTime=30, stdioLogName="stdio")
+        super().__init__(
+            workdir, ["sh", "-c", IN_SHORT_LINES, "sh", *arguments], logEnviron=False, timeout=None, sigtermTime=30,
+            stdioLogName="stdio",
+        )
         self.pieces: list[str] = []
 
     def addStdout(self, data: str) -> None:
@@ -37,9 +43,9 @@ class Command(RemoteShellCommand):  # type: ignore[misc]
         self.pieces.append(data)
 
     def answer(self) -> Any:
-        """The one line of JSON that was printed, or None. Buildbot breaks long lines, so they are joined again."""
+        """The JSON that was printed, or None."""
         try:
-            return json.loads("".join(self.pieces).replace("\n", ""))
+            return json.loads(base64.b64decode("".join(self.pieces)))
         except ValueError:
             return None
 
@@ -133,7 +139,6 @@ class Build(SnaxStep):
 
     name = "build"
     haltOnFailure = flunkOnFailure = warnOnWarnings = True
-    when_an_asset_fails: int = FAILURE
 
     def own_flags(self) -> list[str]:
         flags = [f"--out={self.settings.out}"]
@@ -155,9 +160,10 @@ class Build(SnaxStep):
         self.outcome = report.summary(result)
         for name, text in report.logs(result):
             await self.addCompleteLog(name, text)
-        if command.rc == 0:
-            return int(WARNINGS if result["warnings"] else SUCCESS)
-        return int(self.when_an_asset_fails if command.rc == 1 else FAILURE)
+        return self.judge(command.rc, result.get("warnings", []))
+
+    def judge(self, status: int, warnings: list[report.Json]) -> int:
+        return int(FAILURE if status else WARNINGS if warnings else SUCCESS)
 
     def getResultSummary(self) -> Any:
         return {"step": self.outcome, "build": self.outcome} if self.outcome else super().getResultSummary()
@@ -166,8 +172,11 @@ class Build(SnaxStep):
 class BuildShard(Build):
     """Builds one share of the sources into the shared cache."""
 
-    # The shard has done its job; the gather is what reports the asset.
-    when_an_asset_fails = WARNINGS
+    def judge(self, status: int, warnings: list[report.Json]) -> int:
+        """A shard fails when its results may not have reached the cache. A bad asset is for the gather to report."""
+        if status not in (0, 1) or any(warning["code"] == "shared-cache" for warning in warnings):
+            return int(FAILURE)
+        return int(WARNINGS if status or warnings else SUCCESS)
 
     def own_flags(self) -> list[str]:
         return [f"--shard={self.getProperty(SHARD)}"] + (["--full"] if self.getProperty(FULL) else [])
