@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from buildbot_trial import CI, FAILURE, RETRY, SKIPPED, SUCCESS, Client, Trial, family, processes_in
+from buildbot_trial import CI, FAILURE, RETRY, SKIPPED, SUCCESS, WARNINGS, Client, Trial, family, processes_in
 from nodes import copy, join, node, shout
 from project import BIN, PATIENCE, tree
 
@@ -150,6 +150,15 @@ def a_full_rebuild_makes_up_for_a_lost_shard(studio, trial):
     assert summaries(steps)[1] == "14 ran, 0 cached" and set(studio.built()) == set(SOURCES)
 
 
+def shards_that_cannot_use_the_cache_count_as_lost(studio, trial):
+    shutil.rmtree(trial.folder / "cache")
+    (trial.folder / "cache").write_text("not a folder")
+    result, steps = trial.build(trial.force(full=True))
+    assert result == WARNINGS and steps["shards"]["state_string"] == "2 shards, not all ran"
+    logs = trial.logs(steps["build"])
+    assert "--full" in logs["stdio"] and "cache" in logs["warnings"] and set(studio.built()) == set(SOURCES)
+
+
 def only_loopback_is_listened_on(studio, trial):
     files = [file for name in ("master", "worker1") for file in Path(f"/proc/{trial.pid(name)}/fd").iterdir()]
     held = {Path(os.path.realpath(file)).name for file in files}
@@ -183,6 +192,7 @@ def test_a_studio_builds_on_buildbot(studio):
         each_failed_asset_has_its_own_log,
         a_killed_worker_costs_only_time,
         a_full_rebuild_makes_up_for_a_lost_shard,
+        shards_that_cannot_use_the_cache_count_as_lost,
         only_loopback_is_listened_on,
         a_second_trial_leaves_this_one_alone,
         ctrl_c_leaves_no_process,
