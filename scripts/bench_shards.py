@@ -43,7 +43,7 @@ class Project:
         self.repository = folder / "project.git"
         folder.mkdir()
         script = (f"sleep {sleep}; " if sleep else "") + 'exec cp "$0" "$1"'
-        files = {f"art/{n // 100}/{n}.src": f"source {n}\n" for n in range(sources)}
+        files = {f"art/{n // 10000}/{n // 100}/{n}.src": f"source {n}\n" for n in range(sources)}
         files["snax.xml"] = GRAPH.format(script=script)
         stream = "commit refs/heads/main\ncommitter Benchmark <bench@example.com> 0 +0000\ndata 0\n" + "".join(
             f"M 644 inline {path}\ndata {len(text)}\n{text}\n" for path, text in files.items())
@@ -131,9 +131,11 @@ def measure_jobs(project: Project, jobs: int, repeats: int) -> None:
 
 
 def measure_split(project: Project, sources: int, repeats: int) -> None:
-    # With this many shards a share is a few jobs, and what is left is the cost that every shard pays.
-    samples = [project.shards(project.scratch(), [1], 1000).seconds / sources * 1e3 for _ in range(repeats)]
-    report("shard 1/1000: list and split", samples, "ms")
+    # A thousandth of the jobs, all of them hits: what is left is the cost that every shard pays.
+    cache = project.scratch()
+    project.shards(cache, [1], 1000)
+    samples = [project.shards(cache, [1], 1000).seconds / sources * 1e6 for _ in range(repeats)]
+    report("shard 1/1000: list and split", samples, "us")
 
 
 def positive(text: str) -> int:
@@ -149,7 +151,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=positive, default=32, help="jobs that sleep")
     parser.add_argument("--sleep", type=float, default=0.5, help="seconds that each sleeps")
     parser.add_argument("--tiny-jobs", type=positive, default=2000, help="jobs for the costs per job")
-    parser.add_argument("--sources", type=positive, default=50000, help="sources for the cost of the split")
+    parser.add_argument("--sources", type=positive, default=1000000, help="sources for the cost of the split")
     options = parser.parse_args()
     snax, repeats = options.snax.resolve(), options.repeats
 
