@@ -166,6 +166,12 @@ static int check_value(const cli_flag *flag, const char *value, snax_error *erro
         return snax_error_set(error, "usage", "%s cannot be \"%s\"; give a whole number from 1 up", flag->name, value);
     if (flag->kind == VALUE_SIZE && snax_parse_size(value) < 0)
         return snax_error_set(error, "usage", "%s cannot be \"%s\"; give a size such as 512M or 4G", flag->name, value);
+    size_t colon = strcspn(value, ":/");
+    if (flag->kind == VALUE_URL_OR_PATH && value[colon] == ':' && value[colon + strcspn(value + colon, "@/")] == '@')
+        return snax_error_set(error, "usage",
+                              "%s seems to hold a password; give the cache's URL from http:// or https:// on, and the "
+                              "password in SNAX_CACHE_PASSWORD",
+                              flag->name);
     if (flag->kind == VALUE_SHARD && !cli_parse_shard(value).count)
         return snax_error_set(error, "usage",
                               "%s cannot be \"%s\"; give I/N such as 3/8, with I from 1 to N and N up to %d",

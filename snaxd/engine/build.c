@@ -30,13 +30,19 @@ static int lock_state(snax_build *self, snax_error *error)
 {
     snax_run *run = &self->run;
     const char *state = run->request->state;
-    if (snax_state_open_lock(&self->lock, state, "snax.lock", error) < 0)
+    if (snax_state_open_lock(&self->lock, state, SNAX_STATE_LOCK, error) < 0)
         return -1;
     /* A shard keeps nothing that others need, so several on one machine do not wait for each other. */
-    if (run->request->shard && flock(self->lock, LOCK_EX | LOCK_NB) < 0)
-        self->state = state = snax_arena_format(run->arena, "%s/shard-%d", state, getpid());
-    else if (snax_monitor_lock(&run->session->monitor, self->lock, LOCK_EX, state) < 0)
+    if (run->request->shard && flock(self->lock, LOCK_EX | LOCK_NB) < 0) {
+        close(self->lock);
+        if (snax_state_open_temporary(&self->lock, &self->state, run->arena, state, error) < 0)
+            return -1;
+        state = self->state;
+    } else if (snax_monitor_lock(&run->session->monitor, self->lock, LOCK_EX, state) < 0) {
         return snax_error_from_errno(error, "cannot lock the state folder %s", state);
+    } else {
+        snax_state_sweep(state);
+    }
 
     /* Under a name of this process's own, as the workers of a killed run may still be writing. */
     self->all_scratch = snax_path_join(run->arena, state, "snax.tmp");
@@ -148,6 +154,15 @@ static int audit(snax_run *run, snax_error *error)
     return 0;
 }
 
+static int build_share(snax_run *run, snax_error *error)
+{
+    if (snax_traverse(run, error) < 0)
+        return -1;
+    /* A gather would take the very results that this was to replace, so its caller must know. */
+    const char *trouble = run->request->full ? snax_shared_transfer_trouble(run->shared) : NULL;
+    return trouble ? snax_error_set(error, "shared-cache", "%s", trouble) : 0;
+}
+
 static int work(snax_build *self, snax_error *error)
 {
     snax_run *run = &self->run;
@@ -158,7 +173,7 @@ static int work(snax_build *self, snax_error *error)
         return 0;
     }
     if (run->request->shard)
-        return snax_traverse(run, error);
+        return build_share(run, error);
     bool retrying = !run->only_due && !run->request->watched;
     run->retries_later = retrying;
     if (audit(run, error) < 0 || catch_up(run, error) < 0)

@@ -20,8 +20,9 @@ typedef struct snax_open_job {
     snax_bytes own; /* its own from last time, if the key is the same */
     snax_cached_records cached;
     bool asked_cache;
-    bool asked_shared;  /* so `cached` is the shared cache's */
-    bool fetched;       /* the files of the record being tested */
+    bool asked_shared; /* so `cached` is the shared cache's */
+    bool fetched;      /* or probed: the files of the record being tested */
+    bool shared_has_files;
     size_t tried;       /* of cached */
     snax_record record; /* the one being tested, if row.record is set */
     size_t next;        /* the read to test, and later the input to get */

@@ -71,13 +71,15 @@ static verdict test_record(snax_open_job *job)
             return DIFFERS;
         }
     }
-    if (!needs_files(job))
-        return HOLDS;
     if (job->asked_shared && !job->fetched) {
+        snax_run *run = job->work->run;
         job->fetched = true;
-        if (snax_shared_fetch(job->work->run->shared, job->work->run->cache, &job->record, look_up, job))
+        if (needs_files(job) ? snax_shared_fetch(run->shared, run->cache, &job->record, look_up, job)
+                             : snax_shared_probe(&job->shared_has_files, run->shared, &job->record, look_up, job))
             return WAITING;
     }
+    if (!needs_files(job))
+        return job->shared_has_files ? HOLDS : DIFFERS;
     if (has_its_files(job))
         return HOLDS;
     if (is_own(job))
@@ -90,7 +92,8 @@ static bool ask_shared(snax_open_job *job)
 {
     snax_work *work = job->work;
     snax_run *run = work->run;
-    bool distrusted = (work->unit.owed & SNAX_OWED_FULL) && !run->request->refresh;
+    /* A refresh follows shards that rebuilt everything but groups. */
+    bool distrusted = (work->unit.owed & SNAX_OWED_FULL) && (!run->request->refresh || *work->unit.node);
     if (!run->shared || job->asked_shared || distrusted || snax_job_is_cheap(job) || snax_job_is_pointless(job))
         return false;
     job->asked_shared = true;

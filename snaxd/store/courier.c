@@ -91,6 +91,10 @@ static void on_transferred(snax_transfer *transfer)
         courier->strikes[transfer->upload] = 0;
     else if (!courier->aborted)
         note_failure(courier, transfer);
+    if (!transfer->file && !transfer->upload)
+        courier->sluggish = transfer->sluggish ? courier->sluggish + 1 : 0;
+    if (courier->sluggish == IN_FLIGHT && !courier->aborted)
+        note_failure(courier, &(snax_transfer){.result = SNAX_TRANSFER_STALLED, .why = "it takes too long to answer"});
     errand->on_done(errand);
     pump(courier);
 }

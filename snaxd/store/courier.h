@@ -25,6 +25,7 @@ typedef struct snax_courier {
     size_t under_way;
     int strikes[2]; /* failures in a row: of downloads, of uploads */
     bool closed[2]; /* likewise: no more are tried */
+    int sluggish;   /* look-ups in a row */
     bool aborted, pumping;
     char *warnings[SNAX_CACHE_TROUBLES]; /* the first of each kind, or NULL */
 } snax_courier;

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 
+#include <curl/curl.h>
 #include <string.h>
 #include <strings.h>
 
@@ -31,7 +32,10 @@ static int check_url(const char *url, snax_error *error)
             error, "usage",
             "the cache's URL has a user, a password or a query in it, which would end up in logs; set "
             "SNAX_CACHE_USER and SNAX_CACHE_PASSWORD, or SNAX_CACHE_TOKEN, instead");
-    if (!host || !host[3] || host[3] == '/' ||
+    CURLU *parsed = curl_url();
+    bool well_formed = curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK;
+    curl_url_cleanup(parsed);
+    if (!well_formed || !host || !host[3] || host[3] == '/' ||
         (strncasecmp(url, "http://", 7) != 0 && strncasecmp(url, "https://", 8) != 0))
         return snax_error_set(
             error, "usage", "%s is not a cache's address; give a folder, or a file://, http://, https:// or s3:// URL",

@@ -16,12 +16,12 @@ struct snax_shared {
     snax_shared_options options;
     uv_loop_t *loop;
     snax_courier courier;
-    size_t open; /* look-ups, fetches and offers */
+    size_t open; /* tasks */
     unsigned long long downloads;
 };
 
-/* One look-up, fetch or offer. */
-typedef struct {
+/* One look-up, fetch, probe or offer. */
+typedef struct task {
     snax_shared *shared;
     snax_arena arena;
     snax_hash key;
@@ -32,9 +32,12 @@ typedef struct {
     snax_cached_records *records; /* of a look-up */
     snax_arena *records_arena;
 
+    SNAX_ARRAY(snax_content) files; /* of a probe or an offer */
+    bool *has_files;
+    void (*on_probed)(struct task *self);
+
     snax_entry_items items; /* of an offer: its own first */
-    SNAX_ARRAY(snax_content) files;
-    bool replace, failed;
+    bool replace, failed, intact;
 } task;
 
 typedef struct {
@@ -107,6 +110,12 @@ void snax_shared_cancel(snax_shared *shared)
 {
     if (shared)
         snax_courier_give_up(&shared->courier);
+}
+
+const char *snax_shared_transfer_trouble(const snax_shared *shared)
+{
+    char *const *warnings = shared->courier.warnings;
+    return warnings[SNAX_CACHE_UNWRITABLE] ? warnings[SNAX_CACHE_UNWRITABLE] : warnings[SNAX_CACHE_UNREADABLE];
 }
 
 snax_strings snax_shared_warnings(snax_arena *arena, const snax_shared *shared)
@@ -250,6 +259,54 @@ bool snax_shared_fetch(snax_shared *shared, const snax_cache *cache, const snax_
     return self != NULL;
 }
 
+/* ---- Probing ---- */
+
+static void list_files(task *self, const snax_record *record)
+{
+    SNAX_EACH (output, record->outputs)
+        if (!output->input)
+            SNAX_PUSH(&self->arena, self->files, output->content);
+}
+
+static void on_file_probed(snax_errand *errand)
+{
+    task *self = errand->context;
+    *self->has_files = *self->has_files && errand->transfer.result == SNAX_TRANSFER_DONE;
+    snax_errand_free(errand);
+    if (--self->waiting == 0)
+        self->on_probed(self);
+}
+
+/* There must be files, and the cache must not be closed for reading. */
+static void probe_files(task *self, bool *out, void (*on_probed)(task *self))
+{
+    *out = true;
+    self->has_files = out;
+    self->on_probed = on_probed;
+    self->waiting = self->files.count;
+    SNAX_EACH (file, self->files) {
+        snax_errand *errand = snax_errand_new("cas", &file->hash, on_file_probed, self);
+        errand->transfer.probe = true;
+        errand->transfer.content = *file;
+        snax_courier_send(&self->shared->courier, errand);
+    }
+}
+
+bool snax_shared_probe(bool *out, snax_shared *shared, const snax_record *record, void (*wake)(void *context),
+                       void *context)
+{
+    task *self = begin_task(shared, NULL, context);
+    list_files(self, record);
+    *out = self->files.count == 0;
+    if (*out || shared->courier.closed[false]) {
+        end_task(self);
+        return false;
+    }
+    self->wake = wake;
+    probe_files(self, out, end_task);
+    return true;
+}
+
 /* ---- Offering ---- */
 
 static void on_entry_sent(snax_errand *errand)
@@ -284,19 +341,9 @@ static void on_file_sent(snax_errand *errand)
     count_down(self);
 }
 
-static void on_entry_known(snax_errand *errand)
+static void send_unless_intact(task *self)
 {
-    task *self = errand->context;
-    snax_hash reads = self->items.items[0].reads;
-    snax_entry_items there = take_entry(&self->arena, errand);
-    bool needed = true;
-    SNAX_EACH (item, there) {
-        if (snax_hash_equal(&item->reads, &reads))
-            needed = self->replace;
-        else
-            SNAX_PUSH(&self->arena, self->items, *item);
-    }
-    if (!needed) {
+    if (self->intact) {
         end_task(self);
         return;
     }
@@ -311,6 +358,27 @@ static void on_entry_known(snax_errand *errand)
     count_down(self);
 }
 
+static void on_entry_known(snax_errand *errand)
+{
+    task *self = errand->context;
+    snax_hash reads = self->items.items[0].reads;
+    /* An entry that could not be read must not be overwritten: it may hold others' records. */
+    bool unknown = errand->transfer.result == SNAX_TRANSFER_FAILED || errand->transfer.result == SNAX_TRANSFER_STALLED;
+    snax_entry_items there = take_entry(&self->arena, errand);
+    SNAX_EACH (item, there) {
+        if (snax_hash_equal(&item->reads, &reads))
+            self->intact = !self->replace;
+        else
+            SNAX_PUSH(&self->arena, self->items, *item);
+    }
+    if (unknown || self->shared->courier.closed[false])
+        end_task(self);
+    else if (self->intact && self->files.count)
+        probe_files(self, &self->intact, send_unless_intact);
+    else
+        send_unless_intact(self);
+}
+
 void snax_shared_offer(snax_shared *shared, const snax_hash *key, const snax_record *record, snax_bytes encoded,
                        bool replace)
 {
@@ -321,8 +389,6 @@ void snax_shared_offer(snax_shared *shared, const snax_hash *key, const snax_rec
     SNAX_PUSH(&self->arena, self->items,
               (snax_entry_item){snax_record_reads_digest(record),
                                 {snax_arena_copy(&self->arena, encoded.data, encoded.len), encoded.len}});
-    SNAX_EACH (output, record->outputs)
-        if (!output->input)
-            SNAX_PUSH(&self->arena, self->files, output->content);
+    list_files(self, record);
     get_entry(self, key, on_entry_known);
 }

@@ -24,6 +24,8 @@ void snax_shared_close(snax_shared *shared);
 bool snax_shared_is_busy(const snax_shared *shared);
 /* Ends all transfers as soon as may be, and starts no more. */
 void snax_shared_cancel(snax_shared *shared);
+/* The warning, if a transfer has failed, so that something offered may not have arrived; else NULL. */
+const char *snax_shared_transfer_trouble(const snax_shared *shared);
 snax_strings snax_shared_warnings(snax_arena *arena, const snax_shared *shared);
 
 /* Fills *out, in arena, with the records that it has for a key. */
@@ -32,7 +34,10 @@ bool snax_shared_look_up(snax_cached_records *out, snax_arena *arena, snax_share
 /* Brings those of a record's files that the local cache lacks into it, as far as they can be had. */
 bool snax_shared_fetch(snax_shared *shared, const snax_cache *cache, const snax_record *record,
                        void (*wake)(void *context), void *context);
+/* Sets *out to whether it still has all of a record's files. */
+bool snax_shared_probe(bool *out, snax_shared *shared, const snax_record *record, void (*wake)(void *context),
+                       void *context);
 /* If writing: sends a result's files and then its entry, in the background. Without `replace`, only if the cache has
- * none with the same reads. */
+ * none with the same reads, or has lost its files. */
 void snax_shared_offer(snax_shared *shared, const snax_hash *key, const snax_record *record, snax_bytes encoded,
                        bool replace);

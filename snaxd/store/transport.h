@@ -19,12 +19,14 @@ typedef enum {
 typedef struct snax_transfer {
     char name[80]; /* "ac/<hex>" or "cas/<hex>" */
     bool upload;
+    bool probe; /* instead of a download: only ask whether it is there, with that size */
     char *file; /* the local end; if NULL, `bytes` is */
     snax_buffer bytes;
     snax_content content; /* of an upload, what it is; of a download, the most that it may be */
     void (*on_done)(struct snax_transfer *transfer);
 
     snax_transfer_result result;
+    bool sluggish; /* an entry took long to come, though not so long as to stall */
     char why[256]; /* never holds a credential */
 } snax_transfer;
 

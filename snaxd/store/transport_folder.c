@@ -56,6 +56,8 @@ static snax_transfer_result download(snax_transfer *transfer, const char *folder
     struct stat status;
     if (stat(path, &status) < 0)
         return errno == ENOENT && stat(folder, &status) == 0 ? SNAX_TRANSFER_ABSENT : SNAX_TRANSFER_FAILED;
+    if (transfer->probe)
+        return (uint64_t)status.st_size == transfer->content.size ? SNAX_TRANSFER_DONE : SNAX_TRANSFER_ABSENT;
     if (!S_ISREG(status.st_mode) || (uint64_t)status.st_size > transfer->content.size)
         return SNAX_TRANSFER_TOO_LARGE;
     int rc = transfer->file ? create(transfer->file, path, &transfer->bytes)

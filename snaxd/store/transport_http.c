@@ -109,6 +109,10 @@ static snax_transfer_result judge(const request *self, CURLcode code)
         return SNAX_TRANSFER_STALLED;
     if (code != CURLE_OK || self->local_error)
         return SNAX_TRANSFER_FAILED;
+    curl_off_t length = -1;
+    curl_easy_getinfo(self->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    if (transfer->probe && status == 200 && length > 0 && (uint64_t)length != transfer->content.size)
+        return SNAX_TRANSFER_ABSENT;
     if (status == 200 || (transfer->upload && (status == 201 || status == 204)))
         return SNAX_TRANSFER_DONE;
     return status == 404 && !transfer->upload ? SNAX_TRANSFER_ABSENT : SNAX_TRANSFER_FAILED;
@@ -121,6 +125,9 @@ static void finish(http_transport *owner, request *self, CURLcode code)
     while (*link != self)
         link = &(*link)->next;
     *link = self->next;
+    double seconds = 0;
+    curl_easy_getinfo(self->easy, CURLINFO_TOTAL_TIME, &seconds);
+    transfer->sluggish = !transfer->file && !transfer->upload && seconds > (double)owner->endpoint.patience / 4;
     transfer->result = judge(self, code);
     curl_multi_remove_handle(owner->multi, self->easy);
     curl_easy_cleanup(self->easy);
@@ -182,6 +189,8 @@ static int on_socket(CURL *easy, curl_socket_t socket, int wanted, void *context
 static void on_time(uv_timer_t *timer)
 {
     act(timer->data, CURL_SOCKET_TIMEOUT, 0);
+    /* Timers run before the loop sleeps, and what a transfer's end has made ready is started only between turns. */
+    uv_stop(timer->loop);
 }
 
 static int on_timer_wanted(CURLM *multi, long milliseconds, void *context)
@@ -228,6 +237,7 @@ static void start(snax_transport *transport, snax_transfer *transfer)
         self->fd = open(transfer->file, O_CLOEXEC | (transfer->upload ? O_RDONLY : O_WRONLY | O_CREAT | O_EXCL), 0644);
 
     curl_easy_setopt(easy, CURLOPT_URL, url);
+    curl_easy_setopt(easy, CURLOPT_NOBODY, (long)transfer->probe);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, endpoint->patience);
     curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, (long)SLOWEST_BYTES_A_SECOND);

@@ -1,6 +1,7 @@
 """Shards split the sources alike everywhere, and a gather is right whatever became of them."""
 
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -87,3 +88,35 @@ def test_shards_in_one_folder_run_side_by_side(project, tmp_path):
     assert [process.wait() for process in shards] == [0, 0]
     assert not list(project.root.glob(".snax/shard-*"))
     assert project.build("--cache", tmp_path / "cache")["jobs"]["ran"] == 0
+
+
+def test_the_gather_of_a_full_rebuild_runs_the_groups_again(project, tmp_path):
+    project.graph(shout(inside=join("*.up", "all.out")))
+    project.write("a.txt", "a")
+    project.build("--cache", tmp_path / "cache", "--cache-write")
+    assert project.build("--cache", tmp_path / "cache", "--shard", "1/1", "--full")["jobs"]["ran"] == 1
+    gathered = project.build("--cache", tmp_path / "cache", "--refresh")["jobs"]
+    assert (gathered["cached"], gathered["ran"]) == (1, 1)
+
+
+@pytest.mark.parametrize("state", ["warm", "fresh"])
+def test_a_shard_puts_back_files_that_the_cache_has_lost(studio, tmp_path, state):
+    flags = ("--cache", tmp_path / "cache", "--shard", "1/1")
+    studio.build(*flags, "--state", tmp_path / "warm")
+    shutil.rmtree(tmp_path / "cache/cas")
+    studio.build(*flags, "--state", tmp_path / state)
+    assert studio.build("--cache", tmp_path / "cache")["jobs"]["ran"] == 0
+
+
+def test_a_full_shard_that_cannot_replace_results_says_so_in_its_status(studio, tmp_path):
+    (tmp_path / "cache").mkdir()
+    (tmp_path / "cache/cas").write_text("not a folder")
+    flags = ("--cache", tmp_path / "cache", "--shard", "1/1")
+    assert studio.build(*flags)["warnings"][0]["code"] == "shared-cache"
+    assert "cannot write to the shared cache" in studio.build(*flags, "--full", status=2)["error"]["message"]
+
+
+def test_the_state_of_a_killed_shard_is_swept_up(studio):
+    studio.write(".snax/shard-killed/snax.lock", "")
+    studio.build()
+    assert not (studio.root / ".snax/shard-killed").exists()

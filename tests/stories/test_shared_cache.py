@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 import servers
-from nodes import changes, copy, node, problems, shout, split
+from nodes import changes, copy, join, node, problems, shout, split
 from project import Project, tree
 
 HEAD = ("--commit", "HEAD")
@@ -53,6 +53,8 @@ def assert_shares(studio, cache):
     second = fresh.build("--cache", cache)
     assert (counts(second), second["warnings"]) == ((0, JOBS), [])
     assert tree(fresh.out) == tree(studio.out)
+    shard = elsewhere(studio).build("--cache", cache, "--shard", "1/1")
+    assert (counts(shard), shard["warnings"]) == ((0, JOBS), [])
 
 
 def assert_builds_locally(project, cache, words, *flags, ran=JOBS):
@@ -257,3 +259,23 @@ def test_copies_are_not_put_in_the_cache(project, tmp_path):
     project.write("a.txt", "a")
     assert changes(project.build("--cache", tmp_path / "cache", "--cache-write")) == {"added": ["a.txt"]}
     assert tree(tmp_path / "cache") == {}
+
+
+def test_a_machine_with_no_network_builds_locally(project):
+    offline = ["unshare", "--map-root-user", "--net"]
+    if subprocess.run([*offline, "true"]).returncode:
+        pytest.skip("this user may not make a network namespace")
+    project.graph(join("*.txt", "all.out"))
+    project.write("a.txt", "a")
+    project.build()
+    project.write("a.txt", "b")
+    subprocess.run([*offline, *project.command("build", "--cache", "http://127.0.0.1:8080")], env=project.env,
+                   check=True, timeout=60)
+    assert project.outputs() == {"all.out": b"b"}
+
+
+@pytest.mark.parametrize("url", ["http://127.0.0.1:99999/c", "ftp://127.0.0.1/c", "file://here", "me:secret@host/c"])
+def test_what_is_no_caches_address_is_refused(project, url):
+    done = project.snax("build", "--cache", url, status=2)
+    assert "cache" in done.stderr or "absolute" in done.stderr
+    assert "secret" not in done.stderr
