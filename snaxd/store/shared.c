@@ -6,6 +6,7 @@
 #include "store/courier.h"
 #include "store/entry.h"
 
+#include <curl/curl.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,14 +49,10 @@ typedef struct {
 
 static char *decode_file_url(snax_arena *arena, const char *rest)
 {
-    char *path = snax_arena_strdup(arena, snax_text_starts_with(rest, "localhost/") ? strchr(rest, '/') : rest);
-    char *end = path;
-    for (const char *c = path; *c; c++) {
-        bool escaped = *c == '%' && strspn(c + 1, "0123456789abcdefABCDEF") >= 2;
-        *end++ = escaped ? (char)strtol((char[]){c[1], c[2], '\0'}, NULL, 16) : *c;
-        c += escaped ? 2 : 0;
-    }
-    *end = '\0';
+    char *decoded =
+        curl_easy_unescape(NULL, snax_text_starts_with(rest, "localhost/") ? strchr(rest, '/') : rest, 0, NULL);
+    char *path = snax_arena_format(arena, "%s", decoded ? decoded : "");
+    curl_free(decoded);
     return path;
 }
 
