@@ -52,6 +52,11 @@ int snax_error_from_errno(snax_error *error, const char *format, ...)
     return -1;
 }
 
+const snax_error *snax_error_keep(snax_arena *arena, const snax_error *error)
+{
+    return snax_arena_copy(arena, error, sizeof *error);
+}
+
 bool snax_error_is(const snax_error *error, const char *code)
 {
     return strcmp(error->code, code) == 0;

@@ -1,7 +1,7 @@
 /* error.h: errors as plain data. A function that takes a snax_error returns 0, or -1 with the error filled in. */
 #pragma once
 
-#include <snax/builder.h>
+#include "base/memory.h"
 
 typedef struct {
     char code[32];      /* a short stable word for programs */
@@ -13,4 +13,5 @@ int snax_error_set(snax_error *error, const char *code, const char *format, ...)
 /* Code "io": the message, then errno's meaning and, for the common ones, a fix. errno is kept. */
 int snax_error_from_errno(snax_error *error, const char *format, ...) SNAX_PRINTF(2);
 
+const snax_error *snax_error_keep(snax_arena *arena, const snax_error *error);
 bool snax_error_is(const snax_error *error, const char *code);

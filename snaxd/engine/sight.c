@@ -17,11 +17,6 @@ typedef struct {
 
 static const snax_hash PRESENT = {{1}};
 
-static const snax_error *keep_error(snax_run *run, const snax_error *error)
-{
-    return snax_arena_copy(run->arena, error, sizeof *error);
-}
-
 static void look_at_file(kept_sight *out, snax_run *run, const char *path)
 {
     struct stat status;
@@ -37,7 +32,7 @@ static void look_at_file(kept_sight *out, snax_run *run, const char *path)
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0 || snax_hash_copy(&out->sight.seen, fd, -1) < 0) {
         snax_error_from_errno(&error, "cannot read the tool %s", path);
-        out->sight = (snax_sight){.error = keep_error(run, &error)};
+        out->sight = (snax_sight){.error = snax_error_keep(run->arena, &error)};
     } else if (!racy) {
         snax_cache_put_hash(run->cache, &out->stamp, path, &out->sight.seen, false);
     }
@@ -121,7 +116,7 @@ static void take_sight(kept_sight *out, snax_run *run, snax_read_kind kind, cons
     else if (kind == SNAX_READ_PROGRAM)
         look_for_program(out, run, name);
     else if (kind == SNAX_READ_LIST && list(&out->sight, run, name, &error) < 0)
-        out->sight.error = keep_error(run, &error);
+        out->sight.error = snax_error_keep(run->arena, &error);
     else if (kind == SNAX_READ_ENV && (out->sight.text = snax_request_getenv(run->request, name)))
         out->sight.seen.hash = snax_hash_bytes(out->sight.text, strlen(out->sight.text));
 }

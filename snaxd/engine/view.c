@@ -52,17 +52,12 @@ void snax_view_free(snax_view *view)
     free(view);
 }
 
-static const snax_error *keep_error(snax_view *view, const snax_error *error)
-{
-    return snax_arena_copy(&view->arena, error, sizeof *error);
-}
-
 static snax_source *new_source(snax_view *view, snax_place place, const snax_error *error)
 {
     snax_source *source = snax_arena_alloc(&view->arena, sizeof *source);
     source->place = place;
     source->place.path = snax_arena_strdup(&view->arena, place.path);
-    source->error = error ? keep_error(view, error) : NULL;
+    source->error = error ? snax_error_keep(&view->arena, error) : NULL;
     return source;
 }
 
@@ -169,7 +164,7 @@ static const snax_error *explain_missing(snax_view *view, bool lfs)
 {
     snax_error error;
     snax_snapshot_explain_missing(view->snapshot, lfs, snax_buffer_text(&view->said), &error);
-    return keep_error(view, &error);
+    return snax_error_keep(&view->arena, &error);
 }
 
 static void hash_off_loop(uv_work_t *request)
@@ -202,7 +197,7 @@ static void on_hashed(uv_work_t *request, int status)
         source->gone = true;
         doubt(view, source);
     } else if (!snax_error_is(&work->error, "absent")) {
-        source->error = keep_error(view, &work->error);
+        source->error = snax_error_keep(&view->arena, &work->error);
     } else if (source->asked_for_blob) {
         source->error = explain_missing(view, false);
     } else {
@@ -269,7 +264,7 @@ void snax_view_forget(snax_view *view, snax_source *source, const snax_hash *exp
                        "its Git LFS object %s is damaged; delete that file, then run `git lfs fetch`",
                        object ? object : "");
         if (!source->missing && snax_snapshot_has(view->snapshot, &source->place, &source->identity))
-            source->missing = keep_error(view, &error);
+            source->missing = snax_error_keep(&view->arena, &error);
         return;
     }
     source->identified = false;

@@ -27,8 +27,6 @@ typedef struct {
     int lock;
     uv_fs_event_t lock_watch;
     uv_timer_t restore;
-    int rc;
-    snax_error *error;
     snax_subscriber journal;
     snax_service *service;
     snax_socket *socket;
@@ -96,12 +94,13 @@ static void restore_state(uv_timer_t *timer)
 {
     daemon_state *self = timer->data;
     struct stat status;
+    snax_error error;
     if (fstat(self->lock, &status) < 0 || status.st_nlink > 0)
         return;
     close(self->lock);
-    if (take_lock(&self->lock, snax_service_defaults(self->service), self->error) < 0 ||
-        snax_service_restore(self->service, self->error) < 0 || snax_socket_restore(self->socket, self->error) < 0) {
-        fprintf(stderr, "snaxd: the state folder was deleted, and cannot be made again: %s\n", self->error->message);
+    if (take_lock(&self->lock, snax_service_defaults(self->service), &error) < 0 ||
+        snax_service_restore(self->service, &error) < 0 || snax_socket_restore(self->socket, &error) < 0) {
+        fprintf(stderr, "snaxd: the state folder was deleted, and cannot be made again: %s\n", error.message);
         exit(SNAX_EXIT_USAGE); /* with no queue to answer from, not even the rest of this turn of the loop may run */
     }
     fputs("snaxd: the state folder was deleted, so a new one was started\n", stderr);
@@ -175,7 +174,7 @@ static void stop(daemon_state *self)
     uv_loop_close(&self->loop);
 }
 
-static void serve(daemon_state *self, const snax_daemon_options *options)
+static int serve(daemon_state *self, const snax_daemon_options *options, snax_error *error)
 {
     for (size_t i = 0; i < SNAX_COUNT(self->signals); i++) {
         uv_signal_init(&self->loop, &self->signals[i]);
@@ -185,21 +184,22 @@ static void serve(daemon_state *self, const snax_daemon_options *options)
     uv_fs_event_init(&self->loop, &self->lock_watch);
     uv_timer_init(&self->loop, &self->restore);
     self->lock_watch.data = self->restore.data = self;
-    self->rc = start(self, options, self->error);
-    while (self->rc == 0 && !self->stopping)
+    int rc = start(self, options, error);
+    while (rc == 0 && !self->stopping)
         uv_run(&self->loop, UV_RUN_DEFAULT);
     stop(self);
+    return rc;
 }
 
 int snax_daemon_run(const snax_daemon_options *options, snax_error *error)
 {
-    daemon_state self = {.error = error};
-    self.rc = take_lock(&self.lock, &options->defaults, error);
-    if (self.rc == 0 && uv_loop_init(&self.loop) < 0)
-        self.rc = snax_error_from_errno(error, "cannot start the event loop");
-    if (self.rc == 0)
-        serve(&self, options);
+    daemon_state self = {0};
+    int rc = take_lock(&self.lock, &options->defaults, error);
+    if (rc == 0 && uv_loop_init(&self.loop) < 0)
+        rc = snax_error_from_errno(error, "cannot start the event loop");
+    if (rc == 0)
+        rc = serve(&self, options, error);
     if (self.lock >= 0)
         close(self.lock);
-    return self.rc;
+    return rc;
 }
