@@ -1,9 +1,10 @@
 /* The three builders are one function that writes more or less, so their outputs cannot drift apart. */
 #include "model/model.h"
 
+#include "model/finish.h"
 #include "model/import.h"
+#include "model/losses.h"
 #include "model/names.h"
-#include "model/steps.h"
 #include "model/text.h"
 #include "model/write.h"
 
@@ -15,43 +16,6 @@
 #include <utf8proc.h>
 
 enum { VERSION = 1 };
-enum { WRITE_MATERIALS = 1, WRITE_SCENE = 2 };
-
-static const struct {
-    unsigned flag;
-    const char *words;
-} DROPPED[] = {
-    {SNAX_DROPPED_SKINS, "skins"},
-    {SNAX_DROPPED_ANIMATION, "animation"},
-    {SNAX_DROPPED_MORPHS, "morph targets"},
-    {SNAX_DROPPED_CAMERAS, "cameras"},
-    {SNAX_DROPPED_LIGHTS, "lights"},
-    {SNAX_DROPPED_POINTS_AND_LINES, "points and lines"},
-    {SNAX_DROPPED_CURVES, "curves and NURBS"},
-    {SNAX_DROPPED_HOLES, "holes in polygons"},
-    {SNAX_DROPPED_COLOR_SETS, "colour sets after the fourth"},
-    {SNAX_DROPPED_OTHER_SCENES, "scenes besides the main one"},
-    {SNAX_DROPPED_EMBEDDED_TEXTURES, "embedded textures"},
-    {SNAX_DROPPED_TEXTURE_MAPS, "texture maps that have no slot"},
-    {SNAX_DROPPED_TEXTURE_ROTATION, "texture rotation"},
-    {SNAX_DROPPED_MATERIAL_EXTENSIONS, "material extensions such as clear coat"},
-};
-
-/* One warning for all that is missing from the outputs which this builder writes. */
-static void warn_of_losses(snax_job *job, const snax_model_scene *scene, unsigned outputs)
-{
-    const char *list = NULL;
-    for (size_t i = 0; i < sizeof DROPPED / sizeof *DROPPED; i++) {
-        unsigned affected = DROPPED[i].flag & SNAX_DROPPED_FROM_MATERIALS ? WRITE_MATERIALS : WRITE_SCENE;
-        if (scene->dropped & DROPPED[i].flag && outputs & affected)
-            list = list ? snax_job_format(job, "%s, %s", list, DROPPED[i].words) : DROPPED[i].words;
-    }
-    if (scene->mesh_count == 0 && outputs & WRITE_SCENE)
-        snax_job_warn(job, "no-meshes", "has no meshes, so its scene draws nothing%s; export it with its meshes",
-                      list ? snax_job_format(job, " (not supported: %s)", list) : "");
-    else if (list)
-        snax_job_warn(job, "dropped", "built without what is not supported: %s; leave that out of the export", list);
-}
 
 static const char *output_name(snax_job *job, const snax_input *input, const char *file)
 {
@@ -85,29 +49,11 @@ static int name_meshes(snax_model_layout *layout, snax_job *job, const snax_mode
     return snax_model_file_names(job, layout->mesh_files, scene->mesh_count, "mesh");
 }
 
-static int finish_geometry(snax_job *job, snax_model_scene *scene, double scale)
-{
-    int rc;
-    for (size_t i = 0; i < scene->mesh_count; i++)
-        if ((rc = snax_model_triangulate(job, &scene->meshes[i])) < 0)
-            return rc;
-    if ((rc = snax_model_convert(job, scene, scale)) < 0 || (rc = snax_model_share_meshes(job, scene)) < 0)
-        return rc;
-    for (size_t i = 0; i < scene->mesh_count; i++) {
-        snax_model_mesh *mesh = &scene->meshes[i];
-        if ((rc = snax_model_unweld(job, mesh)) < 0 || (rc = snax_model_complete_normals(job, mesh)) < 0 ||
-            (rc = snax_model_complete_tangents(job, mesh)) < 0)
-            return rc;
-        snax_model_order_for_gpu(mesh);
-    }
-    return 0;
-}
-
 static int write_geometry(snax_job *job, const snax_input *input, snax_model_scene *scene, snax_model_layout *layout)
 {
     int rc;
     layout->scale = snax_job_param_number(job, "scale");
-    if ((rc = finish_geometry(job, scene, layout->scale)) < 0 || (rc = name_meshes(layout, job, scene)) < 0)
+    if ((rc = snax_model_finish(job, scene)) < 0 || (rc = name_meshes(layout, job, scene)) < 0)
         return rc;
     for (size_t i = 0; i < scene->mesh_count; i++)
         if ((rc = snax_model_write_mesh(job, output_name(job, input, layout->mesh_files[i]), &scene->meshes[i])) < 0)
@@ -124,30 +70,30 @@ static int build_input(snax_job *job, size_t index, unsigned outputs)
 
     if ((rc = snax_model_import(&scene, job, index)) < 0 || (rc = name_materials(&layout, job, &scene)) < 0)
         return rc;
-    if (outputs & WRITE_SCENE && (rc = write_geometry(job, input, &scene, &layout)) < 0)
+    if (outputs & SNAX_MODEL_SCENE && (rc = write_geometry(job, input, &scene, &layout)) < 0)
         return rc;
-    for (size_t i = 0; outputs & WRITE_MATERIALS && i < scene.material_count; i++) {
+    for (size_t i = 0; outputs & SNAX_MODEL_MATERIALS && i < scene.material_count; i++) {
         const char *name = output_name(job, input, layout.material_files[i]);
         if ((rc = snax_model_write_material(job, name, &scene.materials[i])) < 0)
             return rc;
     }
-    warn_of_losses(job, &scene, outputs);
+    snax_model_warn_of_losses(job, &scene, outputs);
     return 0;
 }
 
 static int build_model(snax_job *job, size_t index)
 {
-    return build_input(job, index, WRITE_MATERIALS | WRITE_SCENE);
+    return build_input(job, index, SNAX_MODEL_MATERIALS | SNAX_MODEL_SCENE);
 }
 
 static int build_materials(snax_job *job, size_t index)
 {
-    return build_input(job, index, WRITE_MATERIALS);
+    return build_input(job, index, SNAX_MODEL_MATERIALS);
 }
 
 static int build_scene(snax_job *job, size_t index)
 {
-    return build_input(job, index, WRITE_SCENE);
+    return build_input(job, index, SNAX_MODEL_SCENE);
 }
 
 static int build_each_model(snax_job *job)

@@ -23,6 +23,27 @@ typedef struct {
     size_t first_index, index_count;
 } snax_model_part;
 
+/* How much one joint moves one vertex. */
+typedef struct {
+    uint32_t vertex, joint; /* joint counts among the joints of the node's skin */
+    float weight;           /* positive; a vertex's weights need not add up to 1 */
+} snax_model_influence;
+
+enum { SNAX_MODEL_INFLUENCES = 4 };
+
+/* A vertex's strongest influences, strongest first, adding up to 1. Unused places hold joint 0 and weight 0. */
+typedef struct {
+    uint16_t joints[SNAX_MODEL_INFLUENCES];
+    float weights[SNAX_MODEL_INFLUENCES];
+} snax_model_binding;
+
+/* What is added to each of a mesh's vertices at weight 1: three floats for each. */
+typedef struct {
+    const char *name;
+    float *positions;
+    float *normals; /* NULL if the file has none */
+} snax_model_morph;
+
 typedef struct {
     const char *name;
     float *vertices; /* UVs start at the image's top left corner */
@@ -34,6 +55,14 @@ typedef struct {
     snax_model_part *parts;
     size_t part_count;
     bool faceted; /* normals that are missing must not be smoothed */
+
+    /* A reader gives all influences, in any order, and at least one for each vertex of a skinned mesh. Finishing
+     * turns them into one binding for each vertex. */
+    snax_model_influence *influences;
+    size_t influence_count;
+    snax_model_binding *bindings;
+    snax_model_morph *morphs;
+    size_t morph_count;
 } snax_model_mesh;
 
 /* Where a vertex's colours start, in floats. */
@@ -81,12 +110,21 @@ typedef enum {
 typedef enum { SNAX_WRAP_REPEAT, SNAX_WRAP_CLAMP, SNAX_WRAP_MIRROR } snax_model_wrap;
 typedef enum { SNAX_ALPHA_OPAQUE, SNAX_ALPHA_MASK, SNAX_ALPHA_BLEND } snax_model_alpha;
 
+/* An image that is inside the model's file. */
 typedef struct {
-    const char *path;    /* as the artist wrote it, tidied; NULL for an empty slot */
-    const char *channel; /* "r", "g" or "b" where the file says which holds the value; else NULL */
+    const char *name; /* may be "" or repeated */
+    snax_bytes bytes; /* a whole image file, in any format */
+} snax_model_image;
+
+typedef struct {
+    const char *path;                 /* as the artist wrote it, tidied; NULL for an empty slot */
+    const snax_model_image *embedded; /* or NULL; slots that show one image share the pointer */
+    const char *holder;               /* the source that holds the path, such as an .mtl; NULL for the model itself */
+    const char *channel;              /* "r", "g" or "b" where the file says which holds the value; else NULL */
     unsigned uv_set;
     snax_model_wrap wrap[2];
-    float scale[2], offset[2]; /* sampled at uv * scale + offset */
+    float scale[2], offset[2]; /* sampled at turn(uv * scale) + offset */
+    float rotation;            /* of that turn, in radians, as in glTF's KHR_texture_transform */
     float strength;
 } snax_model_texture;
 
@@ -101,17 +139,102 @@ typedef struct {
     snax_model_texture textures[SNAX_SLOT_COUNT];
 } snax_model_material;
 
+/* ---- Skins and animation ---- */
+
+typedef struct {
+    size_t node;
+    snax_affine inverse_bind; /* from the mesh's space to the joint's */
+} snax_model_joint;
+
+/* A skinned vertex lies, in the world, at the weighted sum of world(joint) * inverse_bind * vertex. The transform of
+ * the node that holds the mesh plays no part. */
+typedef struct {
+    const char *name;
+    snax_model_joint *joints; /* no node twice */
+    size_t joint_count;
+} snax_model_skin;
+
+typedef enum {
+    SNAX_ANIMATE_TRANSLATION, /* 3 floats a key */
+    SNAX_ANIMATE_ROTATION,    /* a unit quaternion, x y z w; keys are joined by the shorter arc */
+    SNAX_ANIMATE_SCALE,       /* 3 floats */
+    SNAX_ANIMATE_MORPHS,      /* a weight for each morph of the node's mesh */
+} snax_model_animated;
+
+/* Curves are sampled by the reader. Before its first key and after its last, a channel holds still. */
+typedef struct {
+    size_t node;
+    snax_model_animated what;
+    bool stepped;     /* else linear */
+    size_t key_count; /* at least 1 */
+    float *times;     /* seconds from the clip's start, rising strictly, none past its end */
+    float *values;
+} snax_model_channel;
+
+/* A clip has all of a node's translation, rotation and scale, or none: a matrix can be taken apart in several ways. */
+typedef struct {
+    const char *name;
+    float seconds;
+    snax_model_channel *channels; /* at least 1, and at most one for each node and `what` */
+    size_t channel_count;
+} snax_model_clip;
+
+/* ---- Cameras, lights and properties. Lengths and directions are in the node's space. ---- */
+
+typedef struct {
+    bool orthographic;
+    float vertical_view; /* the whole angle in radians, or the whole height if orthographic */
+    float aspect;        /* width over height; 0 if the file does not say */
+    float near, far;     /* far is 0 for no limit */
+    snax_vec3 forward, up;
+} snax_model_camera;
+
+typedef enum {
+    SNAX_MODEL_POINT,
+    SNAX_MODEL_SPOT,
+    SNAX_MODEL_SUN,
+    SNAX_MODEL_AMBIENT,
+    SNAX_MODEL_AREA
+} snax_model_shine;
+
+typedef struct {
+    snax_model_shine type;
+    float color[3];                 /* linear; none is above 1 */
+    float intensity;                /* as the file has it */
+    float range;                    /* 0 for no limit */
+    float inner_angle, outer_angle; /* of a spot: radians from its axis */
+    snax_vec3 forward;
+} snax_model_light;
+
+typedef enum { SNAX_MODEL_TEXT, SNAX_MODEL_BOOL, SNAX_MODEL_NUMBERS } snax_model_value;
+
+/* A custom property. One that is none of these kinds, such as a nested one, is text that holds JSON. */
+typedef struct {
+    const char *name;
+    snax_model_value type;
+    const char *text;
+    double numbers[4]; /* finite; a truth value is 0 or 1 */
+    unsigned count;    /* of numbers */
+} snax_model_property;
+
 /* ---- The scene ---- */
 
 typedef struct {
     const char *name;
     size_t parent;         /* an earlier node, or SNAX_MODEL_NONE */
-    snax_affine transform; /* into the parent's space */
+    snax_affine transform; /* into the parent's space, at rest */
     size_t mesh;           /* or SNAX_MODEL_NONE */
     size_t *materials;     /* one for each of the mesh's parts */
+    /* Each may be NULL. */
+    snax_model_skin *skin;     /* one of the scene's, exactly when its mesh is skinned */
+    float *morph_weights;      /* at rest, one for each of the mesh's morphs; NULL for zeros */
+    snax_model_camera *camera; /* its own, shared with no other node; likewise the light */
+    snax_model_light *light;
+    snax_model_property *properties; /* with distinct names */
+    size_t property_count;
 } snax_model_node;
 
-/* What a file holds and the scene does not. */
+/* What a file holds and the scene does not. losses.c has the words for each. */
 enum {
     SNAX_DROPPED_SKINS = 1 << 0,
     SNAX_DROPPED_ANIMATION = 1 << 1,
@@ -123,19 +246,21 @@ enum {
     SNAX_DROPPED_HOLES = 1 << 7,
     SNAX_DROPPED_COLOR_SETS = 1 << 8,
     SNAX_DROPPED_OTHER_SCENES = 1 << 9,
-    SNAX_DROPPED_EMBEDDED_TEXTURES = 1 << 10,
-    SNAX_DROPPED_TEXTURE_MAPS = 1 << 11,
-    SNAX_DROPPED_TEXTURE_ROTATION = 1 << 12,
-    SNAX_DROPPED_MATERIAL_EXTENSIONS = 1 << 13,
-    SNAX_DROPPED_FROM_MATERIALS = SNAX_DROPPED_MATERIAL_EXTENSIONS | SNAX_DROPPED_EMBEDDED_TEXTURES |
-                                  SNAX_DROPPED_TEXTURE_MAPS | SNAX_DROPPED_TEXTURE_ROTATION,
+
+    SNAX_DROPPED_EMBEDDED_TEXTURES = 1 << 24,
+    SNAX_DROPPED_TEXTURE_MAPS = 1 << 25,
+    SNAX_DROPPED_TEXTURE_ROTATION = 1 << 26,
+    SNAX_DROPPED_MATERIAL_EXTENSIONS = 1 << 27,
+    SNAX_DROPPED_FROM_MATERIALS = 0x7F << 24,
 };
 
 typedef struct {
     snax_model_node *nodes;
     snax_model_mesh *meshes; /* each is used by a node, and has a polygon */
     snax_model_material *materials;
-    size_t node_count, mesh_count, material_count;
+    snax_model_skin *skins;
+    snax_model_clip *clips;
+    size_t node_count, mesh_count, material_count, skin_count, clip_count;
     snax_affine to_standard; /* from the scene's units and axes to metres, Y up, right-handed */
     unsigned dropped;        /* SNAX_DROPPED_* */
 } snax_model_scene;

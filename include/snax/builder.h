@@ -8,7 +8,8 @@
  * Memory:  the job owns everything it hands out, and frees it when build() returns.
  * Errors:  functions return 0 or a negative SNAX_E*. Except for SNAX_ENOTFOUND, the reason is already recorded and
  *          the job has failed: pass the code up.
- * Paths:   UTF-8, separated by '/', relative to the graph's source folder. */
+ * Paths:   UTF-8, separated by '/', relative to the graph's source folder. Under an Output node, what the File nodes
+ *          publish takes the place of the sources, and paths are relative to the output folder. */
 #pragma once
 
 #include <stdbool.h>
@@ -18,7 +19,7 @@
 extern "C" {
 #endif
 
-#define SNAX_ABI_VERSION 1
+#define SNAX_ABI_VERSION 2 /* plug-ins built for an earlier one still load */
 #define SNAX_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 enum {
@@ -69,6 +70,10 @@ typedef struct {
     const snax_param *params;       /* ends with an entry whose name is NULL; may be NULL */
     const char *(*libraries)(void); /* versions of the libraries that shape its output, for the key; may be NULL */
     int (*build)(snax_job *job);
+    /* The name that it emits an input's main output under, so that others can refer to that before it is built; NULL
+     * if there is no telling. {name} and {path} stand for the input's name and local_path, {stem} for its file name
+     * less the extension, and {x} for parameter x. A closing extension that the rest has already is not repeated. */
+    const char *output;
 } snax_builder;
 
 typedef struct {
@@ -116,6 +121,36 @@ int snax_job_read(snax_bytes *out, snax_job *job, const char *path);
 int snax_job_exists(snax_job *job, const char *path);
 /* The sources that match a glob, sorted. The job depends on their names only. */
 int snax_job_list(snax_names *out, snax_job *job, const char *glob);
+
+/* The sources, in any folder, whose file name less its extension is stem, whatever the case or Unicode form. Sorted.
+ * The job depends on their names only. Unlike a glob for each asset, this costs the same in a project of any size. */
+int snax_job_find(snax_names *out, snax_job *job, const char *stem);
+
+/* ---- References ---- */
+
+/* One output's need of another file. Give source or output. */
+typedef struct {
+    const char *from;    /* the name that this job emits the referring output under, now or later */
+    const char *source;  /* refers to what the graph makes of this source */
+    const char *output;  /* refers to what it makes of a file that this job emits under this name */
+    const char *sibling; /* with output, optional: that file is emitted by the node beside this one with this builder */
+    const char *builder; /* optional: where the graph makes several things of it, prefers this builder's */
+    const char *param;   /* optional: a parameter whose value is wanted */
+} snax_reference;
+
+typedef struct {
+    const char *path;    /* the published file, from the folder that `from` is published in; may start with "../" */
+    const char *builder; /* that makes it */
+    const char *value;   /* of the parameter in that builder's job; NULL if it has no such parameter */
+} snax_referent;
+
+/* Declares a reference, which `roots`, `package` and `snax uses` follow, and asks where the graph puts the file. The
+ * job depends on the answer, not on the file's content. All of *out is NULL if the file is built under a name that
+ * cannot be foreseen. SNAX_ENOTFOUND if there is no such sibling; or if the source is missing or no node takes it,
+ * which has then been warned of. */
+int snax_job_refer(snax_referent *out, snax_job *job, const snax_reference *reference);
+/* Under an Output node: the published files that a published file refers to, sorted. */
+int snax_job_references(snax_names *out, snax_job *job, const char *path);
 
 /* ---- Results ---- */
 
