@@ -113,8 +113,8 @@ static int copy_hierarchy(const snax_assimp_reader *reader)
 
     int rc = 0;
     if (root->mNumMeshes > 0) {
-        scene->nodes[scene->node_count++] =
-            (snax_model_node){"", SNAX_MODEL_NONE, SNAX_AFFINE_IDENTITY, SNAX_MODEL_NONE, NULL};
+        scene->nodes[scene->node_count++] = (snax_model_node){
+            .name = "", .parent = SNAX_MODEL_NONE, .transform = SNAX_AFFINE_IDENTITY, .mesh = SNAX_MODEL_NONE};
         rc = attach_mesh(&scene->nodes[0], reader, known, root);
     }
     for (unsigned i = 0; rc == 0 && i < root->mNumChildren; i++)
