@@ -40,8 +40,7 @@ static bool is_device(const char *folded)
            folded[3] <= '9';
 }
 
-/* NULL, with the failure recorded, when memory runs out. */
-static const char *fold(snax_job *job, const char *text)
+const char *snax_model_fold(snax_job *job, const char *text)
 {
     /* Windows compares upper case, which makes a dotless i one more spelling of "i". */
     char *dotted = snax_job_format(job, "%s", text);
@@ -73,7 +72,7 @@ static const char *safe_stem(snax_job *job, const char *name)
     if (length > 0 && stem[length - 1] == '.')
         stem[length - 1] = '_';
 
-    const char *folded = fold(job, stem);
+    const char *folded = snax_model_fold(job, stem);
     if (!folded)
         return NULL;
     if (is_device(folded))
@@ -97,7 +96,7 @@ int snax_model_file_names(snax_job *job, const char **names, size_t count, const
         return SNAX_ENOMEM;
     for (size_t i = 0; i < count; i++) {
         const char *stem = safe_stem(job, *names[i] ? names[i] : kind);
-        entries[i] = (entry){stem, stem ? fold(job, stem) : NULL, i};
+        entries[i] = (entry){stem, stem ? snax_model_fold(job, stem) : NULL, i};
         if (!entries[i].folded)
             return SNAX_ENOMEM;
     }

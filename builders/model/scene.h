@@ -120,6 +120,9 @@ typedef struct {
     const char *path;                 /* as the artist wrote it, tidied; NULL for an empty slot */
     const snax_model_image *embedded; /* or NULL; slots that show one image share the pointer */
     const char *holder;               /* the source that holds the path, such as an .mtl; NULL for the model itself */
+    const char *other_path;           /* a second name for the same file, as FBX keeps; or NULL */
+    bool is_uri;                      /* the format says that path is percent-encoded */
+    const char *source;               /* what path leads to, or NULL; set by snax_model_find_textures */
     const char *channel;              /* "r", "g" or "b" where the file says which holds the value; else NULL */
     unsigned uv_set;
     snax_model_wrap wrap[2];

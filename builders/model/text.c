@@ -147,3 +147,28 @@ const char *snax_model_path_name(const char *path)
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
+
+char *snax_model_path_beside(snax_job *job, const char *neighbour, const char *path)
+{
+    if (!path[0] || path[0] == '/' || path[1] == ':')
+        return NULL;
+    char *joined = snax_job_format(job, "%.*s%s", (int)(snax_model_path_name(neighbour) - neighbour), neighbour, path);
+    char *end = joined;
+    for (const char *part = joined; *part; part += strspn(part, "/")) {
+        size_t length = strcspn(part, "/");
+        if (length == 2 && strncmp(part, "..", length) == 0) {
+            if (end == joined)
+                return NULL;
+            while (end > joined && *--end != '/') {
+            }
+        } else {
+            if (end > joined)
+                *end++ = '/';
+            memmove(end, part, length);
+            end += length;
+        }
+        part += length;
+    }
+    *end = '\0';
+    return end > joined ? joined : NULL;
+}
