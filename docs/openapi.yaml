@@ -260,6 +260,7 @@ paths:
                   schema: {const: 1}
                   folder: {$ref: "#/components/schemas/FolderId"}
                   file: {type: [string, "null"], description: The graph's name.}
+                  roots: {type: [string, "null"], description: Its `roots` glob.}
                   nodes: {type: array, items: {$ref: "#/components/schemas/Node"}}
         default: {$ref: "#/components/responses/Error"}
 
@@ -587,6 +588,7 @@ components:
         filename: {type: string, description: Its glob.}
         builder: {type: string}
         group: {type: string, examples: [file, folder, all]}
+        output: {type: boolean, description: "An Output node, which takes published files."}
         line: {type: integer}
         jobs: {type: integer}
         failed: {type: integer}

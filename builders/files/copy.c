@@ -17,4 +17,5 @@ const snax_builder snax_copy_builder = {
     .flags = SNAX_BUILDER_CHEAP,
     .summary = "Passes files on unchanged, keeping their paths",
     .build = build,
+    .output = "{path}",
 };

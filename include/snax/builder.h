@@ -72,7 +72,7 @@ typedef struct {
     int (*build)(snax_job *job);
     /* The name that it emits an input's main output under, so that others can refer to that before it is built; NULL
      * if there is no telling. {name} and {path} stand for the input's name and local_path, {stem} for its file name
-     * less the extension, and {x} for parameter x. A closing extension that the rest has already is not repeated. */
+     * less the extension, and {x} for parameter x. */
     const char *output;
 } snax_builder;
 

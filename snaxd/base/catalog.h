@@ -8,6 +8,7 @@ typedef struct {
     const char *summary;
     const char *identity; /* its version and its libraries', or its plug-in's content: part of every cache key */
     const char *plugin;   /* the file it came from; NULL if built in */
+    const char *output;   /* as in snax_builder */
     unsigned version;
     unsigned flags; /* SNAX_BUILDER_* */
     SNAX_ARRAY(snax_param) params;

@@ -1,5 +1,7 @@
 #include "base/fold.h"
 
+#include "base/path.h"
+
 #include <stdlib.h>
 #include <utf8proc.h>
 
@@ -18,4 +20,9 @@ char *snax_fold(snax_arena *arena, const char *text)
         folded = snax_arena_strdup(arena, (const char *)mapped);
     free(mapped);
     return folded;
+}
+
+char *snax_fold_stem(snax_arena *arena, const char *path)
+{
+    return snax_fold(arena, snax_path_stem(arena, path));
 }

@@ -68,6 +68,7 @@ void snax_hello_put(snax_buffer *buffer, const snax_hello *hello)
         snax_put_text(buffer, builder->summary);
         snax_put_text(buffer, builder->identity);
         snax_put_text(buffer, builder->plugin);
+        snax_put_text(buffer, builder->output);
         snax_put_number(buffer, builder->version);
         snax_put_number(buffer, builder->flags);
         snax_put_number(buffer, builder->params.count);
@@ -87,6 +88,7 @@ bool snax_hello_get(snax_hello *out, snax_arena *arena, snax_bytes body)
         builder.summary = snax_get_text(&reader);
         builder.identity = snax_get_text(&reader);
         builder.plugin = snax_get_optional_text(&reader);
+        builder.output = snax_get_optional_text(&reader);
         builder.version = snax_get_small(&reader, UINT_MAX);
         builder.flags = snax_get_small(&reader, UINT_MAX);
         for (size_t params = snax_get_count(&reader); params && !reader.broken; params--)
@@ -168,7 +170,7 @@ bool snax_ask_get(snax_ask *out, snax_bytes body)
 {
     snax_reader reader = {.rest = body};
     out->input = snax_get_number(&reader);
-    out->kind = snax_get_small(&reader, SNAX_READ_ENV);
+    out->kind = snax_get_small(&reader, SNAX_LAST_READ);
     out->name = snax_get_text(&reader);
     out->mismatch = snax_get_small(&reader, 1);
     return snax_reader_finished(&reader);

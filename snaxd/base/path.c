@@ -92,3 +92,20 @@ const char *snax_path_below(const char *path, const char *folder)
         return path + length;
     return path[length] == '/' ? path + length + 1 : NULL;
 }
+
+char *snax_path_from(snax_arena *arena, const char *file, const char *other)
+{
+    size_t shared = 0;
+    for (size_t at = 0; file[at] && file[at] == other[at]; at++)
+        if (file[at] == '/')
+            shared = at + 1;
+    size_t climbs = 0;
+    for (const char *at = file + shared; *at; at++)
+        climbs += *at == '/';
+    char *path = snax_arena_alloc(arena, climbs * strlen("../") + strlen(other + shared) + 1);
+    char *end = path;
+    while (climbs-- > 0)
+        end = stpcpy(end, "../");
+    stpcpy(end, other + shared);
+    return path;
+}

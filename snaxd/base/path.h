@@ -19,3 +19,5 @@ char *snax_path_clean(snax_arena *arena, const char *path);
 bool snax_path_is_clean(const char *path);
 /* The rest of path below folder, "" for the folder itself, or NULL if it lies elsewhere. Both must be clean. */
 const char *snax_path_below(const char *path, const char *folder);
+/* The path that leads from a file's folder to another file. Both must be clean. */
+char *snax_path_from(snax_arena *arena, const char *file, const char *other);

@@ -1,6 +1,7 @@
 #include "base/record.h"
 
 #include "base/path.h"
+#include "base/placing.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -37,6 +38,12 @@ void snax_record_put(snax_buffer *buffer, const snax_record *record)
         snax_put_content(buffer, &output->content);
         snax_put_number(buffer, output->input);
     }
+    snax_put_number(buffer, record->edges.count);
+    SNAX_EACH (edge, record->edges) {
+        snax_put_text(buffer, edge->from);
+        snax_put_text(buffer, edge->source);
+        snax_put_text(buffer, edge->to);
+    }
     snax_put_number(buffer, record->warnings.count);
     SNAX_EACH (warning, record->warnings)
         put_remark(buffer, warning);
@@ -63,7 +70,7 @@ bool snax_record_get(snax_record *out, snax_arena *arena, snax_bytes bytes, size
         return false;
     for (size_t left = snax_get_count(&reader); left && !reader.broken; left--) {
         snax_read read = {.name = snax_get_text(&reader)};
-        read.kind = snax_get_small(&reader, SNAX_READ_ENV);
+        read.kind = snax_get_small(&reader, SNAX_LAST_READ);
         read.seen = snax_get_hash(&reader);
         SNAX_PUSH(arena, out->reads, read);
     }
@@ -74,6 +81,14 @@ bool snax_record_get(snax_record *out, snax_arena *arena, snax_bytes bytes, size
         if (snax_name_fault(output.name))
             return false;
         SNAX_PUSH(arena, out->outputs, output);
+    }
+    for (size_t left = snax_get_count(&reader); left && !reader.broken; left--) {
+        snax_edge edge = {.from = snax_get_text(&reader)};
+        edge.source = snax_get_text(&reader);
+        edge.to = snax_get_text(&reader);
+        if (*edge.source && snax_name_fault(edge.source))
+            return false;
+        SNAX_PUSH(arena, out->edges, edge);
     }
     for (size_t left = snax_get_count(&reader); left && !reader.broken; left--)
         SNAX_PUSH(arena, out->warnings, get_remark(&reader, input_count));
@@ -95,10 +110,20 @@ snax_hash snax_record_reads_digest(const snax_record *record)
 char *snax_read_describe(snax_arena *arena, const snax_read *read)
 {
     static const char *const prefixes[] = {
-        [SNAX_READ_FILE] = "",      [SNAX_READ_EXISTS] = "",          [SNAX_READ_LIST] = "list of ",
-        [SNAX_READ_TOOL] = "tool ", [SNAX_READ_PROGRAM] = "program ", [SNAX_READ_ENV] = "variable ",
+        [SNAX_READ_FILE] = "",
+        [SNAX_READ_EXISTS] = "",
+        [SNAX_READ_LIST] = "list of ",
+        [SNAX_READ_TOOL] = "tool ",
+        [SNAX_READ_PROGRAM] = "program ",
+        [SNAX_READ_ENV] = "variable ",
+        [SNAX_READ_NAMESAKES] = "list of files named ",
+        [SNAX_READ_PRODUCT] = "the place of ",
+        [SNAX_READ_PLACE] = "the place of ",
+        [SNAX_READ_REFERENCES] = "the references of ",
     };
-    return snax_arena_format(arena, "%s%s", prefixes[read->kind], read->name);
+    bool is_placing = read->kind == SNAX_READ_PRODUCT || read->kind == SNAX_READ_PLACE;
+    return snax_arena_format(arena, "%s%s", prefixes[read->kind],
+                             is_placing ? snax_placing_decode(arena, read->name).path : read->name);
 }
 
 const char *snax_name_fault(const char *path)

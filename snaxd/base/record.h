@@ -7,16 +7,27 @@
 
 #include "base/wire.h"
 
-enum { SNAX_RECORD_VERSION = 1, SNAX_MAX_OUTPUTS = 100000 };
+enum { SNAX_RECORD_VERSION = 2, SNAX_MAX_OUTPUTS = 100000, SNAX_MAX_EDGES = 1000000 };
+
+/* Starts the id of an Output node, and so of all below it. */
+#define SNAX_OUTPUT_NODE_PREFIX "<Output>"
 
 /* The numbers are stored. */
 typedef enum {
-    SNAX_READ_FILE,    /* a source's content */
-    SNAX_READ_EXISTS,  /* whether a source exists */
-    SNAX_READ_LIST,    /* the names of the sources that match a glob */
-    SNAX_READ_TOOL,    /* the content of a tool, in the project or at an absolute path */
-    SNAX_READ_PROGRAM, /* the content of a program on PATH */
-    SNAX_READ_ENV,     /* an environment variable */
+    SNAX_READ_FILE,       /* a source's content */
+    SNAX_READ_EXISTS,     /* whether a source exists */
+    SNAX_READ_LIST,       /* the names of the sources that match a glob */
+    SNAX_READ_TOOL,       /* the content of a tool, in the project or at an absolute path */
+    SNAX_READ_PROGRAM,    /* the content of a program on PATH */
+    SNAX_READ_ENV,        /* an environment variable */
+    SNAX_READ_NAMESAKES,  /* the names of the sources that have a folded stem */
+    SNAX_READ_PRODUCT,    /* where the graph puts what a source becomes: see placing.h */
+    SNAX_READ_PLACE,      /* the same for one of the job's outputs */
+    SNAX_READ_REFERENCES, /* what a published file refers to */
+    SNAX_LAST_READ = SNAX_READ_REFERENCES,
+    /* Only in the store's index, for reads under an Output node. */
+    SNAX_READ_PUBLISHED = 100, /* anything about one published path */
+    SNAX_READ_PUBLISHED_LIST,  /* the published paths that match a glob */
 } snax_read_kind;
 
 typedef struct {
@@ -38,9 +49,16 @@ typedef struct {
     size_t input; /* the input that it concerns */
 } snax_remark;
 
+/* A reference. from and to are published paths. Either source or to may be "": the file is not made from another
+ * source, or its path cannot be foreseen. */
+typedef struct {
+    const char *from, *source, *to;
+} snax_edge;
+
 typedef struct {
     SNAX_ARRAY(snax_read) reads;      /* sorted */
     SNAX_ARRAY(snax_emitted) outputs; /* sorted; none after a failure */
+    SNAX_ARRAY(snax_edge) edges;
     SNAX_ARRAY(snax_remark) warnings;
     int status;          /* 0 or a SNAX_E* */
     snax_remark failure; /* when status is not 0 */

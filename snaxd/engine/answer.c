@@ -1,7 +1,8 @@
 /* Answers to a running job's questions. */
 #include "engine/job.h"
 
-#include "engine/sight.h"
+#include "engine/place.h"
+#include "engine/published.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -31,41 +32,49 @@ static void lose_input(snax_open_job *job, const snax_file *file)
         return;
     }
     work->outcome.abandon = true;
+    snax_units_owe_id(&run->store, file->maker, SNAX_OWED_CHECK | SNAX_OWED_VERIFY);
     /* All makers, since a group would otherwise learn of its lost members one run of its builder at a time. */
     SNAX_EACH (input, job->inputs)
         snax_units_owe_id(&run->store, input->maker, SNAX_OWED_CHECK | SNAX_OWED_VERIFY);
 }
 
-bool snax_job_has_input(const snax_open_job *job, size_t index)
+/* Where the bytes of a file that is no source lie, or NULL. The cache may have trimmed what is published. */
+static const char *locate(const snax_open_job *job, const snax_file *file)
 {
-    const snax_file *file = &job->inputs.items[index];
+    snax_work *work = job->work;
+    if (snax_cache_has_object(work->run->cache, &file->content))
+        return snax_object_path(&work->arena, job->order.objects, &file->content.hash);
+    return snax_unit_follows_files(&work->unit) ? snax_published_copy(&work->arena, work->run, file) : NULL;
+}
+
+bool snax_job_has_input(const snax_open_job *job, const snax_file *file)
+{
     snax_run *run = job->work->run;
     if (!file->via)
-        return snax_cache_has_object(run->cache, &file->content);
+        return locate(job, file) != NULL;
     const snax_source *source = snax_view_find(run->view, file->via);
     return source && source->identified && !source->missing &&
            snax_hash_equal(&source->identity.content.hash, &file->content.hash) &&
            snax_snapshot_has(run->project.snapshot, &source->place, &source->identity);
 }
 
-bool snax_job_prepare_input(snax_source **source, const snax_error **error, snax_open_job *job, size_t index,
+bool snax_job_prepare_input(snax_source **source, const snax_error **error, snax_open_job *job, const snax_file *file,
                             snax_waker waker)
 {
-    const snax_file *file = &job->inputs.items[index];
     snax_sight sight = {0};
     if (file->via && !snax_sight_of(&sight, job->work->run, SNAX_READ_FILE, file->via, SNAX_NEED_BYTES, waker))
         return false;
     *source = sight.source;
     *error = sight.error;
     if (file->via ? !sight.error && !snax_hash_equal(&sight.seen.hash, &file->content.hash)
-                  : !snax_job_has_input(job, index))
+                  : !snax_job_has_input(job, file))
         lose_input(job, file);
     return true;
 }
 
 static void refuse(snax_open_job *job, const snax_error *error)
 {
-    const char *text = job->ask.input
+    const char *text = job->ask.input || snax_error_is(error, SNAX_BLOCKED_CODE)
                            ? error->message
                            : snax_arena_format(&job->work->arena, "it needs %s, and %s", job->ask.name, error->message);
     snax_pool_answer(&job->task, &(snax_answer){.code = error->code, .text = text});
@@ -73,8 +82,8 @@ static void refuse(snax_open_job *job, const snax_error *error)
 
 static void note_mismatch(snax_open_job *job)
 {
-    if (job->ask.input) {
-        lose_input(job, &job->inputs.items[job->ask.input - 1]);
+    if (job->asked.path) {
+        lose_input(job, &job->asked);
     } else {
         snax_sight_forget(job->work->run, job->ask.kind, job->ask.name, &job->promised.hash);
         job->work->outcome.restart = true;
@@ -126,39 +135,56 @@ static void hand_over(snax_open_job *job, const snax_source *source)
     uv_queue_work(work->run->session->loop, &copy->request, copy_off_loop, on_copied);
 }
 
-static void answer_for_input(void *context)
+static void answer_with_file(void *context)
 {
     snax_open_job *job = context;
     snax_work *work = job->work;
-    const snax_file *file = &job->inputs.items[job->ask.input - 1];
+    const snax_file *file = &job->asked;
     snax_source *source;
     const snax_error *error;
-    if (!snax_job_prepare_input(&source, &error, job, job->ask.input - 1, (snax_waker){answer_for_input, job}))
+    if (!snax_job_prepare_input(&source, &error, job, file, (snax_waker){answer_with_file, job}))
         return;
     job->promised = file->content;
+    const char *path = error || source ? NULL : locate(job, file);
     if (error)
         refuse(job, error);
-    else if (work->outcome.restart || work->outcome.abandon)
+    else if (work->outcome.restart || work->outcome.abandon || (!source && !path))
         refuse(job, &(snax_error){"changed", "it changed during the build"});
     else if (source)
         hand_over(job, source);
     else
-        snax_pool_answer(&job->task, &(snax_answer){.seen = file->content,
-                                                    .text = snax_object_path(&work->arena, job->order.objects,
-                                                                             &file->content.hash)});
+        snax_pool_answer(&job->task, &(snax_answer){.seen = file->content, .text = path});
+}
+
+bool snax_job_sight(snax_sight *out, snax_open_job *job, const snax_read *read, snax_need need, snax_waker waker)
+{
+    snax_work *work = job->work;
+    if (snax_unit_follows_files(&work->unit) && snax_published_covers(read->kind)) {
+        snax_published_sight(out, &work->arena, work->run, read->kind, read->name);
+    } else if (read->kind == SNAX_READ_PRODUCT || read->kind == SNAX_READ_PLACE) {
+        snax_strings place = snax_place_answer(job, read->kind, read->name);
+        *out = place.count ? snax_sight_of_names(place) : (snax_sight){0};
+    } else {
+        return snax_sight_of(out, work->run, read->kind, read->name, need, waker);
+    }
+    return true;
 }
 
 static void answer_for_read(void *context)
 {
     snax_open_job *job = context;
+    snax_read read = {.name = job->ask.name, .kind = job->ask.kind};
     snax_sight sight;
-    if (!snax_sight_of(&sight, job->work->run, job->ask.kind, job->ask.name, SNAX_NEED_BYTES,
-                       (snax_waker){answer_for_read, job}))
+    if (!snax_job_sight(&sight, job, &read, SNAX_NEED_BYTES, (snax_waker){answer_for_read, job}))
         return;
     job->promised = sight.seen;
-    SNAX_PUSH(&job->work->arena, job->answered, (snax_read){job->ask.name, job->ask.kind, sight.seen.hash});
+    job->asked = sight.file;
+    read.seen = sight.seen.hash;
+    SNAX_PUSH(&job->work->arena, job->answered, read);
     if (sight.error)
         refuse(job, sight.error);
+    else if (sight.file.path)
+        answer_with_file(job);
     else if (sight.source && job->ask.kind != SNAX_READ_EXISTS)
         hand_over(job, sight.source);
     else
@@ -170,11 +196,13 @@ void snax_job_on_ask(snax_task *task, const snax_ask *ask)
     snax_open_job *job = (snax_open_job *)task;
     job->ask = *ask;
     job->ask.name = snax_arena_strdup(&job->work->arena, ask->name);
+    if (ask->input)
+        job->asked = job->inputs.items[ask->input - 1];
     if (ask->mismatch) {
         note_mismatch(job);
         snax_pool_answer(task, &(snax_answer){0});
     } else if (ask->input) {
-        answer_for_input(job);
+        answer_with_file(job);
     } else {
         answer_for_read(job);
     }

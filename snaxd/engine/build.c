@@ -11,12 +11,13 @@
 #include "store/state.h"
 #include "worker/usage.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { MAX_ROUNDS = 5 }; /* of making lost content again */
+enum { MAX_ROUNDS = 8 }; /* of making lost content again, or of what settling calls for */
 
 int snax_run_commit(snax_run *run, snax_error *error)
 {
@@ -120,12 +121,13 @@ static int catch_up(snax_run *run, snax_error *error)
 {
     bool again = true;
     for (int round = 0; round < MAX_ROUNDS && again; round++) {
-        if (snax_traverse(run, error) < 0)
+        if (snax_traverse(run, round == 0 ? SNAX_OUTPUT_RANK - 1 : INT_MAX, error) < 0)
             return -1;
         if (snax_session_is_cancelled(run->session))
             break;
         if (snax_settle(&again, run, error) < 0)
             return -1;
+        again = again || snax_units_owing_nodes(run->arena, &run->store, run->only_due).count;
     }
     return 0;
 }
@@ -156,7 +158,7 @@ static int audit(snax_run *run, snax_error *error)
 
 static int build_share(snax_run *run, snax_error *error)
 {
-    if (snax_traverse(run, error) < 0)
+    if (snax_traverse(run, 0, error) < 0) /* a shard has only some of each group's members */
         return -1;
     /* A gather would take the very results that this was to replace, so its caller must know. */
     const char *trouble = run->request->full ? snax_shared_transfer_trouble(run->shared) : NULL;
@@ -199,6 +201,9 @@ static void clean_up(snax_build *self)
     snax_store_close(&run->store);
     snax_map_free(&run->sights);
     snax_map_free(&run->seats);
+    snax_map_free(&run->stems);
+    snax_map_free(&run->published_lists);
+    snax_map_free(&run->reached);
     snax_buffer_free(&run->current);
     if (self->all_scratch)
         snax_remove_tree(self->all_scratch);

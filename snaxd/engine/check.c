@@ -90,10 +90,10 @@ static void list_nodes(json_t *list, const snax_nodes *nodes, int depth, const i
 {
     for (size_t i = 0; i < nodes->count; i++) {
         const snax_node *node = nodes->items[i];
-        json_array_append_new(list,
-                              json_pack("{sososisiso}", "filename", snax_json_text(snax_glob_pattern(node->filename)),
-                                        "builder", snax_json_text(node->builder->name), "line", node->line, "depth",
-                                        depth, "sources", taken ? json_integer(taken[i]) : json_null()));
+        json_array_append_new(list, json_pack("{sbsososisiso}", "output", node->takes_published, "filename",
+                                              snax_json_text(snax_glob_pattern(node->filename)), "builder",
+                                              snax_json_text(node->builder->name), "line", node->line, "depth", depth,
+                                              "sources", taken ? json_integer(taken[i]) : json_null()));
         list_nodes(list, &node->children, depth + 1, NULL);
     }
 }
@@ -114,6 +114,7 @@ static void report(survey *self)
     snax_kind_counts unmatched = {0};
     snax_strings kinds = snax_map_keys(arena, &self->unmatched);
     list_nodes(nodes, &graph->nodes, 0, self->taken);
+    list_nodes(nodes, &graph->outputs, 0, NULL);
     SNAX_EACH (target, graph->targets)
         json_array_append_new(targets, snax_json_text(target->name));
     SNAX_EACH (kind, kinds)

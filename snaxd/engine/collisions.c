@@ -1,5 +1,6 @@
 /* Collisions are judged among what all units want, once all have been checked, so the order of jobs plays no part. */
-#include "engine/run.h"
+#include "engine/published.h"
+#include "engine/roots.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -31,12 +32,10 @@ static void list_claimants(inquiry *self, snax_arena *scratch, const char *fold)
 }
 
 static char *explain(snax_arena *arena, snax_run *run, const char *label, const snax_claim *claim,
-                     const snax_claim *rival)
+                     const snax_claim *rival, const snax_unit *other)
 {
-    snax_unit other;
-    snax_unit_get(&other, arena, &run->store, rival->unit);
     const char *both = snax_arena_format(arena, "%s (%s) and %s (%s)", label, claim->builder,
-                                         snax_unit_label(arena, &run->project.graph, &other), rival->builder);
+                                         snax_unit_label(arena, &run->project.graph, other), rival->builder);
     if (strcmp(claim->path, rival->path) == 0)
         return snax_arena_format(arena, "%s both write %s, with different content", both, claim->path);
     if (strcmp(claim->fold, rival->fold) == 0)
@@ -44,6 +43,19 @@ static char *explain(snax_arena *arena, snax_run *run, const char *label, const 
                                  claim->path, rival->path);
     return snax_arena_format(arena, "%s write %s and %s, so one name would be both a file and a folder", both,
                              claim->path, rival->path);
+}
+
+/* Its files turn stale, or good again, which matters to Output nodes and to what its old references keep built. */
+static void change_state(snax_run *run, const snax_unit *unit, snax_unit_state state)
+{
+    if (state == unit->state)
+        return;
+    snax_unit_set_state(&run->store, unit->id, state);
+    snax_roots_release(run, unit->id, NULL);
+    if (run->project.graph.outputs.count && !snax_unit_follows_files(unit)) {
+        snax_published_stir(run, unit);
+        snax_unit_owe_groups(&run->store, unit->id, SNAX_OWED_CHECK);
+    }
 }
 
 static void judge(inquiry *self, int64_t id)
@@ -69,6 +81,8 @@ static void judge(inquiry *self, int64_t id)
     snax_unit unit;
     snax_unit_get(&unit, &scratch, store, id);
     if (first) {
+        snax_unit other;
+        snax_unit_get(&other, &scratch, store, first_rival->unit);
         const char *label = snax_unit_label(&scratch, &self->run->project.graph, &unit);
         const char *more = count > 1 ? snax_arena_format(&scratch, " (and %zu more outputs collide)", count - 1) : "";
         snax_problem problem = {SNAX_FAILURE,
@@ -76,13 +90,14 @@ static void judge(inquiry *self, int64_t id)
                                 first->builder,
                                 "collision",
                                 snax_arena_format(&scratch, "%s%s; rename one, or change a node's `output`",
-                                                  explain(&scratch, self->run, label, first, first_rival), more),
+                                                  explain(&scratch, self->run, label, first, first_rival, &other),
+                                                  more),
                                 NULL};
         snax_history_set_problems(store, id, SNAX_FROM_COLLISION, &(snax_problems){&problem, 1, 1});
-        snax_unit_set_state(store, id, SNAX_UNIT_COLLIDED);
-    } else if (unit.state == SNAX_UNIT_COLLIDED) {
+        change_state(self->run, &unit, snax_unit_follows_files(&other) ? SNAX_UNIT_OVERRUN : SNAX_UNIT_COLLIDED);
+    } else if (snax_unit_has_collided(&unit)) {
         snax_history_set_problems(store, id, SNAX_FROM_COLLISION, &(snax_problems){0});
-        snax_unit_set_state(store, id, SNAX_UNIT_GOOD);
+        change_state(self->run, &unit, SNAX_UNIT_GOOD);
         snax_units_owe_id(store, id, SNAX_OWED_SETTLE);
     }
     snax_arena_free(&scratch);

@@ -2,12 +2,20 @@
 #include "engine/work.h"
 
 #include "base/path.h"
+#include "engine/roots.h"
 
 #include <string.h>
 
 const char *snax_group_name(snax_arena *arena, const snax_node *node, const char *path)
 {
+    if (node->group == SNAX_GROUP_FILE) /* an Output node's: each file's job is a unit of its own */
+        return path;
     return node->group == SNAX_GROUP_FOLDER ? snax_path_folder(arena, path) : "";
+}
+
+static const char *dir_of(snax_work *work, const snax_node *node)
+{
+    return node->group == SNAX_GROUP_FILE ? snax_path_folder(&work->arena, work->unit.name) : work->unit.name;
 }
 
 /* Intermediates never collide: where several have one path, each moves into a folder named after its source. */
@@ -55,7 +63,26 @@ static void stop(snax_work *work, const snax_node *node, snax_problem_kind kind,
     snax_work_add_problem(work,
                           (snax_problem){kind, work->label, node->builder->name, snax_arena_strdup(&work->arena, code),
                                          snax_arena_strdup(&work->arena, message), NULL});
-    SNAX_PUSH(&work->arena, work->outcome.dead_ends, (snax_dead_end){&node->children, work->unit.name, NULL});
+    SNAX_PUSH(&work->arena, work->outcome.dead_ends, (snax_dead_end){&node->children, dir_of(work, node), NULL});
+}
+
+/* causes are the sources that hold it up, each once. */
+static void sort_members(snax_files *inputs, snax_strings *causes, snax_arena *arena, const snax_node *node,
+                         const snax_members *members)
+{
+    snax_map named = {0};
+    SNAX_EACH (member, *members) {
+        const snax_file *file = &member->file;
+        bool is_shared =
+            node->takes_published && inputs->count && strcmp(inputs->items[inputs->count - 1].path, file->path) == 0;
+        if (member->blocked || (member->collided && node->takes_published)) {
+            if (snax_map_add(&named, file->source))
+                SNAX_PUSH(arena, *causes, file->source);
+        } else if (!is_shared) {
+            SNAX_PUSH(arena, *inputs, *file);
+        }
+    }
+    snax_map_free(&named);
 }
 
 void snax_group_start(snax_work *work)
@@ -66,12 +93,12 @@ void snax_group_start(snax_work *work)
     snax_files inputs = {0};
     snax_strings causes = {0};
     snax_error error;
-    SNAX_EACH (member, members) {
-        if (member->blocked)
-            SNAX_PUSH(arena, causes, member->file.source);
-        else
-            SNAX_PUSH(arena, inputs, member->file);
+    if (members.count && !snax_roots_reach(work->run, &work->unit)) {
+        snax_roots_disband(work->run, &members);
+        work->outcome.abandon = true;
+        return;
     }
+    sort_members(&inputs, &causes, arena, node, &members);
     if (causes.count) {
         const char *others = causes.count > 1 ? snax_arena_format(arena, " and %zu more", causes.count - 1) : "";
         stop(work, node, SNAX_BLOCKED, "blocked",
@@ -82,7 +109,7 @@ void snax_group_start(snax_work *work)
         stop(work, node, SNAX_FAILURE, error.code, error.message);
     } else if (inputs.count) {
         separate_namesakes(arena, &inputs);
-        snax_job_start(work, node, work->unit.name, inputs);
+        snax_job_start(work, node, dir_of(work, node), inputs);
     }
 }
 
@@ -134,9 +161,11 @@ void snax_group_block_downstream(snax_work *work)
             block(&all, member->node, member->name);
     }
     snax_members before = snax_unit_groups(&work->arena, &work->run->store, work->unit.id);
-    SNAX_EACH (group, before)
-        if (snax_graph_find_node(graph, group->node) && !takes_sources(graph, group->node))
+    SNAX_EACH (group, before) {
+        const snax_node *node = snax_graph_find_node(graph, group->node);
+        if (node && !node->takes_published && !takes_sources(graph, group->node))
             block(&all, group->node, group->name);
+    }
     SNAX_EACH (end, work->outcome.dead_ends)
         block_below(&all, end->nodes, end, end->path);
     work->outcome.members = all.members;

@@ -2,7 +2,6 @@
 #include "engine/job.h"
 
 #include "base/text.h"
-#include "engine/sight.h"
 
 #include <unistd.h>
 
@@ -41,8 +40,9 @@ void snax_job_log(snax_open_job *job, const char *outcome, double seconds, const
     snax_run *run = work->run;
     snax_buffer reads = {0};
     SNAX_EACH (read, job->record.reads)
-        snax_buffer_format(&reads, "%s%s\n", snax_read_describe(&work->arena, read),
-                           snax_hash_is_zero(&read->seen) ? " (not there)" : "");
+        if (read->kind != SNAX_READ_PLACE) /* one for each output, which says nothing new */
+            snax_buffer_format(&reads, "%s%s\n", snax_read_describe(&work->arena, read),
+                               snax_hash_is_zero(&read->seen) ? " (not there)" : "");
     snax_history_add_job(
         &run->store, run->logged_jobs++,
         &(snax_run_job){work->label, job->row.input, job->row.builder, outcome, job->reason, seconds, reads.data, log});
@@ -66,6 +66,15 @@ static void fail_with(snax_open_job *job, const snax_error *error, size_t input)
     job->record = (snax_record){
         .status = SNAX_EIO,
         .failure = {snax_arena_strdup(arena, error->code), snax_arena_strdup(arena, error->message), input}};
+}
+
+void snax_job_block(snax_open_job *job)
+{
+    snax_record tested = job->record;
+    fail_with(job, job->blocker, 0);
+    job->record.reads = tested.reads;
+    encode_record(job);
+    snax_job_conclude(job);
 }
 
 static void submit(snax_open_job *job)
@@ -178,7 +187,8 @@ void snax_job_run(void *context)
     const snax_error *error = NULL;
     for (; job->next < job->inputs.count && !error && !snax_job_is_pointless(job); job->next++) {
         snax_source *source;
-        if (!snax_job_prepare_input(&source, &error, job, job->next, (snax_waker){snax_job_run, job}))
+        if (!snax_job_prepare_input(&source, &error, job, &job->inputs.items[job->next],
+                                    (snax_waker){snax_job_run, job}))
             return;
     }
     if (snax_job_is_pointless(job)) {

@@ -2,6 +2,7 @@
  * and answer.c serves it meanwhile. */
 #pragma once
 
+#include "engine/sight.h"
 #include "engine/work.h"
 
 /* Lives in its work's arena. */
@@ -27,15 +28,20 @@ typedef struct snax_open_job {
     snax_record record; /* the one being tested, if row.record is set */
     size_t next;        /* the read to test, and later the input to get */
 
+    const snax_error *blocker; /* that one of the reads tested so far met */
+
     struct snax_open_job *next_for_seat;
 
     /* Running. */
     snax_ask ask;
     SNAX_ARRAY(snax_read) answered; /* its reads, should it die before it can say */
+    snax_file asked;                /* the input or published file that the question is about; no path for any other */
     snax_content promised;          /* in the last answer */
     const char *copy;               /* the scratch file that git blobs are written to for it */
 } snax_open_job;
 
+/* A file as a node's builder is told of it, in a job whose {dir} is dir. */
+snax_input snax_input_of(snax_arena *arena, const snax_node *node, const snax_file *file, const char *dir);
 /* Fills in order, key, and all of row that is known before it runs. */
 void snax_job_describe(snax_open_job *job);
 bool snax_job_is_cheap(const snax_open_job *job);
@@ -46,14 +52,19 @@ void snax_job_run(void *context);
 void snax_job_log(snax_open_job *job, const char *outcome, double seconds, const char *log);
 /* Puts its record in the caches. `fresh` says that its builder has just run. */
 void snax_job_remember(snax_open_job *job, bool fresh);
+/* Concludes it as blocked, keeping the reads of the record being tested. */
+void snax_job_block(snax_open_job *job);
 /* Hands its record to its unit, which may end the job's life. */
 void snax_job_conclude(snax_open_job *job);
 
+/* As snax_sight_of, but as this job sees things. What *out points to lasts as long as the job. */
+bool snax_job_sight(snax_sight *out, snax_open_job *job, const snax_read *read, snax_need need, snax_waker waker);
 /* A task's on_ask. */
 void snax_job_on_ask(snax_task *task, const snax_ask *ask);
 /* Whether an input's bytes are known to be on this machine. */
-bool snax_job_has_input(const snax_open_job *job, size_t index);
+bool snax_job_has_input(const snax_open_job *job, const snax_file *file);
 /* As snax_view_prepare, for the bytes of an input. *error is set if they cannot be had. If they are no longer what
- * the job was keyed on, the work is marked to restart or be abandoned. *source is NULL for a cache object. */
-bool snax_job_prepare_input(snax_source **source, const snax_error **error, snax_open_job *job, size_t index,
+ * the job was keyed on, the work is marked to restart or be abandoned. *source is NULL if they are in the cache or the
+ * output folder. */
+bool snax_job_prepare_input(snax_source **source, const snax_error **error, snax_open_job *job, const snax_file *file,
                             snax_waker waker);

@@ -28,6 +28,14 @@ static const char *output_name(snax_arena *arena, const snax_file *file, const c
     return snax_path_join(arena, named, snax_path_name(file->path));
 }
 
+snax_input snax_input_of(snax_arena *arena, const snax_node *node, const snax_file *file, const char *dir)
+{
+    const char *local_path = snax_path_below(file->path, dir);
+    /* A published path is already like no other. */
+    const char *name = node->takes_published ? local_path : output_name(arena, file, local_path);
+    return (snax_input){file->path, file->source, name, local_path};
+}
+
 /* Kept in a group, where working them out takes a look at every member, and the group may have as many children. */
 static snax_strings values_for(snax_work *work, const snax_node *node)
 {
@@ -63,9 +71,7 @@ void snax_job_describe(snax_open_job *job)
 
     job->row.input = node->group == SNAX_GROUP_FILE ? job->inputs.items[0].path : work->label;
     SNAX_EACH (file, job->inputs) {
-        const char *local_path = snax_path_below(file->path, job->dir);
-        snax_order_input input = {{file->path, file->source, output_name(arena, file, local_path), local_path},
-                                  file->content};
+        snax_order_input input = {snax_input_of(arena, node, file, job->dir), file->content};
         SNAX_PUSH(arena, order->inputs, input);
         snax_order_input_put(&part, &input);
     }

@@ -1,5 +1,6 @@
 #include "engine/ledger.h"
 
+#include "base/fold.h"
 #include "base/path.h"
 #include "engine/outline.h"
 
@@ -20,6 +21,9 @@ static void owe_source(snax_run *run, snax_arena *scratch, const char *path, boo
 /* A link changes whenever what it leads to does. */
 static void stir(snax_run *run, snax_arena *scratch, const char *path, bool is_link, bool came_or_went, int links_left)
 {
+    const char *owner = snax_sidecar_owner(scratch, path);
+    if (owner) /* its parameters have a say in where the source goes */
+        snax_units_owe_readers(&run->store, SNAX_READ_PRODUCT, owner, true);
     owe_source(run, scratch, path, is_link, true);
     snax_units_owe_readers(&run->store, SNAX_READ_FILE, path, true);
     if (came_or_went)
@@ -38,8 +42,20 @@ static const char *link_target(snax_run *run, snax_arena *scratch, const char *p
     return target;
 }
 
+static void set_stem(snax_run *run, const char *path, bool exists, bool stirring)
+{
+    snax_arena scratch = {0};
+    const char *stem = snax_fold_stem(&scratch, path);
+    snax_base_set_stem(&run->store, stem, path, exists);
+    if (stirring)
+        snax_units_owe_readers(&run->store, SNAX_READ_NAMESAKES, stem, true);
+    snax_arena_free(&scratch);
+}
+
 static void set_matches(snax_run *run, const char *path, bool exists, bool stirring)
 {
+    if (run->has_stems)
+        set_stem(run, path, exists, stirring);
     SNAX_EACH (listed, run->globs) {
         if (snax_glob_matches(listed->glob, path, false)) {
             snax_base_set_match(&run->store, snax_glob_pattern(listed->glob), path, exists);
@@ -171,15 +187,18 @@ void snax_ledger_follow_graph(snax_run *run)
     snax_store_set_folder_facts(&run->store, &facts);
 }
 
+/* Enters the matches of a glob or, for NULL, the stems of all files. */
 static void search(snax_run *run, const snax_glob *glob, const char *dir)
 {
     snax_arena scratch = {0};
     snax_base_entries entries = snax_base_list(&scratch, &run->store, dir);
     SNAX_EACH (entry, entries) {
         const char *path = snax_path_join(&scratch, dir, entry->name);
-        if (entry->kind != SNAX_ENTRY_FOLDER && snax_glob_matches(glob, path, false))
+        if (entry->kind != SNAX_ENTRY_FOLDER && !glob)
+            set_stem(run, path, true, false);
+        else if (entry->kind != SNAX_ENTRY_FOLDER && snax_glob_matches(glob, path, false))
             snax_base_set_match(&run->store, snax_glob_pattern(glob), path, true);
-        else if (entry->kind == SNAX_ENTRY_FOLDER && snax_glob_may_match_below(glob, path))
+        else if (entry->kind == SNAX_ENTRY_FOLDER && (!glob || snax_glob_may_match_below(glob, path)))
             search(run, glob, path);
     }
     snax_arena_free(&scratch);
@@ -197,4 +216,12 @@ snax_strings snax_ledger_matches(snax_arena *arena, snax_run *run, const snax_gl
         search(run, glob, "");
     }
     return snax_base_matches(arena, &run->store, pattern);
+}
+
+snax_strings snax_ledger_namesakes(snax_arena *arena, snax_run *run, const char *stem)
+{
+    if (!run->has_stems)
+        search(run, NULL, "");
+    run->has_stems = true;
+    return snax_base_namesakes(arena, &run->store, stem);
 }

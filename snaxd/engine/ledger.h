@@ -20,3 +20,5 @@ void snax_ledger_doubt(snax_run *run, const char *path);
 void snax_ledger_doubt_folder(snax_run *run, const char *path);
 /* The base's files that match a glob, sorted. From now on they are kept up to date, so as not to be searched for. */
 snax_strings snax_ledger_matches(snax_arena *arena, snax_run *run, const snax_glob *glob);
+/* The same for the files that have a folded stem. */
+snax_strings snax_ledger_namesakes(snax_arena *arena, snax_run *run, const char *stem);

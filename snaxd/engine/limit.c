@@ -52,7 +52,7 @@ static int translate(const char **out, snax_run *run, const char *absolute, snax
 static bool has_groups(const snax_graph *graph)
 {
     SNAX_EACH (node, graph->all)
-        if ((*node)->group != SNAX_GROUP_FILE)
+        if ((*node)->rank > 0)
             return true;
     return false;
 }

@@ -2,15 +2,17 @@
  * its builder. */
 #include "engine/job.h"
 
+#include "engine/published.h"
 #include "engine/reason.h"
-#include "engine/sight.h"
 
 static bool take_up(snax_open_job *job, snax_bytes record, bool even_if_passing)
 {
     job->next = 0;
     job->fetched = false;
-    bool usable = snax_record_get(&job->record, &job->work->arena, record, job->inputs.count) &&
-                  (even_if_passing || snax_record_is_final(&job->record));
+    job->blocker = NULL;
+    bool usable =
+        snax_record_get(&job->record, &job->work->arena, record, job->inputs.count) &&
+        (even_if_passing || snax_record_is_final(&job->record) || snax_published_blocked(job->work, &job->record));
     SNAX_EACH (output, job->record.outputs)
         if (usable && output->input)
             usable = snax_hash_equal(&output->content.hash, &job->inputs.items[output->input - 1].content.hash);
@@ -47,13 +49,14 @@ static bool has_its_files(const snax_open_job *job)
     if (is_own(job) && !(work->unit.owed & SNAX_OWED_VERIFY))
         return true;
     SNAX_EACH (output, job->record.outputs)
-        if (output->input ? !snax_job_has_input(job, output->input - 1)
+        if (output->input ? !snax_job_has_input(job, &job->inputs.items[output->input - 1])
                           : !snax_cache_has_object(work->run->cache, &output->content))
             return false;
     return true;
 }
 
-typedef enum { HOLDS, DIFFERS, WAITING } verdict;
+/* BLOCKED: all else holds, so the builder would come to a stale file. */
+typedef enum { HOLDS, DIFFERS, WAITING, BLOCKED } verdict;
 
 static void look_up(void *context);
 
@@ -62,15 +65,18 @@ static verdict test_record(snax_open_job *job)
     for (; job->next < job->record.reads.count; job->next++) {
         const snax_read *read = &job->record.reads.items[job->next];
         snax_sight sight;
-        if (!snax_sight_of(&sight, job->work->run, read->kind, read->name, SNAX_NEED_IDENTITY,
-                           (snax_waker){look_up, job}))
+        if (!snax_job_sight(&sight, job, read, SNAX_NEED_IDENTITY, (snax_waker){look_up, job}))
             return WAITING;
-        if (sight.error || !snax_hash_equal(&sight.seen.hash, &read->seen)) {
+        if (sight.error && snax_error_is(sight.error, SNAX_BLOCKED_CODE)) {
+            job->blocker = job->blocker ? job->blocker : sight.error;
+        } else if (sight.error || !snax_hash_equal(&sight.seen.hash, &read->seen)) {
             if (is_own(job))
                 job->reason = snax_reason_for_read(&job->work->arena, read, &sight.seen.hash);
             return DIFFERS;
         }
     }
+    if (job->blocker || snax_published_blocked(job->work, &job->record))
+        return job->blocker ? BLOCKED : DIFFERS;
     if (job->asked_shared && !job->fetched) {
         snax_run *run = job->work->run;
         job->fetched = true;
@@ -109,6 +115,10 @@ static void look_up(void *context)
         verdict found = test_record(job);
         if (found == WAITING)
             return;
+        if (found == BLOCKED) {
+            snax_job_block(job);
+            return;
+        }
         if (found == HOLDS) {
             job->work->outcome.postponed |= !snax_record_is_final(&job->record);
             if (!is_own(job)) {

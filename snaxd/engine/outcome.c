@@ -1,6 +1,10 @@
 /* Storing what a unit's check came to. If that is what it came to last time, nothing downstream is disturbed. */
 #include "engine/work.h"
 
+#include "base/placing.h"
+#include "engine/published.h"
+#include "engine/roots.h"
+
 /* Jobs finish in any order, so the parts of a digest are added up. */
 static void add_part(snax_hash *sum, snax_buffer *part)
 {
@@ -48,6 +52,26 @@ static snax_hash digest_of(const snax_outcome *outcome)
     return sum;
 }
 
+static void index_read(snax_work *work, const snax_read *read)
+{
+    snax_run *run = work->run;
+    snax_read indexed = *read;
+    if (snax_unit_follows_files(&work->unit) && snax_published_covers(read->kind))
+        indexed = snax_published_index(&work->arena, run, read);
+    else if (read->kind == SNAX_READ_PRODUCT)
+        indexed.name = snax_placing_decode(&work->arena, read->name).path;
+    else if (read->kind == SNAX_READ_TOOL || read->kind == SNAX_READ_PROGRAM || read->kind == SNAX_READ_ENV)
+        snax_base_add_fact(&run->store, read);
+    else if (read->kind == SNAX_READ_PLACE) /* only the graph and its own sidecars decide that */
+        return;
+    snax_unit_add_read(&run->store, work->unit.id, &indexed);
+}
+
+static bool holds_files(snax_work *work)
+{
+    return snax_claims_of(&work->arena, &work->run->store, work->unit.id).count > 0;
+}
+
 static void replace_rows(snax_work *work)
 {
     snax_store *store = &work->run->store;
@@ -55,20 +79,26 @@ static void replace_rows(snax_work *work)
     int64_t id = work->unit.id;
     bool is_new = snax_hash_is_zero(&work->unit.digest);
     if (!is_new) {
+        snax_published_stir(work->run, &work->unit);
+        snax_roots_release(work->run, id, &outcome->edges);
         snax_unit_clear(store, id);
         snax_claims_withdraw(store, id);
+        snax_edges_withdraw(store, id);
+        snax_history_set_problems(store, id, SNAX_FROM_REFERENCE, &(snax_problems){0});
+    } else if (outcome->failed && work->run->project.graph.roots && holds_files(work)) {
+        snax_edges_hold_all_published(store, id);
     }
     for (size_t i = 0; i < outcome->jobs.count; i++)
         snax_unit_add_job(store, id, i, &outcome->jobs.items[i]);
-    SNAX_EACH (read, outcome->reads) {
-        snax_unit_add_read(store, id, read);
-        if (read->kind == SNAX_READ_TOOL || read->kind == SNAX_READ_PROGRAM || read->kind == SNAX_READ_ENV)
-            snax_base_add_fact(store, read);
-    }
+    SNAX_EACH (read, outcome->reads)
+        index_read(work, read);
     for (size_t i = 0; i < outcome->members.count; i++)
         snax_unit_add_membership(store, id, i, &outcome->members.items[i]);
     SNAX_EACH (claim, outcome->claims)
         snax_claims_add(store, claim);
+    SNAX_EACH (edge, outcome->edges)
+        snax_edges_add(store, id, edge);
+    snax_published_stir(work->run, &work->unit);
     if (!is_new || outcome->problems.count)
         snax_history_set_problems(store, id, SNAX_FROM_CHECK, &outcome->problems);
 }
@@ -79,15 +109,16 @@ void snax_outcome_store(snax_work *work)
     snax_outcome *outcome = &work->outcome;
     snax_unit unit = work->unit;
     if (outcome->failed) {
-        outcome->claims.count = 0;
+        outcome->claims.count = outcome->edges.count = 0;
         snax_group_block_downstream(work);
-        if (unit.state == SNAX_UNIT_COLLIDED)
+        if (snax_unit_has_collided(&unit))
             snax_history_set_problems(store, unit.id, SNAX_FROM_COLLISION, &(snax_problems){0});
         unit.state = SNAX_UNIT_FAILED;
     } else if (unit.state == SNAX_UNIT_FAILED) {
         unit.state = SNAX_UNIT_GOOD;
     }
 
+    snax_published_add_members(work);
     unit.digest = digest_of(outcome);
     unit.owed = (unit.owed & SNAX_OWED_SETTLE) | (outcome->retry ? SNAX_OWED_RETRY : 0);
     if (!snax_hash_equal(&unit.digest, &work->unit.digest)) {
@@ -99,6 +130,7 @@ void snax_outcome_store(snax_work *work)
     snax_unit_update(store, &unit, !outcome->postponed);
     if (work->unit.owed & SNAX_OWED_FULL)
         snax_unit_owe_groups(store, unit.id, SNAX_OWED_CHECK | SNAX_OWED_FULL);
+    snax_roots_spread(work);
     if (!outcome->jobs.count)
         snax_unit_drop_if_empty(store, unit.id);
 }

@@ -17,10 +17,10 @@ static void add_nodes(json_t *list, const snax_nodes *nodes, json_t *parent)
     SNAX_EACH (item, *nodes) {
         const snax_node *node = *item;
         json_t *id = json_sprintf("%lld", (long long)snax_node_number(node));
-        json_array_append_new(list, json_pack("{sOsO?sososssi}", "id", id, "parent", parent, "filename",
+        json_array_append_new(list, json_pack("{sOsO?sososssisb}", "id", id, "parent", parent, "filename",
                                               snax_json_text(snax_glob_pattern(node->filename)), "builder",
                                               snax_json_text(node->builder->name), "group", groups[node->group], "line",
-                                              node->line));
+                                              node->line, "output", node->takes_published));
         add_nodes(list, &node->children, id);
         json_decref(id);
     }
@@ -31,8 +31,10 @@ char *snax_graph_outline(snax_arena *arena, const snax_graph *graph)
     json_t *nodes = json_array();
     json_t *targets = json_array();
     add_nodes(nodes, &graph->nodes, NULL);
+    add_nodes(nodes, &graph->outputs, NULL);
     SNAX_EACH (target, graph->targets)
         json_array_append_new(targets, snax_json_text(target->name));
-    return snax_json_dump(
-        arena, json_pack("{sososo}", "file", snax_json_text(graph->file), "targets", targets, "nodes", nodes));
+    return snax_json_dump(arena, json_pack("{sosososo}", "roots",
+                                           snax_json_text(graph->roots ? snax_glob_pattern(graph->roots) : NULL),
+                                           "file", snax_json_text(graph->file), "targets", targets, "nodes", nodes));
 }

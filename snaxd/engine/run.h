@@ -4,6 +4,7 @@
  *   traverse  checks those units: walks their jobs forward, answering each from the past or by running it
  *   settle    finds collisions, and makes the output folder follow
  *
+ * Output nodes get a traverse and a settle of their own, so that packing does not hold up the files that changed.
  * All of it is on the engine's thread; only hashing and copying leave it. */
 #pragma once
 
@@ -14,11 +15,13 @@
 #include "store/shared.h"
 #include "store/units.h"
 
-/* A glob that some job has listed. The store keeps its matches. */
+/* A glob that some job has listed. */
 typedef struct {
     const snax_glob *glob;
-    bool stirred; /* this run's scan has seen a match come or go */
+    bool stirred; /* this run has seen a match come or go */
 } snax_listed_glob;
+
+typedef SNAX_ARRAY(snax_listed_glob) snax_listed_globs;
 
 typedef struct snax_run {
     snax_session *session;
@@ -38,7 +41,13 @@ typedef struct snax_run {
     bool retries_later; /* jobs that failed for a passing reason get their turn after the changes are out */
     bool only_due;      /* work that earlier runs left, or that `paths` do not reach, stays owed */
 
-    SNAX_ARRAY(snax_listed_glob) globs;
+    snax_listed_globs globs; /* of sources: the store keeps their matches */
+    snax_listed_globs published_globs;
+    bool has_stems;           /* see snax_base_has_stems */
+    snax_map stems;           /* in a limited run, all sources by stem; see sight.c */
+    snax_map published_lists; /* see published.c */
+    snax_map reached;         /* see roots.c */
+    size_t spreads;           /* checks owed for the sake of roots */
     struct snax_view *view;
     snax_map sights; /* see sight.c */
     snax_map seats;  /* see job.c */
@@ -53,11 +62,15 @@ typedef struct snax_run {
 int snax_run_commit(snax_run *run, snax_error *error);
 
 int snax_scan(snax_run *run, snax_error *error);
-int snax_traverse(snax_run *run, snax_error *error);
+/* Leaves the units of nodes above that rank owed. */
+int snax_traverse(snax_run *run, int last_rank, snax_error *error);
 /* *again is set if content turned out to be lost, so that its units are owed another check. */
 int snax_settle(bool *again, snax_run *run, snax_error *error);
 /* Updates the state and problems of these units, of those that they collide with, and of all that collided before. */
 void snax_find_collisions(snax_run *run, const snax_unit_ids *unsettled);
+
+/* Updates the warnings of the references from and to the units that are to be settled. */
+void snax_check_references(snax_run *run);
 
 /* How messages name a unit: by its source, or by a group's folder and glob. */
 const char *snax_unit_label(snax_arena *arena, const snax_graph *graph, const snax_unit *unit);

@@ -3,6 +3,7 @@
 #include "engine/sight.h"
 
 #include "publish/publish.h"
+#include "store/edges.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -10,10 +11,12 @@
 typedef struct {
     snax_run *run;
     snax_map postponed; /* paths whose content is lost for now */
+    bool has_edges;
 } settlement;
 
-static void promote(snax_map *paths, snax_run *run, int64_t id)
+static void promote(snax_map *paths, const settlement *self, int64_t id)
 {
+    snax_run *run = self->run;
     snax_store *store = &run->store;
     snax_arena scratch = {0};
     snax_unit unit;
@@ -32,6 +35,8 @@ static void promote(snax_map *paths, snax_run *run, int64_t id)
         }
         if (differs)
             snax_claims_promote(store, id);
+        if (self->has_edges && unit.state == SNAX_UNIT_GOOD)
+            snax_edges_promote(store, id);
         snax_unit_mark_settled(store, id);
         if (!wants)
             snax_unit_drop_if_empty(store, id);
@@ -60,7 +65,7 @@ static snax_strings update_claims(snax_arena *arena, snax_map *paths, settlement
     snax_store *store = &self->run->store;
     snax_unit_ids unsettled = snax_units_owing(arena, store, SNAX_OWED_SETTLE, NULL, self->run->only_due);
     SNAX_EACH (unit, unsettled)
-        promote(paths, self->run, *unit);
+        promote(paths, self, *unit);
     if (snax_map_count(paths))
         displace_stale(paths, arena, store);
     snax_strings unpublished = snax_outputs_take_unpublished(arena, store);
@@ -195,11 +200,13 @@ static int try_to_publish(bool *done, settlement *self, snax_error *error)
 
 int snax_settle(bool *again, snax_run *run, snax_error *error)
 {
-    settlement self = {.run = run};
+    settlement self = {.run = run, .has_edges = snax_edges_exist(&run->store)};
     snax_arena scratch = {0};
     run->session->phase = "publish";
     snax_unit_ids unsettled = snax_units_owing(&scratch, &run->store, SNAX_OWED_SETTLE, NULL, run->only_due);
     snax_find_collisions(run, &unsettled);
+    if (self.has_edges)
+        snax_check_references(run);
     snax_arena_free(&scratch);
 
     int rc = snax_run_commit(run, error);

@@ -1,6 +1,7 @@
 #include "engine/shard.h"
 
 #include "base/path.h"
+#include "engine/roots.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,7 +34,7 @@ static void weigh_file(weighing *self, const snax_place *file)
     uint64_t jobs = 0;
     SNAX_EACH (node, project->graph.nodes)
         jobs += is_worth_sharing(*node) && snax_node_takes(*node, file->path);
-    if (jobs)
+    if (jobs && snax_roots_include(&project->graph, file->path)) /* a root brings along what it reaches */
         SNAX_PUSH(NULL, self->sources,
                   (weighed_source){snax_arena_strdup(self->run->arena, file->path),
                                    jobs * (JOB_COST + snax_snapshot_size(project->snapshot, file))});

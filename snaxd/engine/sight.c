@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/path.h"
-#include "engine/ledger.h"
+#include "engine/lists.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -52,71 +52,25 @@ static void look_for_program(kept_sight *out, snax_run *run, const char *name)
     }
 }
 
-static int search_snapshot(snax_map *found, snax_run *run, const snax_glob *glob, const char *dir, snax_error *error)
+snax_sight snax_sight_of_names(snax_strings names)
 {
-    snax_arena scratch = {0};
-    snax_listing *listing;
-    int rc = snax_snapshot_folder(&listing, run->project.snapshot, dir, error);
-    for (size_t i = 0; rc == 0 && listing && i < listing->entries.count; i++) {
-        const snax_entry *entry = &listing->entries.items[i];
-        const char *path = snax_path_join(&scratch, dir, entry->name);
-        if (entry->kind != SNAX_ENTRY_FOLDER && snax_glob_matches(glob, path, false))
-            snax_map_add(found, path);
-        else if (entry->kind == SNAX_ENTRY_FOLDER && snax_glob_may_match_below(glob, path))
-            rc = search_snapshot(found, run, glob, path, error);
-    }
-    snax_arena_free(&scratch);
-    return rc;
-}
-
-/* After a limited scan the base may be behind, so the sources themselves are searched. */
-static int correct_matches(snax_strings *matches, snax_run *run, const snax_glob *glob, snax_error *error)
-{
-    snax_map found = {0};
-    int rc = search_snapshot(&found, run, glob, "", error);
-    snax_strings real = snax_map_keys(run->arena, &found);
-    SNAX_EACH (path, *matches) {
-        if (snax_map_get(&found, *path))
-            snax_map_put(&found, *path, NULL);
-        else
-            snax_ledger_doubt(run, *path);
-    }
-    SNAX_EACH (path, real) {
-        if (snax_map_get(&found, *path))
-            snax_ledger_doubt(run, *path);
-        *path = snax_arena_strdup(run->arena, *path);
-    }
-    *matches = real;
-    snax_map_free(&found);
-    return rc;
-}
-
-static int list(snax_sight *out, snax_run *run, const char *pattern, snax_error *error)
-{
-    const snax_glob *glob;
-    if (snax_glob_compile(&glob, run->arena, snax_arena_strdup(run->arena, pattern), SNAX_GLOB_GRAPH, error) < 0)
-        return -1;
-    snax_strings matches = snax_ledger_matches(run->arena, run, glob);
-    if (run->limited && !run->request->watched && correct_matches(&matches, run, glob, error) < 0)
-        return -1;
-    SNAX_EACH (path, matches)
-        if (!snax_name_fault(*path))
-            SNAX_PUSH(run->arena, out->names, *path);
     snax_buffer all = {0};
-    snax_put_strings(&all, &out->names);
-    out->seen.hash = snax_put_digest(&all);
-    return 0;
+    snax_put_strings(&all, &names);
+    return (snax_sight){.seen.hash = snax_put_digest(&all), .names = names};
 }
 
 static void take_sight(kept_sight *out, snax_run *run, snax_read_kind kind, const char *name)
 {
+    snax_strings names;
     snax_error error;
     if (kind == SNAX_READ_TOOL)
         look_at_file(out, run, name);
     else if (kind == SNAX_READ_PROGRAM)
         look_for_program(out, run, name);
-    else if (kind == SNAX_READ_LIST && list(&out->sight, run, name, &error) < 0)
-        out->sight.error = snax_error_keep(run->arena, &error);
+    else if (kind == SNAX_READ_LIST || kind == SNAX_READ_NAMESAKES)
+        out->sight = snax_list_sources(&names, run, kind, name, &error) < 0
+                         ? (snax_sight){.error = snax_error_keep(run->arena, &error)}
+                         : snax_sight_of_names(names);
     else if (kind == SNAX_READ_ENV && (out->sight.text = snax_request_getenv(run->request, name)))
         out->sight.seen.hash = snax_hash_bytes(out->sight.text, strlen(out->sight.text));
 }
@@ -182,15 +136,26 @@ static snax_sight wait_for_sight(snax_run *run, const snax_read *fact)
     return sight;
 }
 
+void snax_sight_follow_glob(snax_run *run, const snax_read *list)
+{
+    snax_listed_globs *globs = list->kind == SNAX_READ_LIST ? &run->globs : &run->published_globs;
+    snax_listed_glob listed = {0};
+    snax_error unused;
+    SNAX_EACH (known, *globs)
+        if (strcmp(snax_glob_pattern(known->glob), list->name) == 0)
+            return;
+    if (snax_glob_compile(&listed.glob, run->arena, snax_arena_strdup(run->arena, list->name), SNAX_GLOB_GRAPH,
+                          &unused) == 0)
+        SNAX_PUSH(run->arena, *globs, listed);
+}
+
 void snax_sight_check_facts(snax_run *run)
 {
+    run->has_stems = snax_base_has_stems(&run->store);
     snax_facts facts = snax_base_facts(run->arena, &run->store);
     SNAX_EACH (fact, facts) {
-        snax_listed_glob listed = {0};
-        snax_error unused;
-        if (fact->kind == SNAX_READ_LIST) {
-            if (snax_glob_compile(&listed.glob, run->arena, fact->name, SNAX_GLOB_GRAPH, &unused) == 0)
-                SNAX_PUSH(run->arena, run->globs, listed);
+        if (fact->kind == SNAX_READ_LIST || fact->kind == SNAX_READ_PUBLISHED_LIST) {
+            snax_sight_follow_glob(run, fact);
             continue;
         }
         snax_sight sight = wait_for_sight(run, fact);

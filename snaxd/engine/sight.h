@@ -9,11 +9,15 @@ typedef struct {
     snax_source *source;     /* of a source, or of a tool in the project */
     const char *text;        /* a program's or other tool's path, or a variable's value */
     snax_strings names;      /* of a list */
+    snax_file file;          /* a published one, if it has a path */
 } snax_sight;
 
 /* As snax_view_prepare: false means that the waker will be called. What *out points to lasts for the run. */
 bool snax_sight_of(snax_sight *out, snax_run *run, snax_read_kind kind, const char *name, snax_need need,
                    snax_waker waker);
+snax_sight snax_sight_of_names(snax_strings names);
+/* Adds a listed glob, of sources or of published files, to those that the run knows. */
+void snax_sight_follow_glob(snax_run *run, const snax_read *list);
 /* Owes checks on the readers of each tool, program and variable that is not as they saw it. No scan sees those. */
 void snax_sight_check_facts(snax_run *run);
 /* Whether a program or tool that a job ran is still the file that was hashed. If not, it is hashed anew next time. */

@@ -1,13 +1,12 @@
 /* Checks every unit that is owed one: sources first, then groups, rank by rank, as each rank feeds the next. */
 #include "engine/work.h"
 
-#include <limits.h>
-
 enum {
     WINDOW = 512,    /* units open at once, unless cores would idle */
     ADMISSIONS = 64, /* between turns of the loop */
     /* A rank is gone through again only when files were lost or changed under it. */
-    MAX_PASSES = 4 * (SNAX_MAX_GRAPH_DEPTH + 1),
+    MAX_PASSES = 4 * (2 * SNAX_MAX_GRAPH_DEPTH + 1),
+    MAX_SPREADS = 100000, /* passes that only follow a chain of references further */
     COMMIT_INTERVAL_NS = 1000 * 1000 * 1000,
 };
 
@@ -17,11 +16,11 @@ static int rank_of(const snax_graph *graph, const char *id)
     return node ? node->rank : 0;
 }
 
-static snax_unit_ids lowest_rank(snax_arena *arena, snax_run *run)
+static snax_unit_ids lowest_rank(snax_arena *arena, snax_run *run, int last_rank)
 {
     snax_strings nodes = snax_units_owing_nodes(arena, &run->store, run->only_due);
     snax_unit_ids all = {0};
-    int lowest = INT_MAX;
+    int lowest = last_rank;
     SNAX_EACH (node, nodes) {
         int rank = rank_of(&run->project.graph, *node);
         lowest = rank < lowest ? rank : lowest;
@@ -72,16 +71,21 @@ static int check_units(snax_run *run, const snax_unit_ids *ids, snax_error *erro
     return rc;
 }
 
-int snax_traverse(snax_run *run, snax_error *error)
+int snax_traverse(snax_run *run, int last_rank, snax_error *error)
 {
     int rc = 0;
     size_t count = 1;
+    int passes = 0;
+    int spreads = 0;
     run->session->phase = "build";
-    for (int pass = 0; pass < MAX_PASSES && count && rc == 0 && !snax_session_is_cancelled(run->session); pass++) {
+    while (passes < MAX_PASSES && spreads < MAX_SPREADS && count && rc == 0 &&
+           !snax_session_is_cancelled(run->session)) {
         snax_arena scratch = {0};
-        snax_unit_ids ids = lowest_rank(&scratch, run);
-        count = run->request->shard ? 0 : ids.count; /* a shard has only some of each group's members */
+        snax_unit_ids ids = lowest_rank(&scratch, run, last_rank);
+        size_t spread_before = run->spreads;
+        count = ids.count;
         rc = check_units(run, &ids, error);
+        ++*(run->spreads == spread_before ? &passes : &spreads);
         snax_arena_free(&scratch);
     }
     return rc;

@@ -3,12 +3,13 @@
 
 #include "base/fold.h"
 #include "base/path.h"
-#include "base/text.h"
+#include "engine/published.h"
 #include "engine/reason.h"
+#include "engine/roots.h"
+#include "engine/sidecar.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { MAX_ATTEMPTS = 4 };
 
@@ -17,7 +18,7 @@ static void begin(snax_work *work);
 const char *snax_unit_label(snax_arena *arena, const snax_graph *graph, const snax_unit *unit)
 {
     const snax_node *node = *unit->node ? snax_graph_find_node(graph, unit->node) : NULL;
-    if (!node)
+    if (!node || node->group == SNAX_GROUP_FILE)
         return unit->name;
     const char *pattern = snax_glob_pattern(node->filename);
     return *unit->name ? snax_path_join(arena, unit->name, snax_path_name(pattern)) : pattern;
@@ -50,6 +51,9 @@ static void close_one(snax_work *work)
     if (--work->open > 0)
         return;
     outcome->abandon = outcome->abandon || snax_session_is_cancelled(work->run->session);
+    /* An edge that came or went meanwhile has owed a check, which storing this one would wipe out. */
+    if (!*work->unit.node && snax_roots_reach(work->run, &work->unit) == outcome->unreached)
+        outcome->restart = true;
     if (outcome->restart && !outcome->abandon) {
         *outcome = (snax_outcome){0};
         snax_map_free(&work->values);
@@ -98,6 +102,11 @@ static void add_remark(snax_work *work, snax_problem_kind kind, const snax_node 
     snax_work_add_problem(work, (snax_problem){kind, source, node->builder->name, remark->code, remark->message, log});
 }
 
+const char *snax_source_of_output(const snax_node *node, const snax_files *inputs, const char *path)
+{
+    return node->group == SNAX_GROUP_FILE ? inputs->items[0].source : path;
+}
+
 static void take_output(snax_work *work, const snax_node *node, const char *dir, const snax_files *inputs,
                         const snax_emitted *output)
 {
@@ -114,10 +123,9 @@ static void take_output(snax_work *work, const snax_node *node, const char *dir,
         add_remark(work, SNAX_FAILURE, node, inputs, &remark, NULL);
         return;
     }
-    /* What a group emits has no one source, so it counts as its own. */
-    const char *source = node->group == SNAX_GROUP_FILE ? inputs->items[0].source : path;
+
     const snax_file *passed_on = output->input ? &inputs->items[output->input - 1] : NULL;
-    snax_file file = {path, source, output->content, NULL, work->unit.id};
+    snax_file file = {path, snax_source_of_output(node, inputs, path), output->content, NULL, work->unit.id};
     if (passed_on) {
         file.via = passed_on->via;
         file.maker = passed_on->maker;
@@ -134,62 +142,29 @@ void snax_work_take_result(snax_work *work, const snax_node *node, const char *d
     if (record) {
         SNAX_EACH (read, record->reads)
             SNAX_PUSH(&work->arena, work->outcome.reads, *read);
+        SNAX_EACH (edge, record->edges)
+            if (!snax_unit_follows_files(&work->unit)) /* those would lead to no source */
+                SNAX_PUSH(&work->arena, work->outcome.edges, *edge);
         SNAX_EACH (warning, record->warnings)
             add_remark(work, SNAX_WARNING, node, inputs, warning, NULL);
         SNAX_EACH (output, record->outputs)
             take_output(work, node, dir, inputs, output);
     }
     if (record && record->status) {
-        add_remark(work, SNAX_FAILURE, node, inputs, &record->failure, record->log);
-        work->outcome.retry = work->outcome.retry || !snax_record_is_final(record);
+        bool blocked = snax_published_blocked(work, record);
+        snax_remark failure = record->failure;
+        failure.input = blocked ? 0 : failure.input;
+        add_remark(work, blocked ? SNAX_BLOCKED : SNAX_FAILURE, node, inputs, &failure, record->log);
+        work->outcome.retry = work->outcome.retry || (!snax_record_is_final(record) && !blocked);
         SNAX_PUSH(&work->arena, work->outcome.dead_ends, (snax_dead_end){&node->children, dir, NULL});
     }
     close_one(work);
 }
 
-/* The suffix may be in any case. All names that begin with the source's follow it in its folder's listing. */
-static const char *sidecar_path(snax_work *work, const char *source)
-{
-    snax_snapshot *snapshot = work->run->project.snapshot;
-    snax_listing *listing = NULL;
-    snax_entry *entry = NULL;
-    snax_error unused;
-    const char *name = snax_path_name(source);
-    const char *suffix = SNAX_SIDECAR_SUFFIX;
-    snax_snapshot_folder(&listing, snapshot, snax_path_folder(&work->arena, source), &unused);
-    snax_snapshot_find(&entry, snapshot, source, &unused);
-    for (; listing && entry && entry < listing->entries.items + listing->entries.count &&
-           snax_text_starts_with(entry->name, name);
-         entry++)
-        if (strcasecmp(entry->name + strlen(name), SNAX_SIDECAR_SUFFIX) == 0)
-            suffix = entry->name + strlen(name);
-    return snax_arena_format(&work->arena, "%s%s", source, suffix);
-}
-
-static snax_source *find_sidecar(const char **path, snax_work *work, const char *source)
-{
-    *path = sidecar_path(work, source);
-    return snax_view_find(work->run->view, *path);
-}
-
 int snax_work_load_sidecar(snax_work *work, const char *source, snax_error *error)
 {
-    const snax_project *project = &work->run->project;
-    const char *path;
-    const snax_source *sidecar = find_sidecar(&path, work, source);
-    if (!sidecar)
-        return 0;
-    if (sidecar->error) {
-        *error = *sidecar->error;
-        return -1;
-    }
-    snax_buffer xml = {0};
-    int rc = snax_snapshot_read(&xml, project->snapshot, &sidecar->place, SNAX_MAX_GRAPH_BYTES, error);
-    if (rc == 0)
-        rc = snax_sidecar_load(&work->outcome.sidecar, &work->arena, &project->graph, source, path,
-                               snax_buffer_bytes(&xml), error);
-    work->outcome.sidecar_hash = snax_put_digest(&xml);
-    return rc;
+    return snax_sidecar_read(&work->outcome.sidecar, &work->outcome.sidecar_hash, &work->arena, work->run, source,
+                             error);
 }
 
 /* A source that is gone, or that no node takes, has no jobs. It may still deserve a word. */
@@ -201,7 +176,7 @@ static void remark_on_unbuilt(snax_work *work, const snax_source *source)
     if (source && source->error && snax_error_is(source->error, "symlink") && !*snax_path_extension(name))
         report(work, SNAX_WARNING, source->error->code, source->error->message);
     else if (!source && snax_graph_takes(graph, name) && !snax_glob_covers(graph->exclude, name, false) &&
-             find_sidecar(&sidecar, work, name))
+             snax_sidecar_find(&sidecar, &work->arena, work->run, name))
         report(work, SNAX_WARNING, "orphan-sidecar",
                snax_arena_format(&work->arena,
                                  "there is no such source for the sidecar %s; rename or delete the sidecar too",
@@ -229,6 +204,11 @@ static void walk_source(snax_work *work, const snax_source *source)
 static void begin_source(void *context)
 {
     snax_work *work = context;
+    work->outcome.unreached = !snax_roots_reach(work->run, &work->unit);
+    if (work->outcome.unreached) {
+        close_one(work);
+        return;
+    }
     snax_source *source = snax_view_find(work->run->view, work->unit.name);
     if (!source || !snax_graph_takes(&work->run->project.graph, work->unit.name))
         remark_on_unbuilt(work, source);

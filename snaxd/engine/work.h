@@ -4,6 +4,7 @@
 
 #include "engine/view.h"
 #include "graph/params.h"
+#include "store/edges.h"
 
 typedef SNAX_ARRAY(snax_file) snax_files;
 
@@ -21,10 +22,12 @@ typedef struct {
     snax_job_rows jobs;
     SNAX_ARRAY(snax_read) reads;
     snax_claims claims;
+    snax_edges edges;
     snax_members members;
     snax_problems problems;
     SNAX_ARRAY(snax_dead_end) dead_ends;
     snax_hash sidecar_hash;
+    bool unreached; /* a source that no root leads to */
     bool failed;
     bool retry;     /* for a reason that may pass */
     bool postponed; /* and that failure is an earlier run's, yet to be tried again in this one */
@@ -55,6 +58,9 @@ void snax_work_take_result(snax_work *work, const snax_node *node, const char *d
 void snax_work_add_problem(snax_work *work, snax_problem problem);
 /* Adds the rules of a source's sidecar, if it has one. */
 int snax_work_load_sidecar(snax_work *work, const char *source, snax_error *error);
+
+/* The original source of what a job emits at that path. A group has no one source, so the file counts as its own. */
+const char *snax_source_of_output(const snax_node *node, const snax_files *inputs, const char *path);
 
 /* group.c */
 

@@ -128,3 +128,10 @@ int snax_element_exclude(const snax_glob **out, const snax_document *document, c
     *out = NULL;
     return exclude.value && *exclude.value ? compile(out, document, exclude) : 0;
 }
+
+int snax_element_roots(const snax_glob **out, const snax_document *document, const snax_element *element)
+{
+    snax_attribute roots = snax_element_trimmed(document, element, "roots");
+    *out = NULL;
+    return roots.value ? compile(out, document, roots) : 0;
+}

@@ -26,3 +26,4 @@ snax_attribute snax_element_trimmed(const snax_document *document, const snax_el
 /* Compile the element's glob. *out is NULL if it has none. */
 int snax_element_filename(const snax_glob **out, const snax_document *document, const snax_element *element);
 int snax_element_exclude(const snax_glob **out, const snax_document *document, const snax_element *element);
+int snax_element_roots(const snax_glob **out, const snax_document *document, const snax_element *element);

@@ -12,7 +12,8 @@
 
 enum { FORMAT_VERSION = 1, MAX_TARGET_NAME = 64 };
 
-static const snax_element_shape graph_shape = {.optional = "version source out exclude", .children = "File Target"};
+static const snax_element_shape graph_shape = {.optional = "version source out exclude roots",
+                                               .children = "File Output Target"};
 
 static int check_version(const snax_document *document, const snax_element *root)
 {
@@ -25,22 +26,6 @@ static int check_version(const snax_document *document, const snax_element *root
         return snax_document_fail(document, version.line,
                                   "the graph has version %s, but this SNAX reads up to version %d; update SNAX",
                                   version.value, FORMAT_VERSION);
-    return 0;
-}
-
-/* These belong to the format, so calling them unknown would mislead. */
-static int refuse_unsupported(const snax_document *document, const snax_element *element)
-{
-    const snax_attribute *roots = snax_element_attribute(element, "roots");
-    if (roots && snax_element_is(element, "Graph"))
-        return snax_document_fail(document, roots->line,
-                                  "roots is not supported by this version of SNAX; choose sources with exclude");
-    if (snax_element_is(element, "Output"))
-        return snax_document_fail(document, element->line,
-                                  "<Output> is not supported by this version of SNAX; use a <File> with a group");
-    SNAX_EACH (child, element->children)
-        if (refuse_unsupported(document, *child) < 0)
-            return -1;
     return 0;
 }
 
@@ -122,7 +107,7 @@ static int read_root(snax_node_reader *reader, const snax_element *root)
     snax_graph *graph = reader->graph;
     /* The version comes first: it explains whatever else is unknown in a newer graph. */
     if ((snax_element_is(root, "Graph") && check_version(document, root) < 0) ||
-        refuse_unsupported(document, root) < 0 || snax_element_check_root(document, root, "Graph File") < 0)
+        snax_element_check_root(document, root, "Graph File") < 0)
         return -1;
     if (snax_element_is(root, "File"))
         return snax_node_read(reader, root, NULL);
@@ -130,10 +115,11 @@ static int read_root(snax_node_reader *reader, const snax_element *root)
     if (snax_element_check(document, root, graph_shape) < 0 ||
         read_folder(&graph->source, document, snax_element_trimmed(document, root, "source")) < 0 ||
         read_out(&graph->out, document, root, graph->source) < 0 ||
-        snax_element_exclude(&graph->exclude, document, root) < 0 || read_targets(graph, document, root) < 0)
+        snax_element_exclude(&graph->exclude, document, root) < 0 ||
+        snax_element_roots(&graph->roots, document, root) < 0 || read_targets(graph, document, root) < 0)
         return -1;
     SNAX_EACH (child, root->children)
-        if (snax_element_is(*child, "File") && snax_node_read(reader, *child, NULL) < 0)
+        if (!snax_element_is(*child, "Target") && snax_node_read(reader, *child, NULL) < 0)
             return -1;
     return 0;
 }
@@ -182,8 +168,5 @@ const snax_node *snax_graph_find_node(const snax_graph *graph, const char *id)
 
 bool snax_graph_takes(const snax_graph *graph, const char *path)
 {
-    SNAX_EACH (node, graph->nodes)
-        if (snax_node_takes(*node, path))
-            return !snax_glob_covers(graph->exclude, path, false);
-    return false;
+    return snax_nodes_take(&graph->nodes, path) && !snax_glob_covers(graph->exclude, path, false);
 }

@@ -29,7 +29,9 @@ struct snax_node {
     const snax_glob *filename;
     const snax_glob *exclude; /* or NULL */
     snax_group group;
-    int rank; /* grouped nodes among it and its ancestors: a job waits for all jobs of lower rank */
+    bool takes_published; /* an Output node */
+    int rank; /* of the nodes that start units, among it and its ancestors: a job waits for all of lower rank */
+    const snax_nodes *siblings; /* itself among them */
     bool keep;
     const char *output;  /* the checked template */
     const char *version; /* "" if not given */
@@ -50,13 +52,16 @@ typedef struct {
     const char *source;       /* clean and relative to the project; "" for the root */
     const char *out;          /* likewise; NULL if not given */
     const snax_glob *exclude; /* or NULL */
+    const snax_glob *roots;   /* or NULL */
     SNAX_ARRAY(snax_target) targets;
-    snax_nodes nodes; /* those that take sources */
-    snax_nodes all;   /* every node, parents first */
+    snax_nodes nodes;   /* those that take sources */
+    snax_nodes outputs; /* those that take published files */
+    snax_nodes all;     /* every node, parents first */
 } snax_graph;
 
 #define SNAX_GRAPH_FILE "snax.xml"
 enum { SNAX_DEFAULT_TIMEOUT = 600, SNAX_MAX_GRAPH_BYTES = 4 << 20, SNAX_MAX_GRAPH_DEPTH = 32 };
+enum { SNAX_OUTPUT_RANK = SNAX_MAX_GRAPH_DEPTH + 1 }; /* of an Output node: above any File node's */
 
 /* The text of graphs/default.xml. */
 snax_bytes snax_graph_default(void);
@@ -71,6 +76,7 @@ bool snax_graph_takes(const snax_graph *graph, const char *path);
 
 /* Whether the file at path goes to this node: its filename matches and its exclude does not cover it. */
 bool snax_node_takes(const snax_node *node, const char *path);
+bool snax_nodes_take(const snax_nodes *nodes, const char *path);
 /* Fills the node's output template for a clean emitted path. The result is clean, or NULL if it is empty or would
  * leave the output folder. */
 char *snax_node_place(snax_arena *arena, const snax_node *node, const char *dir, const char *emitted);

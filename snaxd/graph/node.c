@@ -1,5 +1,6 @@
 #include "graph/node.h"
 
+#include "base/record.h"
 #include "base/text.h"
 #include "graph/element.h"
 #include "graph/params.h"
@@ -92,7 +93,8 @@ static const char *make_id(snax_node_reader *reader, const snax_node *node, cons
 {
     snax_arena *arena = reader->document->arena;
     bool grouped = node->group != SNAX_GROUP_FILE;
-    const char *plain = snax_arena_format(arena, "%s%s%s(%s)%s%s", parent ? parent->id : "", parent ? ">" : "",
+    const char *top = node->takes_published ? SNAX_OUTPUT_NODE_PREFIX : "";
+    const char *plain = snax_arena_format(arena, "%s%s%s(%s)%s%s", parent ? parent->id : top, parent ? ">" : "",
                                           node->builder->name, snax_glob_pattern(node->filename), grouped ? "@" : "",
                                           grouped ? group_names[node->group] : "");
     size_t *twins = snax_map_get(&reader->ids, plain);
@@ -125,9 +127,13 @@ int snax_node_read(snax_node_reader *reader, const snax_element *element, snax_n
         snax_settings_read(node, document, element) < 0)
         return -1;
     node->line = element->line;
-    node->rank = (parent ? parent->rank : 0) + (node->group != SNAX_GROUP_FILE);
+    node->takes_published = snax_element_is(element, "Output");
+    node->rank =
+        node->takes_published ? SNAX_OUTPUT_RANK : (parent ? parent->rank : 0) + (node->group != SNAX_GROUP_FILE);
     node->id = make_id(reader, node, parent);
-    snax_nodes *siblings = parent ? &parent->children : &reader->graph->nodes;
+    snax_nodes *top = node->takes_published ? &reader->graph->outputs : &reader->graph->nodes;
+    snax_nodes *siblings = parent ? &parent->children : top;
+    node->siblings = siblings;
     SNAX_PUSH(document->arena, *siblings, node);
     SNAX_PUSH(document->arena, reader->graph->all, node);
 
@@ -144,4 +150,12 @@ bool snax_node_takes(const snax_node *node, const char *path)
 {
     return snax_glob_matches(node->filename, path, false) && !snax_text_ends_with(path, SNAX_SIDECAR_SUFFIX) &&
            !snax_glob_covers(node->exclude, path, false);
+}
+
+bool snax_nodes_take(const snax_nodes *nodes, const char *path)
+{
+    SNAX_EACH (node, *nodes)
+        if (snax_node_takes(*node, path))
+            return true;
+    return false;
 }

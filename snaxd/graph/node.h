@@ -1,4 +1,4 @@
-/* node.h: a File element and all below it, as nodes. */
+/* node.h: a File or Output element and all below it, as nodes. */
 #pragma once
 
 #include "base/map.h"
@@ -12,5 +12,5 @@ typedef struct {
     snax_map ids;      /* each id in use, to the count of nodes that asked for it; the caller frees it */
 } snax_node_reader;
 
-/* Adds the node to parent's children or, if that is NULL, to the nodes that take sources. */
+/* Adds the node to parent's children or, if that is NULL, to the top of the graph. */
 int snax_node_read(snax_node_reader *reader, const snax_element *element, snax_node *parent);

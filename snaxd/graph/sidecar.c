@@ -65,6 +65,8 @@ int snax_sidecar_load(snax_param_rules *out, snax_arena *arena, const snax_graph
     SNAX_EACH (node, graph->nodes)
         if (snax_node_takes(*node, source))
             add_builders_from(&reading.builders, &scratch, *node);
+    for (size_t i = 0; reading.builders.count && i < graph->outputs.count; i++)
+        add_builders_from(&reading.builders, &scratch, graph->outputs.items[i]);
     SNAX_EACH (child, root->children)
         if (add_rule(out, arena, reading, *child) < 0)
             goto done;

@@ -145,3 +145,25 @@ void snax_base_set_match(snax_store *store, const char *glob, const char *path, 
         EXECUTE(store->sql, "DELETE FROM matches WHERE folder = ? AND glob = ? AND path = ?", NUMBER(store->folder),
                 TEXT(glob), TEXT(path));
 }
+
+bool snax_base_has_stems(snax_store *store)
+{
+    return ONE_NUMBER(store->sql, "SELECT EXISTS (SELECT 1 FROM stems WHERE folder = ?)", NUMBER(store->folder));
+}
+
+void snax_base_set_stem(snax_store *store, const char *stem, const char *path, bool exists)
+{
+    if (exists)
+        EXECUTE(store->sql, "INSERT OR IGNORE INTO stems VALUES (?, ?, ?)", NUMBER(store->folder), TEXT(stem),
+                TEXT(path));
+    else
+        EXECUTE(store->sql, "DELETE FROM stems WHERE folder = ? AND stem = ? AND path = ?", NUMBER(store->folder),
+                TEXT(stem), TEXT(path));
+}
+
+snax_strings snax_base_namesakes(snax_arena *arena, snax_store *store, const char *stem)
+{
+    return snax_sql_strings(arena, store->sql,
+                            QUERY(store->sql, "SELECT path FROM stems WHERE folder = ? AND stem = ? ORDER BY path",
+                                  NUMBER(store->folder), TEXT(stem)));
+}

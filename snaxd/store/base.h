@@ -46,3 +46,8 @@ void snax_base_add_fact(snax_store *store, const snax_read *fact);
 /* The base's sources that match a glob, kept for each glob among the facts. Sorted. */
 snax_strings snax_base_matches(snax_arena *arena, snax_store *store, const char *glob);
 void snax_base_set_match(snax_store *store, const char *glob, const char *path, bool matches);
+
+/* The base's files by folded stem. The index is kept only from the first time that it is needed. */
+bool snax_base_has_stems(snax_store *store);
+void snax_base_set_stem(snax_store *store, const char *stem, const char *path, bool exists);
+snax_strings snax_base_namesakes(snax_arena *arena, snax_store *store, const char *stem);

@@ -1,5 +1,14 @@
 #include "store/schema.h"
 
+/* What version 2 adds. `stems` stays empty until a job looks for namesakes. */
+#define REFERENCES                                                                                                     \
+    "CREATE TABLE edges (unit INT, path TEXT, source TEXT, target TEXT, folder INT NOT NULL, wanted INT NOT NULL,"     \
+    " held INT NOT NULL, heeded INT NOT NULL, PRIMARY KEY (unit, path, source, target)) WITHOUT ROWID;"                \
+    "CREATE INDEX edges_by_source ON edges (folder, source, unit) WHERE source <> '';"                                 \
+    "CREATE TABLE stems (folder INT, stem TEXT, path TEXT, PRIMARY KEY (folder, stem, path)) WITHOUT ROWID;"
+
+static const char *const UPGRADES[] = {REFERENCES};
+
 static const char TABLES[] =
     "CREATE TABLE folders (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, source TEXT, outline TEXT, graph BLOB, "
     "scope BLOB,"
@@ -53,6 +62,6 @@ static const char TABLES[] =
     "CREATE TABLE problems (id INTEGER PRIMARY KEY, folder INT NOT NULL, unit INT NOT NULL, origin INT NOT NULL,"
     " kind INT NOT NULL, source TEXT, builder TEXT, code TEXT, message TEXT, log TEXT, since INT NOT NULL, until INT);"
     "CREATE INDEX open_problems ON problems (folder, unit, origin) WHERE until IS NULL;"
-    "CREATE INDEX closed_problems ON problems (folder, until) WHERE until IS NOT NULL;";
+    "CREATE INDEX closed_problems ON problems (folder, until) WHERE until IS NOT NULL;" REFERENCES;
 
-const snax_schema snax_state_schema = {.name = "database", .version = 1, .tables = TABLES};
+const snax_schema snax_state_schema = {.name = "database", .version = 2, .tables = TABLES, .upgrades = UPGRADES};

@@ -78,6 +78,18 @@ static void create_tables(snax_sql *sql, const snax_schema *schema)
     free(script);
 }
 
+/* Readers upgrade too, so the version is read again under the lock. */
+static void upgrade(snax_sql *sql, const snax_schema *schema)
+{
+    run_script(sql, "BEGIN IMMEDIATE");
+    for (int64_t from = ONE_NUMBER(sql, "PRAGMA user_version", NONE); from > 0 && from < schema->version; from++) {
+        char *script = snax_format("%s PRAGMA user_version = %lld;", schema->upgrades[from - 1], (long long)from + 1);
+        run_script(sql, script);
+        free(script);
+    }
+    run_script(sql, "COMMIT");
+}
+
 int snax_sql_open(snax_sql **out, const char *path, const snax_schema *schema, snax_sql_mode mode, snax_error *error)
 {
     snax_sql *sql = snax_alloc(sizeof *sql);
@@ -107,6 +119,8 @@ int snax_sql_open(snax_sql **out, const char *path, const snax_schema *schema, s
         run_script(sql, "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;");
         create_tables(sql, schema);
         run_script(sql, "PRAGMA synchronous = NORMAL;");
+    } else if (version < schema->version) {
+        upgrade(sql, schema);
     }
     if (schema->durable)
         run_script(sql, "PRAGMA synchronous = FULL");

@@ -16,7 +16,8 @@ typedef struct {
     const char *name; /* in messages */
     int version;      /* its user_version */
     const char *tables;
-    bool durable; /* a commit is on disk when it returns */
+    const char *const *upgrades; /* from version 1 to 2, from 2 to 3, and so on */
+    bool durable;                /* a commit is on disk when it returns */
 } snax_schema;
 
 typedef struct {

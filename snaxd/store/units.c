@@ -1,6 +1,23 @@
 #include "store/units.h"
 
+#include "base/text.h"
 #include "store/sql.h"
+
+bool snax_unit_follows_files(const snax_unit *unit)
+{
+    return snax_text_starts_with(unit->node, SNAX_OUTPUT_NODE_PREFIX);
+}
+
+bool snax_unit_has_collided(const snax_unit *unit)
+{
+    return unit->state == SNAX_UNIT_COLLIDED || unit->state == SNAX_UNIT_OVERRUN;
+}
+
+static int64_t id_of(snax_store *store, const char *node, const char *name)
+{
+    return ONE_NUMBER(store->sql, "SELECT id FROM units WHERE folder = ? AND node = ? AND name = ?",
+                      NUMBER(store->folder), TEXT(node), TEXT(name));
+}
 
 /* A unit's `due` column holds the last run that it was due in. */
 static snax_sql_value due_run(const snax_store *store, bool due)
@@ -13,8 +30,7 @@ int64_t snax_units_owe(snax_store *store, const char *node, const char *name, un
     if (EXECUTE(store->sql, "INSERT OR IGNORE INTO units (folder, node, name, owed, due) VALUES (?, ?, ?, ?, ?)",
                 NUMBER(store->folder), TEXT(node), TEXT(name), NUMBER(owed), due_run(store, due)))
         return snax_sql_last_id(store->sql);
-    int64_t id = ONE_NUMBER(store->sql, "SELECT id FROM units WHERE folder = ? AND node = ? AND name = ?",
-                            NUMBER(store->folder), TEXT(node), TEXT(name));
+    int64_t id = id_of(store, node, name);
     EXECUTE(store->sql, "UPDATE units SET owed = owed | ?, due = max(due, ?) WHERE id = ?", NUMBER(owed),
             due_run(store, due), NUMBER(id));
     return id;
@@ -64,7 +80,7 @@ int64_t snax_units_owe_retries(snax_store *store)
                    NUMBER(SNAX_OWED_CHECK), NUMBER(store->run), NUMBER(store->folder), NUMBER(SNAX_OWED_RETRY));
 }
 
-static snax_unit_ids read_ids(snax_arena *arena, snax_store *store, sqlite3_stmt *rows)
+snax_unit_ids snax_units_read_ids(snax_arena *arena, snax_store *store, sqlite3_stmt *rows)
 {
     snax_unit_ids ids = {0};
     while (snax_sql_next(store->sql, rows))
@@ -74,11 +90,12 @@ static snax_unit_ids read_ids(snax_arena *arena, snax_store *store, sqlite3_stmt
 
 snax_unit_ids snax_units_owing(snax_arena *arena, snax_store *store, unsigned flag, const char *node, bool only_due)
 {
-    return read_ids(arena, store,
-                    QUERY(store->sql,
-                          "SELECT id FROM units INDEXED BY owed_units WHERE folder = ?1 AND owed <> 0 AND owed & ?2"
-                          " AND (?3 IS NULL OR node = ?3) AND due >= ?4 ORDER BY cost DESC, id",
-                          NUMBER(store->folder), NUMBER(flag), TEXT(node), due_run(store, only_due)));
+    return snax_units_read_ids(
+        arena, store,
+        QUERY(store->sql,
+              "SELECT id FROM units INDEXED BY owed_units WHERE folder = ?1 AND owed <> 0 AND owed & ?2"
+              " AND (?3 IS NULL OR node = ?3) AND due >= ?4 ORDER BY cost DESC, id",
+              NUMBER(store->folder), NUMBER(flag), TEXT(node), due_run(store, only_due)));
 }
 
 snax_strings snax_units_owing_nodes(snax_arena *arena, snax_store *store, bool only_due)
@@ -99,11 +116,11 @@ int64_t snax_units_count_pending(snax_store *store)
 
 snax_unit_ids snax_units_collided(snax_arena *arena, snax_store *store)
 {
-    return read_ids(
+    return snax_units_read_ids(
         arena, store,
         QUERY(store->sql,
-              "SELECT id FROM units INDEXED BY troubled_units WHERE folder = ? AND state <> 0 AND state = ?",
-              NUMBER(store->folder), NUMBER(SNAX_UNIT_COLLIDED)));
+              "SELECT id FROM units INDEXED BY troubled_units WHERE folder = ? AND state <> 0 AND state <> ?",
+              NUMBER(store->folder), NUMBER(SNAX_UNIT_FAILED)));
 }
 
 bool snax_unit_get(snax_unit *out, snax_arena *arena, snax_store *store, int64_t id)
@@ -120,6 +137,11 @@ bool snax_unit_get(snax_unit *out, snax_arena *arena, snax_store *store, int64_t
                            snax_column_number(rows, 4),
                            snax_column_hash(rows, 5)};
     return out->id != 0;
+}
+
+bool snax_unit_find(snax_unit *out, snax_arena *arena, snax_store *store, const char *node, const char *name)
+{
+    return snax_unit_get(out, arena, store, id_of(store, node, name));
 }
 
 void snax_unit_update(snax_store *store, const snax_unit *unit, bool seen)
@@ -146,6 +168,7 @@ void snax_unit_drop_if_empty(snax_store *store, int64_t id)
             " AND NOT EXISTS (SELECT 1 FROM members WHERE unit = ?1)"
             " AND NOT EXISTS (SELECT 1 FROM members WHERE grouped = ?1)"
             " AND NOT EXISTS (SELECT 1 FROM claims WHERE unit = ?1)"
+            " AND NOT EXISTS (SELECT 1 FROM edges WHERE unit = ?1)"
             " AND NOT EXISTS (SELECT 1 FROM problems INDEXED BY open_problems"
             "  WHERE folder = ?2 AND unit = ?1 AND until IS NULL)",
             NUMBER(id), NUMBER(store->folder));
@@ -220,7 +243,7 @@ snax_members snax_unit_members(snax_arena *arena, snax_store *store, int64_t id)
 {
     snax_members members = {0};
     sqlite3_stmt *rows = QUERY(store->sql,
-                               "SELECT path, source, hash, size, via, unit, blocked, node <> '' FROM members"
+                               "SELECT path, source, hash, size, via, unit, blocked, node <> '', state FROM members"
                                " CROSS JOIN units ON units.id = unit WHERE grouped = ? ORDER BY path, source, hash",
                                NUMBER(id));
     while (snax_sql_next(store->sql, rows))
@@ -229,6 +252,7 @@ snax_members snax_unit_members(snax_arena *arena, snax_store *store, int64_t id)
                                          snax_column_content(rows, 2), snax_column_copy(arena, rows, 4),
                                          snax_column_number(rows, 5)},
                                 .blocked = snax_column_number(rows, 6),
-                                .from_group = snax_column_number(rows, 7)});
+                                .from_group = snax_column_number(rows, 7),
+                                .collided = snax_column_number(rows, 8) == SNAX_UNIT_COLLIDED});
     return members;
 }

@@ -17,7 +17,13 @@ enum {
 };
 
 /* The numbers are stored. */
-typedef enum { SNAX_UNIT_GOOD, SNAX_UNIT_FAILED, SNAX_UNIT_COLLIDED } snax_unit_state;
+typedef enum {
+    SNAX_UNIT_GOOD,
+    SNAX_UNIT_FAILED,
+    SNAX_UNIT_COLLIDED,
+    /* Collided with what an Output node made. That node is not blocked by it, or it would withdraw the cause. */
+    SNAX_UNIT_OVERRUN,
+} snax_unit_state;
 
 typedef struct {
     int64_t id;
@@ -30,6 +36,10 @@ typedef struct {
 } snax_unit;
 
 typedef SNAX_ARRAY(int64_t) snax_unit_ids;
+
+/* Whether it belongs to an Output node, or to a group below one. */
+bool snax_unit_follows_files(const snax_unit *unit);
+bool snax_unit_has_collided(const snax_unit *unit);
 
 /* A job as it was last done. code, params and inputs are the parts of its key. */
 typedef struct {
@@ -55,9 +65,10 @@ typedef struct {
 } snax_file;
 
 typedef struct {
-    snax_file file;   /* if blocked, only source is set */
+    snax_file file;   /* if blocked, only source counts */
     const char *node; /* the group's */
     const char *name;
+    bool collided;   /* its unit has */
     bool from_group; /* so file.source names no source */
     bool blocked;    /* no file: its maker failed, and the group must wait */
 } snax_member;
@@ -85,9 +96,14 @@ snax_strings snax_units_owing_nodes(snax_arena *arena, snax_store *store, bool o
 int64_t snax_units_count_pending(snax_store *store);
 snax_unit_ids snax_units_collided(snax_arena *arena, snax_store *store);
 
+/* For the store's own files: the first column of every row. */
+struct sqlite3_stmt;
+snax_unit_ids snax_units_read_ids(snax_arena *arena, snax_store *store, struct sqlite3_stmt *rows);
+
 /* ---- One unit ---- */
 
 bool snax_unit_get(snax_unit *out, snax_arena *arena, snax_store *store, int64_t id);
+bool snax_unit_find(snax_unit *out, snax_arena *arena, snax_store *store, const char *node, const char *name);
 /* Stores owed, state, cost and digest. Unless `seen`, this run may still retry it. */
 void snax_unit_update(snax_store *store, const snax_unit *unit, bool seen);
 void snax_unit_set_state(snax_store *store, int64_t id, snax_unit_state state);

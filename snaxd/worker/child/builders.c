@@ -32,6 +32,7 @@ static int add(snax_builders *builders, const snax_builder *builder, const char 
         .identity = snax_arena_format(&builders->arena, "%s %u %s %s", builder->name, builder->version,
                                       builder->libraries ? builder->libraries() : "", content),
         .plugin = plugin,
+        .output = builder->output,
         .version = builder->version,
         .flags = builder->flags,
     };

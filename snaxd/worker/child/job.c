@@ -24,7 +24,7 @@ void snax_job_execute(snax_buffer *reply, const snax_builder *builder, const sna
     if (job.record.status == 0)
         snax_job_store_outputs(&job);
     if (job.record.status != 0)
-        job.record.outputs.count = 0;
+        job.record.outputs.count = job.record.edges.count = 0;
     snax_job_collect_reads(&job);
     if (job.has_scratch)
         snax_remove_tree(order->scratch);
@@ -36,6 +36,8 @@ void snax_job_execute(snax_buffer *reply, const snax_builder *builder, const sna
     snax_map_free(&job.reads);
     snax_map_free(&job.emitted);
     snax_map_free(&job.staged);
+    snax_map_free(&job.placed);
+    snax_map_free(&job.edges);
     snax_arena_free(&job.arena);
 }
 

@@ -1,4 +1,4 @@
-/* job.h: a job from the inside. job.c, reads.c, outputs.c and tools.c implement snax/builder.h on it. */
+/* job.h: a job from the inside. The files beside it implement snax/builder.h on it. */
 #pragma once
 
 #include "base/map.h"
@@ -14,6 +14,8 @@ struct snax_job {
     snax_map reads;   /* by kind and name: a snax_job_read_note */
     snax_map emitted; /* by name: the temporary file that holds it, or "" for an input passed on */
     snax_map staged;  /* paths in the tool's folder */
+    snax_map placed;  /* the answers to placings */
+    snax_map edges;   /* those in the record */
     bool has_scratch;
     bool has_tool_folders;
 };
@@ -29,6 +31,7 @@ char *snax_job_scratch(snax_job *job, const char *name);
 
 /* Asks snaxd, and records the read unless it is an input's. 0, SNAX_ENOTFOUND or a recorded failure. */
 int snax_job_ask(snax_answer *out, snax_job *job, const snax_ask *ask);
+int snax_job_ask_for_names(snax_names *out, snax_job *job, snax_read_kind kind, const char *name);
 /* Asks for a file and copies it to fd, checking that it is what snaxd promised. */
 int snax_job_copy_to(snax_job *job, const snax_ask *ask, const snax_answer *answer, int fd);
 /* Both fill in a question, or return the code to pass on. */
@@ -38,6 +41,8 @@ void snax_job_collect_reads(snax_job *job);
 
 /* outputs.c */
 
+/* Fails the job unless an output may have this name. */
+int snax_job_check_name(snax_job *job, const char *name);
 /* Emits a file of the scratch folder, which is taken over. */
 int snax_job_emit_file(snax_job *job, const char *name, const char *path);
 /* Moves what was emitted into the object cache. */

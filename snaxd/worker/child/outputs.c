@@ -10,11 +10,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static int check_name(snax_job *job, const char *name)
+int snax_job_check_name(snax_job *job, const char *name)
 {
     const char *fault = snax_name_fault(name);
     if (fault)
         return snax_job_fail(job, SNAX_EINPUT, "bad-name", "the name of its output \"%s\" %s; rename it", name, fault);
+    return 0;
+}
+
+static int check_name(snax_job *job, const char *name)
+{
+    int rc = snax_job_check_name(job, name);
+    if (rc < 0)
+        return rc;
     if (snax_map_get(&job->emitted, name))
         return snax_job_fail(job, SNAX_EINPUT, "duplicate-output",
                              "one job gives two outputs named \"%s\"; rename one of the things they are named after",

@@ -2,6 +2,7 @@
  * so a result is never filed under content that it was not made from. */
 #include "worker/child/job.h"
 
+#include "base/fold.h"
 #include "base/path.h"
 #include "worker/child/channel.h"
 
@@ -153,12 +154,24 @@ int snax_job_exists(snax_job *job, const char *path)
     return rc < 0 ? rc : snax_job_ask(&answer, job, &ask);
 }
 
-int snax_job_list(snax_names *out, snax_job *job, const char *glob)
+int snax_job_ask_for_names(snax_names *out, snax_job *job, snax_read_kind kind, const char *name)
 {
     snax_answer answer;
-    int rc = snax_job_ask(&answer, job, &(snax_ask){.kind = SNAX_READ_LIST, .name = glob});
+    int rc = snax_job_ask(&answer, job, &(snax_ask){.kind = kind, .name = name});
     *out = (snax_names){answer.names.items, answer.names.count};
     return rc;
+}
+
+int snax_job_list(snax_names *out, snax_job *job, const char *glob)
+{
+    return snax_job_ask_for_names(out, job, SNAX_READ_LIST, glob);
+}
+
+int snax_job_find(snax_names *out, snax_job *job, const char *stem)
+{
+    *out = (snax_names){0};
+    return snax_name_fault(stem) ? 0
+                                 : snax_job_ask_for_names(out, job, SNAX_READ_NAMESAKES, snax_fold(&job->arena, stem));
 }
 
 int snax_job_getenv(const char **out, snax_job *job, const char *name)

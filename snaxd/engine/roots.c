@@ -1,0 +1,106 @@
+#include "engine/roots.h"
+
+#include <stdio.h>
+
+typedef struct {
+    snax_unit unit;
+    int64_t tried; /* the last of its supporters that was followed */
+} step;
+
+typedef struct {
+    char text[24];
+} unit_key;
+
+static unit_key key_of(int64_t id)
+{
+    unit_key key;
+    snprintf(key.text, sizeof key.text, "%lld", (long long)id);
+    return key;
+}
+
+bool snax_roots_include(const snax_graph *graph, const char *source)
+{
+    return !graph->roots || snax_glob_covers(graph->roots, source, false);
+}
+
+/* What an Output node makes depends on what is built, so it has no say in that. */
+static bool is_known_reached(const snax_run *run, const snax_unit *unit)
+{
+    return snax_map_get(&run->reached, key_of(unit->id).text) ||
+           (!*unit->node && snax_roots_include(&run->project.graph, unit->name));
+}
+
+/* Depth first, one supporter at a time: of the thousand levels that use a texture, the first settles it. */
+static bool search(snax_run *run, const snax_unit *start)
+{
+    snax_arena scratch = {0};
+    snax_map seen = {0};
+    SNAX_ARRAY(step) trail = {0};
+    snax_map_add(&seen, key_of(start->id).text);
+    SNAX_PUSH(&scratch, trail, (step){.unit = *start});
+    while (trail.count && !is_known_reached(run, &trail.items[trail.count - 1].unit)) {
+        step *last = &trail.items[trail.count - 1];
+        snax_unit next;
+        last->tried = snax_edges_next_supporter(&run->store, &last->unit, last->tried);
+        if (!last->tried)
+            trail.count--;
+        else if (snax_map_add(&seen, key_of(last->tried).text) &&
+                 snax_unit_get(&next, &scratch, &run->store, last->tried))
+            SNAX_PUSH(&scratch, trail, (step){.unit = next});
+    }
+    for (size_t i = 0; i + 1 < trail.count; i++)
+        snax_map_add(&run->reached, key_of(trail.items[i].unit.id).text);
+    snax_map_free(&seen);
+    snax_arena_free(&scratch);
+    return trail.count > 0;
+}
+
+bool snax_roots_reach(snax_run *run, const snax_unit *unit)
+{
+    return !run->project.graph.roots || snax_unit_follows_files(unit) || search(run, unit);
+}
+
+void snax_roots_disband(snax_run *run, const snax_members *members)
+{
+    SNAX_EACH (member, *members)
+        snax_units_owe_id(&run->store, member->file.maker, SNAX_OWED_CHECK);
+    run->spreads++;
+}
+
+void snax_roots_release(snax_run *run, int64_t unit, const snax_edges *keep)
+{
+    if (!run->project.graph.roots)
+        return;
+    snax_arena scratch = {0};
+    snax_map kept = {0};
+    snax_strings sources = snax_edges_sources(&scratch, &run->store, unit);
+    for (size_t i = 0; keep && i < keep->count; i++)
+        snax_map_add(&kept, keep->items[i].source);
+    SNAX_EACH (source, sources) {
+        if (!snax_map_get(&kept, *source)) {
+            snax_units_owe(&run->store, "", *source, SNAX_OWED_CHECK, true);
+            run->spreads++;
+        }
+    }
+    snax_map_free(&run->reached); /* an edge, or a group's member, may be going */
+    snax_map_free(&kept);
+    snax_arena_free(&scratch);
+}
+
+void snax_roots_spread(snax_work *work)
+{
+    snax_run *run = work->run;
+    if (!run->project.graph.roots)
+        return;
+    if (work->outcome.unreached) {
+        snax_unit_ids users = snax_edges_slight(&work->arena, &run->store, work->unit.name);
+        SNAX_EACH (user, users)
+            snax_units_owe_id(&run->store, *user, SNAX_OWED_CHECK);
+        run->spreads += users.count;
+        return;
+    }
+    snax_strings sources = snax_edges_heed(&work->arena, &run->store, work->unit.id);
+    SNAX_EACH (source, sources)
+        snax_units_owe(&run->store, "", *source, SNAX_OWED_CHECK | (work->unit.owed & SNAX_OWED_FULL), true);
+    run->spreads += sources.count;
+}

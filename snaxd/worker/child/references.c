@@ -1,0 +1,101 @@
+/* References: snaxd says where the graph puts both ends, and the job records that one needs the other. */
+#include "worker/child/job.h"
+
+#include "base/path.h"
+#include "base/placing.h"
+
+#include <string.h>
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+/* A scene asks where it goes itself once for each of its meshes, so answers are kept. */
+static int ask_where(snax_strings *out, snax_job *job, snax_read_kind kind, const snax_placing *placing)
+{
+    const char *name = snax_placing_encode(&job->arena, placing);
+    const char *key = snax_arena_format(&job->arena, "%d%s", kind, name);
+    const snax_strings *kept = snax_map_get(&job->placed, key);
+    snax_answer answer = {0};
+    int rc = kept ? 0 : snax_job_ask(&answer, job, &(snax_ask){.kind = kind, .name = name});
+    *out = kept ? *kept : answer.names;
+    if (rc == 0 && out->count <= SNAX_PLACED_BUILDER)
+        rc = SNAX_ENOTFOUND;
+    if (rc == 0 && !kept)
+        snax_map_put(&job->placed, key, snax_arena_copy(&job->arena, out, sizeof *out));
+    return rc;
+}
+
+static int place_output(snax_strings *out, snax_job *job, const snax_placing *placing)
+{
+    int rc = snax_job_check_name(job, placing->path);
+    return rc < 0 ? rc : ask_where(out, job, SNAX_READ_PLACE, placing);
+}
+
+static int note(snax_job *job, snax_edge edge)
+{
+    if (!snax_map_add(&job->edges, snax_arena_format(&job->arena, "%s\n%s\n%s", edge.from, edge.source, edge.to)))
+        return 0;
+    if (job->record.edges.count == SNAX_MAX_EDGES)
+        return snax_job_fail(job, SNAX_EINPUT, "too-many-references",
+                             "one job makes more than %d references; split it up", SNAX_MAX_EDGES);
+    SNAX_PUSH(&job->arena, job->record.edges, edge);
+    return 0;
+}
+
+static int place_source(snax_strings *out, snax_job *job, snax_placing *placing, const char *from)
+{
+    const char *written = placing->path;
+    int rc = snax_job_exists(job, written);
+    if (rc == SNAX_ENOTFOUND)
+        snax_job_warn(job, "broken-reference",
+                      "it refers to %s, which is not among the sources; add that, or drop the reference", written);
+    if (rc < 0)
+        return rc;
+    placing->path = snax_path_clean(&job->arena, written);
+    rc = ask_where(out, job, SNAX_READ_PRODUCT, placing);
+    if (rc != SNAX_ENOTFOUND)
+        return rc;
+    snax_job_warn(job, "broken-reference", "it refers to %s, which no node of the graph takes; add a node for it",
+                  placing->path);
+    rc = note(job, (snax_edge){from, placing->path, ""}); /* so that the source does not count as unused */
+    return rc < 0 ? rc : SNAX_ENOTFOUND;
+}
+
+int snax_job_refer(snax_referent *out, snax_job *job, const snax_reference *reference)
+{
+    *out = (snax_referent){0};
+    if (!reference->from || !reference->source == !reference->output)
+        return snax_job_fail(job, SNAX_EINPUT, "builder",
+                             "the %s builder made a reference that lacks an end, or has two; tell its author",
+                             job->builder->name);
+    snax_placing placing = {or_empty(reference->builder), or_empty(reference->param), or_empty(reference->sibling),
+                            reference->source ? reference->source : reference->output};
+    snax_strings from;
+    snax_strings to;
+    int rc = place_output(&from, job, &(snax_placing){"", "", "", reference->from});
+    if (rc == SNAX_ENOTFOUND) /* `output` leads it out of the folder, which snaxd reports once it is emitted */
+        return 0;
+    if (rc == 0)
+        rc = reference->source ? place_source(&to, job, &placing, from.items[SNAX_PLACED_PATH])
+                               : place_output(&to, job, &placing);
+    if (rc < 0)
+        return rc;
+
+    snax_edge edge = {from.items[SNAX_PLACED_PATH], reference->source ? placing.path : "", ""};
+    if (*to.items[SNAX_PLACED_BUILDER]) {
+        edge.to = to.items[SNAX_PLACED_PATH];
+        *out = (snax_referent){snax_path_from(&job->arena, edge.from, edge.to), to.items[SNAX_PLACED_BUILDER],
+                               to.count > SNAX_PLACED_VALUE ? to.items[SNAX_PLACED_VALUE] : NULL};
+    }
+    return *edge.source || *edge.to ? note(job, edge) : 0;
+}
+
+int snax_job_references(snax_names *out, snax_job *job, const char *path)
+{
+    snax_ask ask;
+    int rc = snax_job_ask_for_source(&ask, job, path);
+    *out = (snax_names){0};
+    return rc < 0 ? rc : snax_job_ask_for_names(out, job, SNAX_READ_REFERENCES, ask.name);
+}
