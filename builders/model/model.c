@@ -15,7 +15,7 @@
 #include <string.h>
 #include <utf8proc.h>
 
-enum { VERSION = 1 };
+enum { VERSION = 2 };
 
 static const char *output_name(snax_job *job, const snax_input *input, const char *file)
 {
@@ -49,11 +49,26 @@ static int name_meshes(snax_model_layout *layout, snax_job *job, const snax_mode
     return snax_model_file_names(job, layout->mesh_files, scene->mesh_count, "mesh");
 }
 
+static int write_clips(snax_job *job, const snax_input *input, const snax_model_scene *scene, snax_model_layout *layout)
+{
+    const char **files = layout->clip_files = snax_job_alloc(job, scene->clip_count, sizeof *files);
+    if (!files)
+        return SNAX_ENOMEM;
+    for (size_t i = 0; i < scene->clip_count; i++)
+        files[i] = scene->clips[i].name;
+    int rc = snax_model_file_names(job, files, scene->clip_count, "anim");
+    for (size_t i = 0; rc == 0 && i < scene->clip_count; i++)
+        rc = snax_model_write_clip(job, output_name(job, input, files[i]), scene, &scene->clips[i]);
+    return rc;
+}
+
 static int write_geometry(snax_job *job, const snax_input *input, snax_model_scene *scene, snax_model_layout *layout)
 {
     int rc;
     layout->scale = snax_job_param_number(job, "scale");
-    if ((rc = snax_model_finish(job, scene)) < 0 || (rc = name_meshes(layout, job, scene)) < 0)
+    layout->axes = snax_job_param(job, "axes");
+    if ((rc = snax_model_finish(job, scene)) < 0 || (rc = name_meshes(layout, job, scene)) < 0 ||
+        (rc = write_clips(job, input, scene, layout)) < 0)
         return rc;
     for (size_t i = 0; i < scene->mesh_count; i++)
         if ((rc = snax_model_write_mesh(job, output_name(job, input, layout->mesh_files[i]), &scene->meshes[i])) < 0)
@@ -65,7 +80,7 @@ static int build_input(snax_job *job, size_t index, unsigned outputs)
 {
     const snax_input *input = snax_job_input(job, index);
     snax_model_scene scene;
-    snax_model_layout layout;
+    snax_model_layout layout = {0};
     int rc;
 
     if ((rc = snax_model_import(&scene, job, index)) < 0 || (rc = name_materials(&layout, job, &scene)) < 0)
@@ -121,13 +136,7 @@ static const char *libraries(void)
 }
 
 static const snax_param SCENE_PARAMS[] = {
-    {.name = "scale",
-     .type = SNAX_PARAM_REAL,
-     .fallback = "1",
-     .min = 1e-6,
-     .max = 1e6,
-     .help = "multiplies every length, after conversion to metres; 100 gives centimetres"},
-    {0},
+    SNAX_MODEL_PARAM_AXES, SNAX_MODEL_PARAM_SCALE, SNAX_MODEL_PARAM_MAX_TRIANGLES, SNAX_MODEL_PARAM_MAX_JOINTS, {0},
 };
 
 const snax_builder snax_model_builder = {
@@ -135,6 +144,7 @@ const snax_builder snax_model_builder = {
     .version = VERSION,
     .summary = "COLLADA, FBX, OBJ or glTF to a .scene, .mesh files and .material files",
     .params = SCENE_PARAMS,
+    .output = "{name}/{stem}.scene",
     .libraries = libraries,
     .build = build_each_model,
 };
@@ -152,6 +162,7 @@ const snax_builder snax_collada_to_scene_builder = {
     .version = VERSION,
     .summary = "a model's hierarchy and geometry to a .scene and .mesh files",
     .params = SCENE_PARAMS,
+    .output = "{name}/{stem}.scene",
     .libraries = libraries,
     .build = build_each_scene,
 };

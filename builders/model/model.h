@@ -12,3 +12,4 @@ extern const snax_builder snax_collada_to_scene_builder;
 extern const snax_inspector snax_scene_inspector;
 extern const snax_inspector snax_mesh_inspector;
 extern const snax_inspector snax_material_inspector;
+extern const snax_inspector snax_clip_inspector;

@@ -44,6 +44,12 @@ typedef struct {
     float *normals; /* NULL if the file has none */
 } snax_model_morph;
 
+/* A part with fewer triangles. */
+typedef struct {
+    size_t first_index, index_count; /* among the mesh's lod_indices */
+    float error;                     /* about how far the surface has moved */
+} snax_model_lod;
+
 typedef struct {
     const char *name;
     float *vertices; /* UVs start at the image's top left corner */
@@ -63,6 +69,12 @@ typedef struct {
     snax_model_binding *bindings;
     snax_model_morph *morphs;
     size_t morph_count;
+
+    /* Readers leave the rest empty. */
+    uint32_t *origins;    /* while vertices are split and merged: where each finds its binding and morphs */
+    snax_model_lod *lods; /* lod_count levels, each with one for each part */
+    uint32_t *lod_indices;
+    size_t lod_count, lod_index_count;
 } snax_model_mesh;
 
 /* Where a vertex's colours start, in floats. */
@@ -264,9 +276,17 @@ typedef struct {
     snax_model_skin *skins;
     snax_model_clip *clips;
     size_t node_count, mesh_count, material_count, skin_count, clip_count;
-    snax_affine to_standard; /* from the scene's units and axes to metres, Y up, right-handed */
-    unsigned dropped;        /* SNAX_DROPPED_* */
+    /* From the scene's units and axes to metres, Y up, right-handed. It only swaps axes, flips them and scales all. */
+    snax_affine to_standard;
+    unsigned dropped; /* SNAX_DROPPED_* */
 } snax_model_scene;
+
+static inline size_t snax_model_key_floats(const snax_model_scene *scene, const snax_model_channel *channel)
+{
+    if (channel->what == SNAX_ANIMATE_MORPHS)
+        return scene->meshes[scene->nodes[channel->node].mesh].morph_count;
+    return channel->what == SNAX_ANIMATE_ROTATION ? 4 : 3;
+}
 
 /* For memory that a library, rather than the job, failed to get. Returns SNAX_ENOMEM. */
 static inline int snax_model_fail_memory(snax_job *job)

@@ -10,10 +10,30 @@ static int compare_blocks(const void *a, size_t a_size, const void *b, size_t b_
     return memcmp(a, b, a_size);
 }
 
+static int compare_optional(const void *a, const void *b, size_t size)
+{
+    return a && b ? memcmp(a, b, size) : (a != NULL) - (b != NULL);
+}
+
+/* Of meshes with as many vertices and morphs. */
+static int compare_deformers(const snax_model_mesh *a, const snax_model_mesh *b)
+{
+    size_t size = 3 * sizeof(float) * a->vertex_count;
+    int order = compare_optional(a->bindings, b->bindings, a->vertex_count * sizeof *a->bindings);
+    for (size_t i = 0; order == 0 && i < a->morph_count; i++) {
+        order = strcmp(a->morphs[i].name, b->morphs[i].name);
+        if (order == 0)
+            order = memcmp(a->morphs[i].positions, b->morphs[i].positions, size);
+        if (order == 0)
+            order = compare_optional(a->morphs[i].normals, b->morphs[i].normals, size);
+    }
+    return order;
+}
+
 static int compare_content(const snax_model_mesh *a, const snax_model_mesh *b)
 {
-    const unsigned a_kind[] = {a->uv_sets, a->color_sets, a->faceted};
-    const unsigned b_kind[] = {b->uv_sets, b->color_sets, b->faceted};
+    const size_t a_kind[] = {a->uv_sets, a->color_sets, a->faceted, a->morph_count};
+    const size_t b_kind[] = {b->uv_sets, b->color_sets, b->faceted, b->morph_count};
     int order = strcmp(a->name, b->name);
     if (order == 0)
         order = memcmp(a_kind, b_kind, sizeof a_kind);
@@ -24,7 +44,7 @@ static int compare_content(const snax_model_mesh *a, const snax_model_mesh *b)
                                b->vertex_count * snax_model_vertex_size(b));
     if (order == 0)
         order = memcmp(a->indices, b->indices, a->index_count * sizeof *a->indices);
-    return order;
+    return order != 0 ? order : compare_deformers(a, b);
 }
 
 static int compare_content_then_place(const void *left, const void *right)

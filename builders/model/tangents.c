@@ -2,6 +2,8 @@
  * "Computing Tangent Space Basis Vectors for an Arbitrary Mesh", 2001). Vertices are split where UVs mirror. */
 #include "model/steps.h"
 
+#include <string.h>
+
 typedef struct {
     snax_vec3 right, up; /* where the image's right and top lie on the triangle; zero if its UVs have no area */
 } image_axes;
@@ -52,12 +54,28 @@ static snax_vec3 along_surface(snax_vec3 normal, snax_vec3 wanted)
     return snax_vec3_unit(snax_vec3_cross(side, normal));
 }
 
-int snax_model_complete_tangents(snax_job *job, snax_model_mesh *mesh)
+int snax_model_complete_uvs(snax_job *job, snax_model_mesh *mesh)
 {
     if (mesh->uv_sets > 0)
-        mark_handedness(mesh);
+        return 0;
+    const snax_model_mesh bare = *mesh;
+    mesh->uv_sets = 1;
+    if (!(mesh->vertices = snax_job_alloc(job, mesh->vertex_count, snax_model_vertex_size(mesh))))
+        return SNAX_ENOMEM;
+    for (size_t i = 0; i < mesh->vertex_count; i++) {
+        const float *from = snax_model_vertex(&bare, i);
+        float *to = snax_model_vertex(mesh, i);
+        memcpy(to, from, SNAX_VERTEX_UV * sizeof *to);
+        memcpy(to + snax_model_color_offset(mesh), from + SNAX_VERTEX_UV, 4 * sizeof *to * mesh->color_sets);
+    }
+    return 0;
+}
+
+int snax_model_complete_tangents(snax_job *job, snax_model_mesh *mesh)
+{
+    mark_handedness(mesh);
     int rc = snax_model_weld(job, mesh);
-    if (rc < 0 || mesh->uv_sets == 0)
+    if (rc < 0)
         return rc;
 
     snax_vec3 *sums = snax_job_alloc(job, mesh->vertex_count, sizeof *sums);

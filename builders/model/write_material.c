@@ -1,42 +1,51 @@
 #include "model/write.h"
 
-static const char *const SLOT_NAMES[SNAX_SLOT_COUNT] = {
-    [SNAX_SLOT_BASE_COLOR] = "base_color", [SNAX_SLOT_OPACITY] = "opacity",     [SNAX_SLOT_NORMAL] = "normal",
-    [SNAX_SLOT_HEIGHT] = "height",         [SNAX_SLOT_METALLIC] = "metallic",   [SNAX_SLOT_ROUGHNESS] = "roughness",
-    [SNAX_SLOT_SPECULAR] = "specular",     [SNAX_SLOT_OCCLUSION] = "occlusion", [SNAX_SLOT_EMISSIVE] = "emissive",
-};
-static const char *const WRAP_NAMES[] = {
-    [SNAX_WRAP_REPEAT] = "repeat", [SNAX_WRAP_CLAMP] = "clamp", [SNAX_WRAP_MIRROR] = "mirror"};
-static const char *const ALPHA_NAMES[] = {
-    [SNAX_ALPHA_OPAQUE] = "opaque", [SNAX_ALPHA_MASK] = "mask", [SNAX_ALPHA_BLEND] = "blend"};
+#include "model/container.h"
 
-static json_t *texture_json(const snax_model_texture *texture)
+#include <assert.h>
+
+static_assert(sizeof(snax_material_info) == 56 && sizeof(snax_material_texture) == 56, "as docs/formats.md says");
+static_assert((int)SNAX_SLOT_EMISSIVE == SNAX_MATERIAL_EMISSIVE && (int)SNAX_WRAP_MIRROR == SNAX_MATERIAL_MIRROR &&
+                  (int)SNAX_ALPHA_BLEND == SNAX_MATERIAL_BLEND,
+              "the scene numbers these as the file does");
+
+static snax_material_texture stored_texture(snax_container *file, uint32_t slot, const snax_model_texture *texture)
 {
-    json_t *json =
-        json_pack("{ss ss* sI s[ss]}", "path", texture->path, "channel", texture->channel, "uv_set",
-                  (json_int_t)texture->uv_set, "wrap", WRAP_NAMES[texture->wrap[0]], WRAP_NAMES[texture->wrap[1]]);
-    json = snax_model_json_set(json, "scale", snax_model_json_floats(texture->scale, 2));
-    json = snax_model_json_set(json, "offset", snax_model_json_floats(texture->offset, 2));
-    return snax_model_json_set(json, "strength", snax_model_json_float(texture->strength));
+    return (snax_material_texture){
+        .slot = slot,
+        .written = snax_container_text(file, texture->path),
+        .channel = texture->channel ? (uint32_t)strcspn("rgba", texture->channel) + 1 : 0,
+        .uv_set = texture->uv_set,
+        .wrap = {texture->wrap[0], texture->wrap[1]},
+        .scale = {texture->scale[0], texture->scale[1]},
+        .offset = {texture->offset[0], texture->offset[1]},
+        .rotation = texture->rotation,
+        .strength = texture->strength,
+    };
 }
 
 int snax_model_write_material(snax_job *job, const char *name, const snax_model_material *material)
 {
-    json_t *textures = json_object();
-    for (int slot = 0; slot < SNAX_SLOT_COUNT; slot++)
-        if (material->textures[slot].path)
-            textures = snax_model_json_set(textures, SLOT_NAMES[slot], texture_json(&material->textures[slot]));
+    snax_container file = {.job = job};
+    snax_material_info info = {
+        .name = snax_container_text(&file, material->name),
+        .metallic = material->metallic,
+        .roughness = material->roughness,
+        .alpha_mode = material->alpha_mode,
+        .alpha_cutoff = material->alpha_cutoff,
+        .double_sided = material->double_sided,
+        .unlit = material->unlit,
+    };
+    memcpy(info.base_color, material->base_color, sizeof info.base_color);
+    memcpy(info.emissive, material->emissive, sizeof info.emissive);
 
-    json_t *json = json_pack("{ss si}", "format", SNAX_MATERIAL_FORMAT, "version", SNAX_MATERIAL_VERSION);
-    json = snax_model_json_set(json, "name", json_string(material->name));
-    json = snax_model_json_set(json, "base_color", snax_model_json_floats(material->base_color, 4));
-    json = snax_model_json_set(json, "metallic", snax_model_json_float(material->metallic));
-    json = snax_model_json_set(json, "roughness", snax_model_json_float(material->roughness));
-    json = snax_model_json_set(json, "emissive", snax_model_json_floats(material->emissive, 3));
-    json = snax_model_json_set(json, "alpha_mode", json_string(ALPHA_NAMES[material->alpha_mode]));
-    json = snax_model_json_set(json, "alpha_cutoff", snax_model_json_float(material->alpha_cutoff));
-    json = snax_model_json_set(json, "double_sided", json_boolean(material->double_sided));
-    json = snax_model_json_set(json, "unlit", json_boolean(material->unlit));
-    json = snax_model_json_set(json, "textures", textures);
-    return snax_model_emit_json(job, name, json);
+    snax_material_texture textures[SNAX_SLOT_COUNT];
+    size_t count = 0;
+    for (uint32_t slot = 0; slot < SNAX_SLOT_COUNT; slot++)
+        if (material->textures[slot].path)
+            textures[count++] = stored_texture(&file, slot, &material->textures[slot]);
+
+    snax_container_add(&file, "INFO", &info, 1, sizeof info);
+    snax_container_add(&file, "SLOT", textures, count, sizeof *textures);
+    return snax_container_emit(&file, name, SNAX_MATERIAL_MAGIC, SNAX_MATERIAL_VERSION);
 }

@@ -1,116 +1,160 @@
 #include "model/write.h"
 
+#include "model/container.h"
+
 #include <assert.h>
-#include <string.h>
 
-static_assert(sizeof(snax_mesh_header) == 48 && sizeof(snax_mesh_section) == 16 && sizeof(snax_mesh_attribute) == 8 &&
-                  sizeof(snax_mesh_part) == 32,
-              "the structs of formats.h are the file's layout, without padding");
+static_assert(sizeof(snax_mesh_attribute) == 8 && sizeof(snax_mesh_part) == 32 && sizeof(snax_mesh_morph) == 12 &&
+                  sizeof(snax_mesh_delta) == 28 && sizeof(snax_mesh_lod) == 12,
+              "as docs/formats.md says");
 
-enum { ATTRIBUTES, PARTS, VERTICES, INDICES, SECTION_COUNT };
-enum { MAX_ATTRIBUTES = 3 + SNAX_MODEL_MAX_UV_SETS + SNAX_MODEL_MAX_COLOR_SETS };
+enum { MAX_ATTRIBUTES = 5 + SNAX_MODEL_MAX_UV_SETS + SNAX_MODEL_MAX_COLOR_SETS };
 
 typedef struct {
     snax_mesh_attribute attributes[MAX_ATTRIBUTES];
-    size_t sources[MAX_ATTRIBUTES]; /* where each lies in the scene's vertex, in floats */
+    struct {
+        const unsigned char *first; /* the first vertex's value */
+        size_t stride, size;
+    } sources[MAX_ATTRIBUTES];
     size_t count;
     uint32_t size;
 } vertex_layout;
 
-static void add_attribute(vertex_layout *layout, snax_mesh_semantic semantic, size_t set, uint8_t components,
-                          size_t first_source)
+static void add_attribute(vertex_layout *layout, snax_mesh_attribute attribute, const void *first, size_t stride)
 {
-    layout->attributes[layout->count] =
-        (snax_mesh_attribute){(uint8_t)semantic, (uint8_t)set, SNAX_MESH_FLOAT32, components, layout->size};
-    layout->sources[layout->count++] = first_source + set * components;
-    layout->size += components * snax_mesh_type_size(SNAX_MESH_FLOAT32);
+    uint32_t size = attribute.components * snax_mesh_type_size(attribute.type);
+    attribute.offset = layout->size;
+    layout->attributes[layout->count] = attribute;
+    layout->sources[layout->count].first = first;
+    layout->sources[layout->count].stride = stride;
+    layout->sources[layout->count++].size = size;
+    layout->size += size;
 }
 
-static vertex_layout lay_out_vertex(const snax_model_mesh *mesh)
+static void add_floats(vertex_layout *layout, const snax_model_mesh *mesh, uint8_t semantic, size_t sets,
+                       uint8_t components, size_t first_float)
 {
-    vertex_layout layout = {0};
-    add_attribute(&layout, SNAX_MESH_POSITION, 0, 3, SNAX_VERTEX_POSITION);
-    add_attribute(&layout, SNAX_MESH_NORMAL, 0, 3, SNAX_VERTEX_NORMAL);
-    if (mesh->uv_sets > 0)
-        add_attribute(&layout, SNAX_MESH_TANGENT, 0, 4, SNAX_VERTEX_TANGENT);
-    for (size_t set = 0; set < mesh->uv_sets; set++)
-        add_attribute(&layout, SNAX_MESH_UV, set, 2, SNAX_VERTEX_UV);
-    for (size_t set = 0; set < mesh->color_sets; set++)
-        add_attribute(&layout, SNAX_MESH_COLOR, set, 4, snax_model_color_offset(mesh));
-    return layout;
+    for (size_t set = 0; set < sets; set++)
+        add_attribute(layout, (snax_mesh_attribute){semantic, (uint8_t)set, SNAX_MESH_FLOAT32, components, 0},
+                      mesh->vertices + first_float + set * components, snax_model_vertex_size(mesh));
 }
 
-/* Puts a section at the end of the file so far, and moves that end past it and its padding. */
-static snax_mesh_section place(uint64_t *end, const char *tag, size_t count, size_t item_size)
+static void lay_out_vertex(vertex_layout *layout, const snax_model_mesh *mesh, bool shaded)
 {
-    snax_mesh_section section = {.offset = (uint32_t)*end, .count = (uint32_t)count, .item_size = (uint32_t)item_size};
-    memcpy(section.tag, tag, sizeof section.tag);
-    *end += ((uint64_t)count * item_size + SNAX_MESH_ALIGNMENT - 1) / SNAX_MESH_ALIGNMENT * SNAX_MESH_ALIGNMENT;
-    return section;
+    add_floats(layout, mesh, SNAX_MESH_POSITION, 1, 3, SNAX_VERTEX_POSITION);
+    if (shaded) {
+        add_floats(layout, mesh, SNAX_MESH_NORMAL, 1, 3, SNAX_VERTEX_NORMAL);
+        add_floats(layout, mesh, SNAX_MESH_TANGENT, 1, 4, SNAX_VERTEX_TANGENT);
+        add_floats(layout, mesh, SNAX_MESH_UV, mesh->uv_sets, 2, SNAX_VERTEX_UV);
+        add_floats(layout, mesh, SNAX_MESH_COLOR, mesh->color_sets, 4, snax_model_color_offset(mesh));
+    }
+    if (mesh->bindings) {
+        add_attribute(layout, (snax_mesh_attribute){SNAX_MESH_JOINTS, 0, SNAX_MESH_UINT16, SNAX_MODEL_INFLUENCES, 0},
+                      mesh->bindings->joints, sizeof *mesh->bindings);
+        add_attribute(layout, (snax_mesh_attribute){SNAX_MESH_WEIGHTS, 0, SNAX_MESH_FLOAT32, SNAX_MODEL_INFLUENCES, 0},
+                      mesh->bindings->weights, sizeof *mesh->bindings);
+    }
 }
 
-/* Returns the bounds of them all. */
-static snax_bounds write_parts(snax_mesh_part *out, const snax_model_mesh *mesh)
+/* A writer that is short of memory stops, which the container reports. */
+
+static void write_parts(snax_container *file, const snax_model_mesh *mesh)
 {
-    snax_bounds all = SNAX_BOUNDS_EMPTY;
-    for (size_t i = 0; i < mesh->part_count; i++) {
+    snax_mesh_part *out = snax_container_reserve(file, "PART", mesh->part_count, sizeof *out);
+    file->bounds = SNAX_BOUNDS_EMPTY;
+    for (size_t i = 0; out && i < mesh->part_count; i++) {
         const snax_model_part *part = &mesh->parts[i];
         out[i] = (snax_mesh_part){(uint32_t)part->first_index, (uint32_t)part->index_count, SNAX_BOUNDS_EMPTY};
         for (size_t corner = 0; corner < part->index_count; corner++)
             snax_bounds_include(&out[i].bounds, snax_model_corner(mesh, part->first_index + corner));
-        snax_bounds_include(&all, out[i].bounds.min);
-        snax_bounds_include(&all, out[i].bounds.max);
+        snax_bounds_include(&file->bounds, out[i].bounds.min);
+        snax_bounds_include(&file->bounds, out[i].bounds.max);
     }
-    return all;
 }
 
-static void write_vertices(unsigned char *out, const snax_model_mesh *mesh, const vertex_layout *layout)
+static void write_vertices(snax_container *file, const snax_model_mesh *mesh, const vertex_layout *layout)
 {
-    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++, out += layout->size)
+    unsigned char *out = snax_container_reserve(file, "VERT", mesh->vertex_count, layout->size);
+    for (size_t vertex = 0; out && vertex < mesh->vertex_count; vertex++, out += layout->size)
         for (size_t i = 0; i < layout->count; i++)
-            memcpy(out + layout->attributes[i].offset, snax_model_vertex(mesh, vertex) + layout->sources[i],
-                   layout->attributes[i].components * sizeof(float));
+            memcpy(out + layout->attributes[i].offset, layout->sources[i].first + vertex * layout->sources[i].stride,
+                   layout->sources[i].size);
 }
 
-static void write_indices(void *out, const snax_model_mesh *mesh, size_t index_size)
+static void write_indices(snax_container *file, const char *tag, const snax_model_mesh *mesh, const uint32_t *indices,
+                          size_t count)
 {
-    if (index_size == sizeof(uint32_t)) {
-        memcpy(out, mesh->indices, mesh->index_count * index_size);
+    /* Index 65535 is never used: graphics APIs take it for the end of a strip. */
+    if (mesh->vertex_count > UINT16_MAX) {
+        snax_container_add(file, tag, indices, count, sizeof *indices);
         return;
     }
-    for (size_t i = 0; i < mesh->index_count; i++)
-        ((uint16_t *)out)[i] = (uint16_t)mesh->indices[i];
+    uint16_t *out = snax_container_reserve(file, tag, count, sizeof *out);
+    for (size_t i = 0; out && i < count; i++)
+        out[i] = (uint16_t)indices[i];
+}
+
+static bool changes(const snax_model_morph *morph, size_t vertex)
+{
+    return !snax_vec3_is_zero(snax_vec3_load(morph->positions + 3 * vertex)) ||
+           !snax_vec3_is_zero(snax_vec3_load(morph->normals + 3 * vertex));
+}
+
+static void write_morphs(snax_container *file, const snax_model_mesh *mesh)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < mesh->morph_count; i++)
+        for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++)
+            count += changes(&mesh->morphs[i], vertex) ? 1 : 0;
+    snax_mesh_morph *morphs = snax_container_reserve(file, "MRPH", mesh->morph_count, sizeof *morphs);
+    snax_mesh_delta *deltas = snax_container_reserve(file, "DLTA", count, sizeof *deltas);
+
+    uint32_t used = 0;
+    for (size_t i = 0; morphs && deltas && i < mesh->morph_count; i++) {
+        const snax_model_morph *morph = &mesh->morphs[i];
+        uint32_t first = used;
+        for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+            if (!changes(morph, vertex))
+                continue;
+            snax_mesh_delta *delta = &deltas[used++];
+            delta->vertex = (uint32_t)vertex;
+            memcpy(delta->position, morph->positions + 3 * vertex, sizeof delta->position);
+            memcpy(delta->normal, morph->normals + 3 * vertex, sizeof delta->normal);
+        }
+        morphs[i] = (snax_mesh_morph){snax_container_text(file, morph->name), first, used - first};
+    }
+}
+
+static void write_lods(snax_container *file, const snax_model_mesh *mesh)
+{
+    size_t count = mesh->lod_count * mesh->part_count;
+    snax_mesh_lod *out = snax_container_reserve(file, "LODS", count, sizeof *out);
+    for (size_t i = 0; out && i < count; i++)
+        out[i] = (snax_mesh_lod){(uint32_t)mesh->lods[i].first_index, (uint32_t)mesh->lods[i].index_count,
+                                 mesh->lods[i].error};
+    write_indices(file, "LIDX", mesh, mesh->lod_indices, mesh->lod_index_count);
+}
+
+static int write_file(snax_job *job, const char *name, const snax_model_mesh *mesh, bool shaded)
+{
+    snax_container file = {.job = job};
+    vertex_layout layout = {0};
+    lay_out_vertex(&layout, mesh, shaded);
+    snax_container_add(&file, "ATTR", layout.attributes, layout.count, sizeof *layout.attributes);
+    write_parts(&file, mesh);
+    write_vertices(&file, mesh, &layout);
+    write_indices(&file, "INDX", mesh, mesh->indices, mesh->index_count);
+    write_morphs(&file, mesh);
+    write_lods(&file, mesh);
+    return snax_container_emit(&file, name, SNAX_MESH_MAGIC, SNAX_MESH_VERSION);
 }
 
 int snax_model_write_mesh(snax_job *job, const char *name, const snax_model_mesh *mesh)
 {
-    vertex_layout layout = lay_out_vertex(mesh);
-    /* Index 65535 is never used: graphics APIs take it for the end of a strip. */
-    size_t index_size = mesh->vertex_count <= UINT16_MAX ? sizeof(uint16_t) : sizeof(uint32_t);
+    return write_file(job, name, mesh, true);
+}
 
-    snax_mesh_section sections[SECTION_COUNT];
-    uint64_t size = sizeof(snax_mesh_header) + sizeof sections;
-    sections[ATTRIBUTES] = place(&size, SNAX_MESH_TAG_ATTRIBUTES, layout.count, sizeof(snax_mesh_attribute));
-    sections[PARTS] = place(&size, SNAX_MESH_TAG_PARTS, mesh->part_count, sizeof(snax_mesh_part));
-    sections[VERTICES] = place(&size, SNAX_MESH_TAG_VERTICES, mesh->vertex_count, layout.size);
-    sections[INDICES] = place(&size, SNAX_MESH_TAG_INDICES, mesh->index_count, index_size);
-    if (size > UINT32_MAX)
-        return snax_job_fail(job, SNAX_EINPUT, "too-large", "mesh \"%s\" would be over 4 GiB; split it", mesh->name);
-    unsigned char *file = snax_job_alloc(job, (size_t)size, 1);
-    if (!file)
-        return SNAX_ENOMEM;
-
-    snax_mesh_header header = {
-        .version = SNAX_MESH_VERSION,
-        .file_size = (uint32_t)size,
-        .section_count = SECTION_COUNT,
-        .bounds = write_parts((snax_mesh_part *)(file + sections[PARTS].offset), mesh),
-    };
-    memcpy(header.magic, SNAX_MESH_MAGIC, sizeof header.magic);
-    memcpy(file, &header, sizeof header);
-    memcpy(file + sizeof header, sections, sizeof sections);
-    memcpy(file + sections[ATTRIBUTES].offset, layout.attributes, layout.count * sizeof *layout.attributes);
-    write_vertices(file + sections[VERTICES].offset, mesh, &layout);
-    write_indices(file + sections[INDICES].offset, mesh, index_size);
-    return snax_job_emit(job, name, (snax_bytes){file, (size_t)size});
+int snax_model_write_shadow(snax_job *job, const char *name, const snax_model_mesh *shadow)
+{
+    return write_file(job, name, shadow, false);
 }

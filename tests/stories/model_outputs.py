@@ -1,45 +1,213 @@
 """Reads built models as docs/formats.md describes them, with none of SNAX's code."""
 
-import json
+import bisect
+import math
 import struct
 
-SEMANTICS = {1: "position", 2: "normal", 3: "tangent", 4: "uv", 5: "color"}
+SEMANTICS = {1: "position", 2: "normal", 3: "tangent", 4: "uv", 5: "color", 6: "joints", 7: "weights"}
+SLOTS = ["base_color", "opacity", "normal", "height", "metallic", "roughness", "specular", "occlusion", "emissive"]
+NONE = 0xFFFFFFFF
+
+
+def short(value):
+    """The shortest decimal that is the same 32-bit float, so that 0.3 reads back as 0.3."""
+    if not isinstance(value, float):
+        return value
+    decimals = (float(f"{value:.{digits}g}") for digits in (6, 7, 8))
+    return next((d for d in decimals if struct.pack("<f", d) == struct.pack("<f", value)), float(f"{value:.9g}"))
+
+
+class Container:
+    def __init__(self, data, magic, version):
+        *header, section_count = struct.unpack_from("<4s3I", data)
+        assert header == [magic, version, len(data)]
+        self.bounds = list(struct.unpack_from("<6f", data, 16))
+        self.sections = {}
+        for tag, offset, count, item_size in struct.iter_unpack("<4s3I", data[48:48 + 16 * section_count]):
+            assert offset % 16 == 0 and count > 0
+            self.sections[tag.decode()] = (data[offset:offset + count * item_size], item_size)
+
+    def items(self, tag, layout):
+        data, item_size = self.sections.get(tag, (b"", struct.calcsize(f"<{layout}")))
+        assert item_size == struct.calcsize(f"<{layout}")
+        return list(struct.iter_unpack(f"<{layout}", data))
+
+    def rows(self, tag, layout):
+        return [[short(value) for value in item] for item in self.items(tag, layout)]
+
+    def column(self, tag, kind):
+        return [value for (value,) in self.items(tag, kind)]
+
+    def text(self, offset):
+        data, _ = self.sections.get("TEXT", (b"\0", 1))
+        return data[offset:data.index(b"\0", offset)].decode()
+
+
+def triples(indices):
+    return list(zip(indices[0::3], indices[1::3], indices[2::3]))
 
 
 class Mesh:
     def __init__(self, data):
-        magic, version, size, section_count, *self.bounds = struct.unpack_from("<4s3I6f", data)
-        assert (magic, version, size) == (b"SNXM", 1, len(data))
-        sections = {}
-        for tag, offset, count, item_size in struct.iter_unpack("<4s3I", data[48:48 + 16 * section_count]):
-            assert offset % 16 == 0
-            sections[tag] = [data[at:at + item_size] for at in range(offset, offset + count * item_size, item_size)]
+        file = Container(data, b"SNXM", 1)
+        self.bounds = file.bounds
+        self.index_size = file.sections["INDX"][1]
+        index = {2: "H", 4: "I"}[self.index_size]
+        self.triangles = triples(file.column("INDX", index))
+        self.parts = [part[:2] for part in file.items("PART", "2I6f")]
 
-        self.index_size = len(sections[b"INDX"][0])
-        indices = [int.from_bytes(index, "little") for index in sections[b"INDX"]]
-        self.triangles = list(zip(indices[0::3], indices[1::3], indices[2::3]))
-        self.parts = [struct.unpack_from("<2I", part) for part in sections[b"PART"]]
-        self.values = {}  # by names such as "uv0"
-        for semantic, number, kind, width, offset in (struct.unpack("<4BI", item) for item in sections[b"ATTR"]):
-            assert kind == 1
-            rows = [struct.unpack_from(f"<{width}f", vertex, offset) for vertex in sections[b"VERT"]]
-            self.values[f"{SEMANTICS[semantic]}{number}"] = rows
+        self.values = {}  # by names such as "uv0" and "joints0"
+        vertex_size = file.sections["VERT"][1]
+        for semantic, number, kind, width, offset in file.items("ATTR", "4BI"):
+            layout = f"{offset}x{width}{ {1: 'f', 3: 'H'}[kind]}"
+            padding = vertex_size - struct.calcsize(f"<{layout}")
+            self.values[f"{SEMANTICS[semantic]}{number}"] = file.items("VERT", f"{layout}{padding}x")
         self.positions = self.values["position0"]
 
+        deltas = file.items("DLTA", "I6f")
+        self.morphs = [  # deltas maps a vertex to what is added to its position and to its normal
+            {"name": file.text(name), "deltas": {d[0]: (d[1:4], d[4:]) for d in deltas[first:first + count]}}
+            for name, first, count in file.items("MRPH", "3I")
+        ]
+        indices = file.column("LIDX", index)
+        simpler = [
+            {"triangles": triples(indices[first:first + count]), "error": error}
+            for first, count, error in file.items("LODS", "2If")
+        ]
+        self.lods = [simpler[at:at + len(self.parts)] for at in range(0, len(simpler), len(self.parts))]
 
-def transform(matrix, point):
-    return tuple(sum(matrix[4 * column + row] * (*point, 1)[column] for column in range(4)) for row in range(3))
+
+def read_material(data):
+    file = Container(data, b"SNXT", 2)
+    ((name, *values, mode, cutoff, double_sided, unlit),) = file.rows("INFO", "I9fIf2I")
+    textures = {}
+    for slot, source, built, written, channel, uv_set, u, v, *numbers in file.rows("SLOT", "8I6f"):
+        textures[SLOTS[slot]] = dict(
+            source=file.text(source), file=file.text(built), written=file.text(written), uv_set=uv_set,
+            wrap=[["repeat", "clamp", "mirror"][wrap] for wrap in (u, v)],
+            scale=numbers[0:2], offset=numbers[2:4], rotation=numbers[4], strength=numbers[5],
+            **({"channel": "rgba"[channel - 1]} if channel else {}),
+        )
+    return dict(
+        name=file.text(name), base_color=values[0:4], emissive=values[4:7], metallic=values[7], roughness=values[8],
+        alpha_mode=["opaque", "mask", "blend"][mode], alpha_cutoff=cutoff, double_sided=bool(double_sided),
+        unlit=bool(unlit), textures=textures,
+    )
+
+
+def read_clip(data):
+    file = Container(data, b"SNXA", 1)
+    ((name, seconds),) = file.rows("INFO", "If")
+    keys = file.column("KEYS", "f")
+    channels = [
+        dict(
+            node=node, name=file.text(node_name), target=["translation", "rotation", "scale", "morphs"][target],
+            stepped=bool(stepped), times=keys[times:times + count],
+            values=[keys[values + key * width:values + (key + 1) * width] for key in range(count)],
+        )
+        for node, node_name, target, stepped, count, width, times, values in file.items("CHAN", "8I")
+    ]
+    return dict(name=file.text(name), seconds=seconds, channels=channels)
+
+
+def read_nodes(file):
+    """A node lacks the keys that do not apply to it. Its camera and light are dictionaries, its skin an index."""
+    materials, weights = file.column("PMAT", "I"), [weight for (weight,) in file.rows("WGHT", "f")]
+    cameras = [
+        dict(orthographic=bool(c[0]), vertical_view=c[1], aspect=c[2], near=c[3], far=c[4], forward=c[5:8], up=c[8:])
+        for c in file.rows("CAMR", "I10f")
+    ]
+    lights = [
+        dict(type=["point", "spot", "sun", "ambient", "area"][kind], color=v[:3], intensity=v[3], range=v[4],
+             inner_angle=v[5], outer_angle=v[6], forward=v[7:])
+        for kind, *v in file.rows("LGHT", "I10f")
+    ]
+    properties = [
+        (file.text(name), [file.text(text), bool(numbers[0]), numbers[0] if count == 1 else numbers[:count]][kind])
+        for name, kind, text, count, *numbers in file.items("PROP", "4I4d")
+    ]
+    nodes = []
+    for name, parent, mesh, skin, camera, light, *row in file.rows("NODE", "12I26f"):
+        node = dict(name=file.text(name), translation=row[6:9], rotation=row[9:13], scale=row[13:16], matrix=row[16:])
+        node.update({key: index for key, index in dict(parent=parent, mesh=mesh, skin=skin).items() if index != NONE})
+        for key, table, index in (("camera", cameras, camera), ("light", lights, light)):
+            if index != NONE:
+                node[key] = table[index]
+        for key, table, kind, (first, count) in (("materials", materials, list, row[0:2]),
+                                                 ("weights", weights, list, row[2:4]),
+                                                 ("properties", properties, dict, row[4:6])):
+            if count:
+                node[key] = kind(table[first:first + count])
+        nodes.append(node)
+    return nodes
+
+
+def read_scene(data):
+    file = Container(data, b"SNXS", 2)
+    text = file.text
+    ((scale, axes, triangles),) = file.rows("INFO", "f2I")
+    joints = [dict(node=node, inverse_bind=matrix) for node, *matrix in file.items("JONT", "I16f")]
+    return dict(
+        scale=scale, axes=text(axes), triangles=triangles, nodes=read_nodes(file),
+        bounds={"min": [*map(short, file.bounds[:3])], "max": [*map(short, file.bounds[3:])]},
+        meshes=[dict(name=text(a), file=text(b), shadow=text(c)) for a, b, c in file.items("MESH", "3I")],
+        materials=[dict(name=text(a), file=text(b)) for a, b in file.items("MATL", "2I")],
+        clips=[dict(name=text(a), file=text(b), seconds=c) for a, b, c in file.rows("CLIP", "2If")],
+        skins=[dict(name=text(a), joints=joints[b:b + c]) for a, b, c in file.items("SKIN", "3I")],
+    )
+
+
+# ---- Posing ----
+
+
+def transform(m, point):
+    x, y, z = point
+    return tuple(m[row] * x + m[4 + row] * y + m[8 + row] * z + m[12 + row] for row in range(3))
+
+
+def multiply(a, b):
+    return [sum(a[4 * i + row] * b[4 * column + i] for i in range(4)) for column in range(4) for row in range(4)]
+
+
+def compose(translation, rotation, scale):
+    x, y, z, w = rotation
+    axes = [(1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)),
+            (2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)),
+            (2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y))]
+    return [value for axis, size in zip(axes, scale) for value in (*(size * v for v in axis), 0)] + [*translation, 1]
+
+
+def sample(channel, seconds):
+    times, values = channel["times"], channel["values"]
+    after = bisect.bisect_right(times, seconds)
+    if channel["stepped"] or after in (0, len(times)):
+        return values[max(after - 1, 0)]
+    a, b = values[after - 1], values[after]
+    along = (seconds - times[after - 1]) / (times[after] - times[after - 1])
+    from_a, from_b = 1 - along, along
+    if channel["target"] == "rotation":
+        cosine = sum(p * q for p, q in zip(a, b))
+        angle = math.acos(min(abs(cosine), 1))
+        if angle > 1e-4:
+            from_a, from_b = (math.sin(share * angle) / math.sin(angle) for share in (from_a, from_b))
+        from_b = math.copysign(from_b, cosine)
+    return [from_a * p + from_b * q for p, q in zip(a, b)]
 
 
 class Model:
-    """A built model: its scene, and the meshes and materials that the scene names."""
+    """A built model: its scene, given as a file or as the folder that holds it, and the files that the scene names."""
 
-    def __init__(self, folder):
-        (self.path,) = folder.glob("*.scene")
-        self.scene = json.loads(self.path.read_bytes())
-        self.nodes = self.scene["nodes"]
-        self.meshes = [Mesh((folder / mesh["file"]).read_bytes()) for mesh in self.scene["meshes"]]
-        self.materials = [json.loads((folder / material["file"]).read_bytes()) for material in self.scene["materials"]]
+    def __init__(self, path):
+        (self.path,) = path.glob("*.scene") if path.is_dir() else [path]
+        self.scene = read_scene(self.path.read_bytes())
+        self.nodes, self.skins = self.scene["nodes"], self.scene["skins"]
+        self.meshes = [Mesh(self.read(mesh["file"])) for mesh in self.scene["meshes"]]
+        self.shadows = [Mesh(self.read(mesh["shadow"])) for mesh in self.scene["meshes"] if mesh["shadow"]]
+        self.materials = [read_material(self.read(material["file"])) for material in self.scene["materials"]]
+        self.clips = [read_clip(self.read(clip["file"])) for clip in self.scene["clips"]]
+
+    def read(self, file):
+        return (self.path.parent / file).read_bytes()
 
     def to_world(self, node, point):
         point = transform(node["matrix"], point)
@@ -51,9 +219,41 @@ class Model:
     def triangle_count(self):
         return sum(len(mesh.triangles) for _, mesh in self.instances())
 
-    def bounds(self):
+    def pose(self, clip=None, seconds=0):
+        """Every node's world matrix, and every node's morph weights. clip is one of self.clips; None is at rest."""
+        driven = [{} for _ in self.nodes]
+        for channel in clip["channels"] if clip else []:
+            driven[channel["node"]][channel["target"]] = sample(channel, seconds)
+        weights = [values.pop("morphs", node.get("weights", [])) for node, values in zip(self.nodes, driven)]
+        world = []
+        for node, values in zip(self.nodes, driven):
+            local = compose(**values) if values else node["matrix"]
+            world.append(multiply(world[node["parent"]], local) if "parent" in node else local)
+        return world, weights
+
+    def posed(self, clip=None, seconds=0):
+        """For each of instances(), its vertices in world space, with morphs and skin applied."""
+        world, weights = self.pose(clip, seconds)
+        return [self.place(index, world, weights[index]) for index, node in enumerate(self.nodes) if "mesh" in node]
+
+    def place(self, index, world, morph_weights):
+        node = self.nodes[index]
+        mesh = self.meshes[node["mesh"]]
+        points = list(mesh.positions)
+        for morph, weight in zip(mesh.morphs, morph_weights, strict=True):
+            for vertex, (offset, _) in morph["deltas"].items() if weight else []:
+                points[vertex] = [p + weight * o for p, o in zip(points[vertex], offset)]
+        if "skin" not in node:
+            return [transform(world[index], point) for point in points]
+        palette = [multiply(world[joint["node"]], joint["inverse_bind"]) for joint in self.skins[node["skin"]]["joints"]]
+        return [
+            tuple(map(sum, zip(*([w * v for v in transform(palette[j], point)] for j, w in zip(joints, weights) if w))))
+            for point, joints, weights in zip(points, mesh.values["joints0"], mesh.values["weights0"])
+        ]
+
+    def bounds(self, clip=None, seconds=0):
         """The lowest corner, then the highest, as six numbers."""
-        axes = list(zip(*(self.to_world(node, point) for node, mesh in self.instances() for point in mesh.positions)))
+        axes = list(zip(*(point for points in self.posed(clip, seconds) for point in points)))
         return [*map(min, axes), *map(max, axes)] or [0] * 6
 
     def material_names(self, node):

@@ -178,7 +178,7 @@ def test_uv_sets_colours_and_textures(project):
     assert set(model.meshes[0].values["uv1"]) == {(0.25, 0.75)}
     assert set(model.meshes[0].values["color0"]) == {(1, 0.5, 0, 1)}
     texture = model.materials[0]["textures"]["base_color"]
-    assert (texture["path"], texture["uv_set"]) == ("tex/old wood.png", 1)
+    assert (texture["written"], texture["uv_set"]) == ("tex/old wood.png", 1)
     assert project.json("inspect", project.out / "box.dae/wood.material")["textures"]["base_color"] == texture
 
 
@@ -210,7 +210,8 @@ def test_a_gltf_material_keeps_its_values(project):
     assert (built["base_color"], built["metallic"], built["roughness"]) == ([1, 0, 0, 0.5], 1, 0.3)
     assert (built["alpha_mode"], built["alpha_cutoff"], built["double_sided"]) == ("mask", 0.2, True)
     assert built["textures"]["roughness"] == dict(
-        path="a b.png", channel="g", uv_set=0, wrap=["clamp", "mirror"], scale=[2, 4], offset=[0.5, 0.25], strength=1
+        written="a b.png", source="", file="", channel="g", uv_set=0, wrap=["clamp", "mirror"], scale=[2, 4],
+        offset=[0.5, 0.25], rotation=0, strength=1
     )
 
 

@@ -8,8 +8,8 @@
 #include <cmocka.h>
 
 typedef struct {
-    snax_mesh_header header;
-    snax_mesh_section sections[5];
+    _Alignas(8) snax_file_header header;
+    snax_section sections[5];
     snax_mesh_attribute attributes[4];
     snax_mesh_part part;
     float vertices[4][6];
@@ -31,7 +31,7 @@ static const sample SQUARE = {
     .indices = {0, 1, 2, 0, 2, 3},
 };
 
-static snax_mesh_status status_of(const sample *file)
+static snax_file_status status_of(const sample *file)
 {
     snax_mesh mesh;
     return snax_mesh_open(&mesh, file, sizeof *file);
@@ -41,11 +41,11 @@ static void test_a_mesh_is_used_in_place(void **state)
 {
     (void)state;
     snax_mesh mesh;
-    assert_int_equal(snax_mesh_open(&mesh, &SQUARE, sizeof SQUARE), SNAX_MESH_OK);
+    assert_int_equal(snax_mesh_open(&mesh, &SQUARE, sizeof SQUARE), SNAX_FILE_OK);
     assert_ptr_equal(mesh.vertices, SQUARE.vertices);
     assert_int_equal(mesh.vertex_count, 4);
     assert_int_equal(mesh.index_count, 6);
-    assert_int_equal(snax_mesh_index(&mesh, 5), 3);
+    assert_int_equal(snax_mesh_index(&mesh, mesh.indices, 5), 3);
     assert_ptr_equal(snax_mesh_value(&mesh, snax_mesh_find_attribute(&mesh, SNAX_MESH_UV, 0), 2),
                      &SQUARE.vertices[2][3]);
     assert_null(snax_mesh_find_attribute(&mesh, SNAX_MESH_UV, 1));
@@ -55,8 +55,8 @@ static void test_later_additions_are_passed_over(void **state)
 {
     (void)state;
     snax_mesh mesh;
-    assert_int_equal(snax_mesh_open(&mesh, &SQUARE, sizeof SQUARE), SNAX_MESH_OK);
-    assert_ptr_equal(snax_mesh_section_data(&mesh, snax_mesh_find_section(&mesh, "NEXT")), SQUARE.later);
+    assert_int_equal(snax_mesh_open(&mesh, &SQUARE, sizeof SQUARE), SNAX_FILE_OK);
+    assert_ptr_equal(snax_file_data(&mesh.file, snax_file_section(&mesh.file, "NEXT")), SQUARE.later);
     assert_null(snax_mesh_find_attribute(&mesh, SNAX_MESH_COLOR, 0));
 }
 
@@ -65,22 +65,22 @@ static void test_each_fault_has_its_status(void **state)
     (void)state;
     snax_mesh mesh;
     sample file = SQUARE;
-    assert_int_equal(snax_mesh_open(&mesh, (const char *)&file + 1, sizeof file - 1), SNAX_MESH_MISALIGNED);
-    assert_int_equal(snax_mesh_open(&mesh, NULL, 0), SNAX_MESH_TRUNCATED);
+    assert_int_equal(snax_mesh_open(&mesh, (const char *)&file + 1, sizeof file - 1), SNAX_FILE_MISALIGNED);
+    assert_int_equal(snax_mesh_open(&mesh, NULL, 0), SNAX_FILE_TRUNCATED);
     file.header.magic[0] = 'X';
-    assert_int_equal(status_of(&file), SNAX_MESH_NOT_A_MESH);
+    assert_int_equal(status_of(&file), SNAX_FILE_OTHER_FORMAT);
     file = SQUARE;
     file.header.version = 2;
-    assert_int_equal(status_of(&file), SNAX_MESH_OTHER_VERSION);
+    assert_int_equal(status_of(&file), SNAX_FILE_OTHER_VERSION);
     file = SQUARE;
     file.indices[4] = 4;
-    assert_int_equal(status_of(&file), SNAX_MESH_DAMAGED);
+    assert_int_equal(status_of(&file), SNAX_FILE_DAMAGED);
     file = SQUARE;
     file.part.first_index = UINT32_MAX; /* its end wraps around to 5 */
-    assert_int_equal(status_of(&file), SNAX_MESH_DAMAGED);
+    assert_int_equal(status_of(&file), SNAX_FILE_DAMAGED);
     file = SQUARE;
     file.sections[3].count = 1U << 29; /* its size wraps around to 0 */
-    assert_int_equal(status_of(&file), SNAX_MESH_DAMAGED);
+    assert_int_equal(status_of(&file), SNAX_FILE_DAMAGED);
 }
 
 static void test_every_cut_is_truncated(void **state)
@@ -91,8 +91,8 @@ static void test_every_cut_is_truncated(void **state)
         void *cut = malloc(size); /* exactly, so that the sanitizer sees a read past it */
         assert_non_null(cut);
         memcpy(cut, &SQUARE, size);
-        assert_int_equal(snax_mesh_open(&mesh, cut, size), SNAX_MESH_TRUNCATED);
-        assert_null(mesh.header);
+        assert_int_equal(snax_mesh_open(&mesh, cut, size), SNAX_FILE_TRUNCATED);
+        assert_null(mesh.file.header);
         free(cut);
     }
 }
@@ -112,7 +112,7 @@ static void assert_safe_to_draw(const sample *file, const snax_mesh *mesh)
     for (const snax_mesh_part *part = mesh->parts; part < mesh->parts + mesh->part_count; part++) {
         assert_true((uint64_t)part->first_index + part->index_count <= mesh->index_count);
         for (uint32_t i = 0; i < part->index_count; i++) {
-            uint32_t vertex = snax_mesh_index(mesh, part->first_index + i);
+            uint32_t vertex = snax_mesh_index(mesh, mesh->indices, part->first_index + i);
             assert_true(vertex < mesh->vertex_count);
             for (const snax_mesh_attribute *a = mesh->attributes; a < mesh->attributes + mesh->attribute_count; a++)
                 assert_inside(file, snax_mesh_value(mesh, a, vertex),
@@ -140,7 +140,7 @@ static void test_an_altered_mesh_is_refused_or_safe(void **state)
             ((unsigned char *)&file)[next_random(&seed) % sizeof file] = (unsigned char)(round % 2 ? value : value % 8);
         }
         snax_mesh mesh;
-        if (snax_mesh_open(&mesh, &file, sizeof file) == SNAX_MESH_OK) {
+        if (snax_mesh_open(&mesh, &file, sizeof file) == SNAX_FILE_OK) {
             assert_safe_to_draw(&file, &mesh);
             opened++;
         }

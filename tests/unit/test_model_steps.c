@@ -143,13 +143,14 @@ static void test_left_handed_axes_keep_the_front_in_front(void **state)
 {
     snax_model_mesh mesh = roof(*state, 0, -1);
     complete(*state, &mesh);
-    snax_model_node node = {"node", SNAX_MODEL_NONE, {{{1, 0, 0, 1}, {0, 1, 0, 2}, {0, 0, 1, 3}}}, 0, NULL};
+    snax_model_node node = {.parent = SNAX_MODEL_NONE, .transform = {{{1, 0, 0, 1}, {0, 1, 0, 2}, {0, 0, 1, 3}}}};
     snax_model_scene scene = {.nodes = &node,
                               .node_count = 1,
                               .meshes = &mesh,
                               .mesh_count = 1,
                               .to_standard = {{{2, 0, 0, 0}, {0, 2, 0, 0}, {0, 0, -2, 0}}}};
-    assert_int_equal(snax_model_convert(*state, &scene, 10), 0);
+    const snax_affine tenfold = {{{10, 0, 0, 0}, {0, 10, 0, 0}, {0, 0, 10, 0}}};
+    assert_int_equal(snax_model_convert(*state, &scene, &tenfold), 0);
     assert_true(node.transform.m[0][0] == 1 && node.transform.m[1][3] == 40 && node.transform.m[2][3] == -60);
     assert_true(area_of(&mesh, 0).z == -200);
     assert_near(snax_model_corner(&mesh, 0) + SNAX_VERTEX_NORMAL, 0, 0, -1);
@@ -170,7 +171,7 @@ static void test_triangles_are_ordered_for_the_vertex_cache(void **state)
     }
     snax_model_mesh mesh = make_mesh(*state, points, POINTS, indices[0], sizeof indices / sizeof indices[0][0]);
     assert_true(meshopt_analyzeVertexCache(mesh.indices, mesh.index_count, POINTS, CACHE, 0, 0).acmr > 1.9);
-    snax_model_order_for_gpu(&mesh);
+    assert_int_equal(snax_model_order_for_gpu(*state, &mesh), 0);
     assert_true(meshopt_analyzeVertexCache(mesh.indices, mesh.index_count, POINTS, CACHE, 0, 0).acmr < 0.8);
     for (size_t first = 0; first < mesh.index_count; first += 3)
         assert_true(area_of(&mesh, first).z == 0.5);
