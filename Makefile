@@ -15,7 +15,7 @@ CORES := $(shell nproc)
 
 # By their pkg-config names. Each needs a line in scripts/packages.sh too.
 DAEMON_LIBS := libuv libcurl libmicrohttpd libgit2 libxml-2.0 sqlite3 jansson libcrypto libutf8proc
-WORKER_LIBS := assimp libzip spng libturbojpeg libxml-2.0 jansson libcrypto libutf8proc
+WORKER_LIBS := assimp libzip spng zlib libturbojpeg libxml-2.0 jansson libcrypto libutf8proc
 CLIENT_LIBS := jansson
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla -Wundef
@@ -119,8 +119,14 @@ lint:
 bench-shards: $(PROGRAMS)
 	@$(PYTHON) scripts/bench_shards.py $(BUILD)/bin/snax $(BENCH_FLAGS)
 
+# The Khronos glTF validator, which Debian lacks. Without it the stories that need it are skipped, and say so.
+$(BUILD)/validator/installed: tests/validator/package.json tests/validator/package-lock.json
+	mkdir -p $(@D) && cp $^ $(@D)
+	(cd $(@D) && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error && touch $(@F)) || \
+		echo "The glTF validator could not be installed" >&2
+
 # Everything runs even after a failure, so that one run shows all that is wrong.
-run-tests: $(PROGRAMS) $(UNIT_TESTS)
+run-tests: $(PROGRAMS) $(UNIT_TESTS) $(BUILD)/validator/installed
 	failed=; \
 	for program in $(UNIT_TESTS); do $$program || failed="$$failed $$program"; done; \
 	SNAX_BIN=$(abspath $(BUILD)/bin) $(PYTHON) -m pytest -n $(CORES) $(PYTEST_FLAGS) || failed="$$failed stories"; \
@@ -144,6 +150,7 @@ lint-shell:
 lint-web:
 	NODE_PATH=/usr/share/nodejs eslint --format unix snaxd/server/web
 	tsc --project snaxd/server/web
+	NODE_PATH=/usr/share/nodejs eslint --format unix --config snaxd/server/web/.eslintrc.json --env node tests/validator
 
 # `make tidy/cli/main.c` checks one file. Without carets, clang does not count the system headers' warnings aloud.
 tidy/%: %

@@ -2,6 +2,7 @@
 
 #include "files/files.h"
 #include "image/texture.h"
+#include "model/glb.h"
 #include "model/model.h"
 
 const snax_builder *const snax_builtin_builders[] = {
@@ -11,6 +12,7 @@ const snax_builder *const snax_builtin_builders[] = {
     &snax_model_builder,
     &snax_collada_to_material_builder,
     &snax_collada_to_scene_builder,
+    &snax_model_to_glb_builder,
     NULL,
 };
 

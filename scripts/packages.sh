@@ -22,6 +22,7 @@ build  libutf8proc-dev       library  libutf8proc
 build  libassimp-dev         library  assimp
 build  libzip-dev            library  libzip
 build  libspng-dev           library  spng
+build  zlib1g-dev            library  zlib
 build  libturbojpeg0-dev     library  libturbojpeg
 build  libjpeg62-turbo-dev   header   jconfig.h
 build  libmeshoptimizer-dev  header   meshoptimizer.h
@@ -33,10 +34,13 @@ test   git                   program  git
 test   git-lfs               program  git-lfs
 test   subversion            program  svn
 test   jq                    program  jq
+test   nodejs                program  node
+test   npm                   program  npm
 test   libcmocka-dev         library  cmocka
 test   python3-pytest        python   pytest
 test   python3-pytest-xdist  python   xdist
 test   python3-pil           python   PIL
+test   python3-numpy         python   numpy
 test   chromium              program  chromium
 test   chromium-driver       program  chromedriver
 test   python3-selenium      python   selenium

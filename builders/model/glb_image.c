@@ -1,0 +1,232 @@
+#include "model/glb_image.h"
+
+#include "image/decode.h"
+
+#include <spng.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PNG "image/png"
+
+enum { ALPHA = 3, WHITE = 255 };
+
+/* ---- Reading ---- */
+
+static const char *media_type(snax_bytes file, const snax_decoded *decoded)
+{
+    /* Where our decoder had to guess or convert, an engine's may do otherwise. */
+    if (decoded->warning.code || decoded->color.cmyk || file.len < 4)
+        return NULL;
+    if (memcmp(file.data, "\x89PNG", 4) == 0)
+        return PNG;
+    return memcmp(file.data, "\xff\xd8\xff", 3) == 0 ? "image/jpeg" : NULL;
+}
+
+/* Empties a picture that cannot be decoded. */
+static int check_picture(snax_job *job, snax_glb_picture *picture)
+{
+    snax_decoded decoded;
+    int rc = snax_image_decode(&decoded, picture->bytes);
+    if (rc == SNAX_EINPUT) {
+        snax_job_warn(job, "unreadable-texture", "built without texture \"%s\": %s", picture->name,
+                      decoded.error.message);
+        picture->bytes.len = 0;
+    } else if (rc == 0) {
+        if (decoded.warning.code)
+            snax_job_warn(job, decoded.warning.code, "texture \"%s\": %s", picture->name, decoded.warning.message);
+        picture->media_type = media_type(picture->bytes, &decoded);
+    }
+    snax_decoded_free(&decoded);
+    return rc == SNAX_ENOMEM ? snax_model_fail_memory(job) : 0;
+}
+
+static int load_picture(snax_glb_picture *out, snax_job *job, const snax_model_texture *texture)
+{
+    if (texture->embedded) {
+        *out = (snax_glb_picture){.name = texture->embedded->name, .bytes = texture->embedded->bytes};
+        return check_picture(job, out);
+    }
+    out->name = texture->source;
+    int rc = snax_job_read(&out->bytes, job, texture->source);
+    if (rc == SNAX_ENOTFOUND)
+        return snax_job_fail(job, SNAX_EIO, "changed", "texture \"%s\" went away during the build; build again",
+                             texture->source);
+    return rc < 0 ? rc : check_picture(job, out);
+}
+
+int snax_glb_read_picture(const snax_glb_picture **out, snax_glb *glb, const snax_model_texture *texture)
+{
+    *out = NULL;
+    if (!texture->path || (!texture->embedded && !texture->source))
+        return 0;
+    if (!glb->pictures)
+        glb->pictures = snax_job_alloc(glb->job, glb->scene->material_count * SNAX_SLOT_COUNT, sizeof *glb->pictures);
+    if (!glb->pictures)
+        return SNAX_ENOMEM;
+
+    const char *topic = texture->embedded ? "embedded" : "source";
+    const char *key =
+        texture->embedded ? snax_job_format(glb->job, "%p", (const void *)texture->embedded) : texture->source;
+    size_t index;
+    if (!snax_glb_recall(&index, glb, topic, key, strlen(key))) {
+        index = glb->picture_count++;
+        snax_glb_remember(glb, topic, key, strlen(key), index);
+        int rc = load_picture(&glb->pictures[index], glb->job, texture);
+        if (rc < 0)
+            return rc;
+    }
+    if (glb->pictures[index].bytes.len > 0)
+        *out = &glb->pictures[index];
+    return 0;
+}
+
+/* ---- Packing ---- */
+
+/* The two pixels of a row or column between which a pixel of a longer one lies. */
+typedef struct {
+    size_t before, after;
+    double share; /* of the one after */
+} span;
+
+static span locate(uint32_t at, uint32_t length, uint32_t source_length)
+{
+    double place = fmax((at + 0.5) * source_length / length - 0.5, 0);
+    size_t before = (size_t)place;
+    return (span){before, before + 1 < source_length ? before + 1 : before, place - (double)before};
+}
+
+static double sample_row(const unsigned char *row, span x)
+{
+    return row[4 * x.before] * (1 - x.share) + row[4 * x.after] * x.share;
+}
+
+/* source is no larger than image, and is stretched over it. */
+static void multiply_channel(const snax_image *image, int to, const snax_image *source, int from)
+{
+    unsigned char *value = image->pixels + to;
+    for (uint32_t row = 0; row < image->height; row++) {
+        span y = locate(row, image->height, source->height);
+        const unsigned char *above = source->pixels + 4 * y.before * source->width + from;
+        const unsigned char *below = source->pixels + 4 * y.after * source->width + from;
+        for (uint32_t column = 0; column < image->width; column++, value += 4) {
+            span x = locate(column, image->width, source->width);
+            double factor = sample_row(above, x) * (1 - y.share) + sample_row(below, x) * y.share;
+            *value = (unsigned char)(*value * factor / WHITE + 0.5);
+        }
+    }
+}
+
+static void apply_layer(const snax_image *image, const snax_glb_layer *layer, const snax_image *source)
+{
+    if (layer->from == SNAX_GLB_COLOR)
+        for (int channel = 0; channel < 4; channel++)
+            multiply_channel(image, channel, source, channel);
+    else if (layer->from == SNAX_GLB_COVERAGE)
+        multiply_channel(image, layer->to, source, snax_image_alpha_is_all(source, WHITE) ? SNAX_GLB_RED : ALPHA);
+    else
+        multiply_channel(image, layer->to, source, (int)layer->from);
+}
+
+/* As large as the larger layer. The caller frees out->pixels, which is NULL if memory ran out. */
+static void pack(snax_image *out, const snax_glb_layer layers[2])
+{
+    snax_decoded decoded[2] = {0};
+    bool is_decoded = true;
+    *out = (snax_image){.width = 1, .height = 1};
+    for (int i = 0; i < 2; i++) {
+        if (layers[i].picture)
+            is_decoded &= snax_image_decode(&decoded[i], layers[i].picture->bytes) == 0;
+        out->width = decoded[i].image.width > out->width ? decoded[i].image.width : out->width;
+        out->height = decoded[i].image.height > out->height ? decoded[i].image.height : out->height;
+    }
+    size_t size = 4 * snax_image_pixel_count(out);
+    if (is_decoded && (out->pixels = malloc(size)))
+        memset(out->pixels, WHITE, size);
+    for (int i = 0; i < 2; i++) {
+        if (out->pixels && layers[i].picture)
+            apply_layer(out, &layers[i], &decoded[i].image);
+        snax_decoded_free(&decoded[i]);
+    }
+}
+
+/* ---- Writing ---- */
+
+/* Spoils the image. The caller frees the result, which is NULL if memory ran out. */
+static void *encode_png(size_t *size, const snax_image *image)
+{
+    size_t count = snax_image_pixel_count(image);
+    bool is_opaque = snax_image_alpha_is_all(image, WHITE);
+    for (size_t i = 0; is_opaque && i < count; i++)
+        memmove(image->pixels + 3 * i, image->pixels + 4 * i, 3);
+    struct spng_ihdr header = {
+        .width = image->width,
+        .height = image->height,
+        .bit_depth = 8,
+        .color_type = is_opaque ? SPNG_COLOR_TYPE_TRUECOLOR : SPNG_COLOR_TYPE_TRUECOLOR_ALPHA,
+    };
+    void *file = NULL;
+    int status;
+    spng_ctx *png = spng_ctx_new(SPNG_CTX_ENCODER);
+    if (png && spng_set_option(png, SPNG_ENCODE_TO_BUFFER, 1) == 0 && spng_set_ihdr(png, &header) == 0 &&
+        spng_encode_image(png, image->pixels, count * (is_opaque ? 3 : 4), SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE) == 0)
+        file = spng_get_png_buffer(png, size, &status);
+    spng_ctx_free(png);
+    return file;
+}
+
+static size_t add_image(snax_glb *glb, const char *name, const char *type, snax_bytes file)
+{
+    json_t *image = snax_glb_named(name);
+    snax_glb_set(glb, image, "mimeType", json_string(type));
+    snax_glb_set(glb, image, "bufferView", snax_glb_index(snax_glb_start_view(glb, SNAX_GLB_OTHER, 0)));
+    snax_glb_append(glb, file.data, file.len);
+    return snax_glb_add(glb, glb->root, "images", image);
+}
+
+/* Its file's name less the extension, which may no longer be true. */
+static const char *stem(snax_job *job, const snax_glb_picture *picture)
+{
+    const char *slash = strrchr(picture->name, '/'), *name = slash ? slash + 1 : picture->name;
+    const char *dot = strrchr(name, '.');
+    return dot ? snax_job_format(job, "%.*s", (int)(dot - name), name) : name;
+}
+
+static int add_layers(size_t *out, snax_glb *glb, const snax_glb_layer layers[2])
+{
+    const snax_glb_picture *first = layers[0].picture, *second = layers[1].picture;
+    const char *name = stem(glb->job, first ? first : second);
+    if (first && second)
+        name = snax_job_format(glb->job, "%s-%s", name, stem(glb->job, second));
+    if (first && !second && layers[0].from == SNAX_GLB_COLOR && first->media_type) {
+        *out = add_image(glb, name, first->media_type, first->bytes);
+        return 0;
+    }
+    snax_image image;
+    size_t size = 0;
+    pack(&image, layers);
+    void *file = image.pixels ? encode_png(&size, &image) : NULL;
+    free(image.pixels);
+    if (!file)
+        return snax_model_fail_memory(glb->job);
+    *out = add_image(glb, name, PNG, (snax_bytes){file, size});
+    free(file);
+    return 0;
+}
+
+int snax_glb_write_image(size_t *out, snax_glb *glb, const snax_glb_layer layers[2])
+{
+    uintptr_t key[2][3] = {{0}};
+    for (int i = 0; i < 2; i++) {
+        if (!layers[i].picture)
+            continue;
+        key[i][0] = (uintptr_t)layers[i].picture;
+        key[i][1] = layers[i].from;
+        key[i][2] = (uintptr_t)layers[i].to;
+    }
+    if (snax_glb_recall(out, glb, "image", key, sizeof key))
+        return 0;
+    int rc = add_layers(out, glb, layers);
+    if (rc == 0)
+        snax_glb_remember(glb, "image", key, sizeof key, *out);
+    return rc;
+}
