@@ -3,5 +3,9 @@
      `snax builders` lists the builders and their parameters; `snax check` tests this file. -->
 <Graph version="1">
   <File filename="*.{png,jpg,jpeg,tga}" builder="texture"/>
-  <File filename="*.{dae,fbx,obj,gltf,glb}" builder="model"/>
+  <File filename="*.dds" builder="copy"/>
+  <File filename="*.{dae,zae,fbx,obj,gltf,glb}" builder="model">
+    <!-- The images that a model has inside it. -->
+    <File filename="*.{png,jpg,tga}" builder="texture"/>
+  </File>
 </Graph>

@@ -5,6 +5,7 @@
 #include "dds.h"
 #include "decoder.h"
 #include "icc.h"
+#include "kind.h"
 #include "mips.h"
 
 #include <math.h>
@@ -14,9 +15,10 @@
 static const snax_param params[] = {
     {.name = "kind",
      .type = SNAX_PARAM_CHOICE,
-     .fallback = "color",
-     .choices = "color|normal|data|ui",
-     .help = "what the pixels are: sRGB colour, a normal map, plain numbers, or interface art that must stay crisp"},
+     .fallback = "auto",
+     .choices = "auto|color|normal|data|ui",
+     .help = "what the pixels are: sRGB colour, a normal map, plain numbers, or interface art that must stay crisp; "
+             "auto is color, unless the name is like a.normal.png or a.data.png"},
     {.name = "format",
      .type = SNAX_PARAM_CHOICE,
      .fallback = "auto",
@@ -37,11 +39,12 @@ static bool param_is(const snax_job *job, const char *name, const char *value)
     return strcmp(snax_job_param(job, name), value) == 0;
 }
 
-static snax_image_content choose_content(const snax_job *job)
+static snax_image_content choose_content(const snax_job *job, const snax_input *input)
 {
-    if (param_is(job, "kind", "normal"))
+    const char *kind = snax_texture_kind(snax_job_param(job, "kind"), input->path);
+    if (strcmp(kind, "normal") == 0)
         return SNAX_CONTENT_NORMALS;
-    return param_is(job, "kind", "data") ? SNAX_CONTENT_DATA : SNAX_CONTENT_COLOR;
+    return strcmp(kind, "data") == 0 ? SNAX_CONTENT_DATA : SNAX_CONTENT_COLOR;
 }
 
 static bool fills_blocks(snax_extent size, snax_pixel_format format)
@@ -60,7 +63,7 @@ static snax_pixel_format choose_format(const snax_job *job, snax_extent size, bo
     return fills_blocks(size, compressed) && !param_is(job, "kind", "ui") ? compressed : SNAX_PIXELS_RGBA8;
 }
 
-static snax_dds plan_texture(const snax_job *job, snax_extent source, bool opaque)
+static snax_dds plan_texture(const snax_job *job, const snax_input *input, snax_extent source, bool opaque)
 {
     /* Scaling keeps to whole blocks, or max-size could cost a texture its compression and make it bigger. */
     snax_pixel_format unscaled = choose_format(job, source, opaque);
@@ -71,7 +74,7 @@ static snax_dds plan_texture(const snax_job *job, snax_extent source, bool opaqu
         .mip_count = snax_job_param_bool(job, "mips") ? snax_mips_full_count(size) : 1,
         .format = choose_format(job, size, opaque),
         .marked = true,
-        .content = choose_content(job),
+        .content = choose_content(job, input),
     };
 }
 
@@ -122,11 +125,11 @@ static int emit_dds(snax_job *job, const char *name, const snax_dds *dds, const 
     return snax_job_emit(job, snax_job_format(job, "%s.dds", name), (snax_bytes){file, size});
 }
 
-static int convert(snax_job *job, const char *name, snax_decoded *decoded)
+static int convert(snax_job *job, const snax_input *input, snax_decoded *decoded)
 {
     snax_image *image = &decoded->image;
     bool opaque = snax_image_alpha_is_all(image, 255);
-    snax_dds dds = plan_texture(job, (snax_extent){image->width, image->height}, opaque);
+    snax_dds dds = plan_texture(job, input, (snax_extent){image->width, image->height}, opaque);
 
     warn_of_what_is_ignored(job, decoded, dds.content);
     if (!opaque && !snax_pixel_layouts[dds.format].has_alpha) {
@@ -141,7 +144,7 @@ static int convert(snax_job *job, const char *name, snax_decoded *decoded)
     if (rc < 0)
         snax_job_fail(job, rc, "memory", "not enough memory to make the mips; allow more, or scale the image down");
     else
-        rc = emit_dds(job, name, &dds, &mips);
+        rc = emit_dds(job, input->name, &dds, &mips);
     snax_mips_free(&mips);
     return rc;
 }
@@ -157,7 +160,7 @@ static int build_one(snax_job *job, size_t index)
     if ((rc = snax_image_decode(&decoded, file)) < 0)
         snax_job_fail(job, rc, decoded.error.code, "%s", decoded.error.message);
     else
-        rc = convert(job, snax_job_input(job, index)->name, &decoded);
+        rc = convert(job, snax_job_input(job, index), &decoded);
     snax_decoded_free(&decoded);
     return rc;
 }
@@ -183,4 +186,5 @@ const snax_builder snax_texture_builder = {
     .params = params,
     .libraries = libraries,
     .build = build,
+    .output = "{name}.dds",
 };

@@ -73,8 +73,7 @@ static int find_bytes(snax_bytes *out, const session *s, const char *name)
         *out = is_materials ? file->materials : file->bytes;
         return 0;
     }
-    int rc = snax_model_read_beside(out, file, name);
-    return rc == SNAX_ENOTFOUND ? snax_model_read_beside(out, file, snax_model_decode_uri(file->job, name)) : rc;
+    return snax_model_read_beside(out, file, name);
 }
 
 static struct aiFile *stream_open(struct aiFileIO *io, const char *name, const char *mode)

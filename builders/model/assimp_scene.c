@@ -156,8 +156,7 @@ static snax_affine fbx_to_standard(const struct aiScene *source)
 static unsigned dropped_objects(const struct aiScene *source)
 {
     return (source->mNumAnimations > 0 ? SNAX_DROPPED_ANIMATION : 0U) |
-           (source->mNumCameras > 0 ? SNAX_DROPPED_CAMERAS : 0U) | (source->mNumLights > 0 ? SNAX_DROPPED_LIGHTS : 0U) |
-           (source->mNumTextures > 0 ? SNAX_DROPPED_EMBEDDED_TEXTURES : 0U);
+           (source->mNumCameras > 0 ? SNAX_DROPPED_CAMERAS : 0U) | (source->mNumLights > 0 ? SNAX_DROPPED_LIGHTS : 0U);
 }
 
 int snax_assimp_read(snax_model_scene *out, const snax_model_file *file)

@@ -1,6 +1,7 @@
 /* Parses and writes out COLLADA's XML. libxml2 knows the encodings and says where a fault is; assimp does neither. */
 #include "model/collada.h"
 
+#include "model/material.h"
 #include "model/text.h"
 
 #include <ctype.h>
@@ -122,7 +123,7 @@ static snax_bytes trim(snax_bytes xml)
     return xml;
 }
 
-static int load(xmlDoc **out, const snax_model_file *file)
+int snax_collada_load(xmlDoc **out, const snax_model_file *file)
 {
     xml_fault fault;
     snax_bytes xml = trim(file->text);
@@ -163,12 +164,12 @@ static int save(snax_model_file *file, xmlDoc *document)
 int snax_model_prepare_collada(snax_model_file *file)
 {
     xmlDoc *document = NULL;
-    int rc = load(&document, file);
+    int rc = snax_collada_load(&document, file);
     if (rc < 0)
         return rc;
     xmlNode *root = xmlDocGetRootElement(document);
-    rc = root && xmlStrEqual(root->name, BAD_CAST "COLLADA") ? snax_collada_mend(file, root) : fail_not_collada(file);
-    if (rc == 0)
+    rc = root && xmlStrEqual(root->name, BAD_CAST "COLLADA") ? snax_collada_link(file, root) : fail_not_collada(file);
+    if (rc == 0 && (rc = snax_collada_mend(file, root)) == 0 && (rc = snax_collada_read_materials(file, root)) == 0)
         rc = save(file, document);
     xmlFreeDoc(document);
     return rc;

@@ -51,10 +51,10 @@ static bool has_only_integers(xmlNode *list)
 
 int snax_collada_check(const snax_model_file *file, xmlNode *root)
 {
+    size_t size = file->text.len + file->linked_size;
     for (xmlNode *element = root; element; element = snax_xml_next(element, root)) {
         const char *fault = NULL;
-        if (claimed_count(element, file->text.len) > file->text.len ||
-            (is_face_list(element) && !has_claimed_faces(element)))
+        if (claimed_count(element, size) > size || (is_face_list(element) && !has_claimed_faces(element)))
             fault = "a count does not fit the data";
         else if (is_face_list(element) && !has_only_integers(element))
             fault = "an index is not a whole number";

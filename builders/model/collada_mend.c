@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* assimp numbers materials in the order of their ids, and gives number 0 to faces that have none. */
-#define DEFAULT_MATERIAL_ID "!default"
+#define DEFAULT_MATERIAL_ID SNAX_COLLADA_DEFAULT_ID
 
 typedef struct {
     snax_model_file *file;
@@ -71,8 +71,7 @@ static void trim_text(const xmlNode *element)
     content[length] = '\0';
 }
 
-/* The attribute by which an element refers to another, or NULL. */
-static const char *reference_attribute(const xmlNode *element)
+const char *snax_collada_reference_attribute(const xmlNode *element)
 {
     if (snax_xml_is(element, "accessor") || snax_xml_is(element, "input") || snax_xml_is(element, "skin") ||
         snax_xml_is(element, "morph"))
@@ -83,17 +82,11 @@ static const char *reference_attribute(const xmlNode *element)
 }
 
 /* source="box-positions" is refused for lack of its '#'. */
-static int mend_reference(mender *m, xmlNode *element)
+static void mend_reference(mender *m, xmlNode *element)
 {
-    const char *name = reference_attribute(element), *url = name ? snax_xml_attribute(element, name) : "";
-    if (!*url || *url == '#')
-        return 0;
-    if (strchr(url, '#'))
-        return snax_job_fail(m->job, SNAX_EINPUT, "unsupported",
-                             "line %ld refers to another file, \"%s\"; export it with its references included",
-                             xmlGetLineNo(element), snax_model_clean_name(m->job, url));
-    set(m, element, name, snax_job_format(m->job, "#%s", url));
-    return 0;
+    const char *name = snax_collada_reference_attribute(element), *url = name ? snax_xml_attribute(element, name) : "";
+    if (*url && *url != '#')
+        set(m, element, name, snax_job_format(m->job, "#%s", url));
 }
 
 static int tidy_and_index(mender *m)
@@ -101,9 +94,7 @@ static int tidy_and_index(mender *m)
     for (xmlNode *element = m->root; element; element = snax_xml_next(element, m->root)) {
         element->ns = NULL; /* assimp would take a prefix for part of the tag */
         trim_text(element);
-        int rc = mend_reference(m, element);
-        if (rc < 0)
-            return rc;
+        mend_reference(m, element);
         if (*snax_xml_attribute(element, "id"))
             m->out_of_memory |= xmlHashUpdateEntry2(m->elements, BAD_CAST snax_xml_attribute(element, "id"),
                                                     element->name, element, NULL) < 0;
@@ -127,7 +118,7 @@ static void fit_accessor(mender *m, xmlNode *accessor)
 /* assimp drops a morphed mesh whole, so it gets the base shape instead. */
 static void bypass_morph(mender *m, xmlNode *user)
 {
-    const char *name = reference_attribute(user);
+    const char *name = snax_collada_reference_attribute(user);
     const xmlNode *morph = snax_xml_child(resolve(m, snax_xml_attribute(user, name), "controller"), "morph");
     if (!morph)
         return;
@@ -331,7 +322,8 @@ static int mend(mender *m)
 
 int snax_collada_mend(snax_model_file *file, xmlNode *root)
 {
-    int buckets = (int)(file->text.len / 1024); /* the table does not grow when entries are updated */
+    int buckets =
+        (int)((file->text.len + file->linked_size) / 1024); /* the table does not grow when entries are updated */
     mender m = {file, file->job, root, xmlHashCreate(buckets), xmlHashCreate(0), false};
     m.out_of_memory = !m.elements || !m.variants;
     int rc = m.out_of_memory ? 0 : mend(&m);

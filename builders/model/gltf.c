@@ -1,12 +1,14 @@
 /* Checks on a glTF or GLB file's outline and buffers, and for features that assimp would read as noise. */
 #include "model/import.h"
 
+#include "model/material.h"
 #include "model/text.h"
 
 #include <jansson.h>
 #include <string.h>
 
 enum { GLB_VERSION_OFFSET = 4, GLB_SIZE_OFFSET = 8, GLB_JSON_SIZE_OFFSET = 12, GLB_JSON_OFFSET = 20 };
+enum { GLB_CHUNK_HEADER = 8 };
 enum { COMPONENT_FLOAT = 5126 };
 
 static int fail_old_format(const snax_model_file *file)
@@ -38,8 +40,6 @@ static int check_buffer(const snax_model_file *file, const json_t *buffer)
         return 0;
     snax_bytes bytes;
     int rc = snax_model_read_beside(&bytes, file, uri);
-    if (rc == SNAX_ENOTFOUND)
-        rc = snax_model_read_beside(&bytes, file, snax_model_decode_uri(file->job, uri));
     const char *name = snax_model_clean_name(file->job, uri);
     if (rc == SNAX_ENOTFOUND)
         return snax_job_fail(file->job, SNAX_EINPUT, "missing-file",
@@ -59,8 +59,9 @@ static bool has_prefix(const char *text, const char *prefix)
 
 static int check_extension(const snax_model_file *file, const char *name)
 {
-    static const char *const readable[] = {"KHR_draco_mesh_compression", "KHR_lights_", "KHR_materials_",
-                                           "KHR_texture_"};
+    static const char *const readable[] = {
+        "KHR_draco_mesh_compression", "KHR_lights_",     "KHR_materials_", "KHR_texture_",
+        "EXT_texture_webp",           "MSFT_texture_dds"};
     for (size_t i = 0; i < sizeof readable / sizeof *readable; i++)
         if (!name || has_prefix(name, readable[i]))
             return 0;
@@ -72,7 +73,8 @@ static int check_extension(const snax_model_file *file, const char *name)
 static int note_extension(snax_model_file *file, const char *name)
 {
     if (has_prefix(name, "KHR_materials_") && !has_prefix(name, "KHR_materials_unlit") &&
-        !has_prefix(name, "KHR_materials_pbrSpecularGlossiness"))
+        !has_prefix(name, "KHR_materials_pbrSpecularGlossiness") &&
+        !has_prefix(name, "KHR_materials_emissive_strength"))
         file->dropped |= SNAX_DROPPED_MATERIAL_EXTENSIONS;
     return has_prefix(name, "EXT_mesh_gpu_instancing") ? check_extension(file, name) : 0;
 }
@@ -139,6 +141,45 @@ static int fail_to_parse(const snax_model_file *file, snax_bytes json, const jso
     return snax_model_fail_damaged(file, snax_job_format(file->job, "line %d: %s", error->line, error->text));
 }
 
+/* A GLB's own buffer; empty if it has none. */
+static snax_bytes find_glb_binary(const snax_model_file *file)
+{
+    snax_bytes bytes = file->bytes;
+    if (file->text.len > 0)
+        return (snax_bytes){0};
+    size_t start = GLB_JSON_OFFSET + snax_model_load_unsigned(bytes.data + GLB_JSON_SIZE_OFFSET, 4);
+    start = (start + 3) / 4 * 4 + GLB_CHUNK_HEADER;
+    return start <= bytes.len ? (snax_bytes){bytes.data + start, bytes.len - start} : (snax_bytes){0};
+}
+
+static void store_size(unsigned char *out, size_t size)
+{
+    for (int i = 0; i < 4; i++)
+        out[i] = (unsigned char)(size >> 8 * i);
+}
+
+/* Replaces the file's JSON by the document as it now is. */
+static int save(snax_model_file *file, const json_t *root)
+{
+    bool is_glb = file->text.len == 0;
+    snax_bytes binary = find_glb_binary(file);
+    size_t head = is_glb ? GLB_JSON_OFFSET : 0, tail = binary.data ? GLB_CHUNK_HEADER + binary.len : 0;
+    size_t length = json_dumpb(root, NULL, 0, JSON_COMPACT), padded = (length + 3) / 4 * 4;
+    unsigned char *bytes = snax_job_alloc(file->job, head + padded + tail + 1, 1);
+    if (!bytes || length == 0 || json_dumpb(root, (char *)bytes + head, length, JSON_COMPACT) != length)
+        return snax_model_fail_memory(file->job);
+    memset(bytes + head + length, ' ', padded - length);
+    if (is_glb) {
+        memcpy(bytes, file->bytes.data, head);
+        store_size(bytes + GLB_SIZE_OFFSET, head + padded + tail);
+        store_size(bytes + GLB_JSON_SIZE_OFFSET, padded);
+    }
+    if (binary.data)
+        memcpy(bytes + head + padded, binary.data - GLB_CHUNK_HEADER, tail);
+    file->bytes = (snax_bytes){bytes, head + padded + tail};
+    return 0;
+}
+
 int snax_model_prepare_gltf(snax_model_file *file)
 {
     snax_bytes json = file->text;
@@ -152,9 +193,9 @@ int snax_model_prepare_gltf(snax_model_file *file)
     json_t *root = json_loadb((const char *)json.data, json.len, JSON_DISABLE_EOF_CHECK, &error);
     if (!root)
         return fail_to_parse(file, json, &error);
-    if (file->text.len > 0)
-        file->bytes.len = (size_t)error.position; /* leaves out a trailing NUL or end-of-file mark */
-    rc = check_document(file, root);
+    if ((rc = check_document(file, root)) == 0 &&
+        (rc = snax_gltf_read_materials(file, root, find_glb_binary(file))) == 0)
+        rc = save(file, root);
     json_decref(root);
     return rc;
 }

@@ -1,6 +1,8 @@
 #include "model/import.h"
 
+#include "model/archive.h"
 #include "model/assimp.h"
+#include "model/find_texture.h"
 #include "model/text.h"
 
 #include <string.h>
@@ -16,29 +18,67 @@ static const struct {
     [SNAX_FORMAT_OBJ] = {"OBJ", snax_model_prepare_obj},
 };
 
+static const char *title(const snax_model_file *file)
+{
+    const char *format = FORMATS[file->format].name;
+    return file->part ? snax_job_format(file->job, "%s file that it refers to, \"%s\",", format, file->part)
+                      : snax_job_format(file->job, "%s file", format);
+}
+
 int snax_model_fail_truncated(const snax_model_file *file, const char *evidence)
 {
-    snax_job_fail(file->job, SNAX_EINPUT, "truncated", "the %s file is cut short: %s; copy or export it again",
-                  FORMATS[file->format].name, evidence);
+    snax_job_fail(file->job, SNAX_EINPUT, "truncated", "the %s is cut short: %s; copy or export it again", title(file),
+                  evidence);
     return SNAX_EINPUT;
 }
 
 int snax_model_fail_damaged(const snax_model_file *file, const char *evidence)
 {
-    snax_job_fail(file->job, SNAX_EINPUT, "damaged", "the %s file is damaged: %s; export it again",
-                  FORMATS[file->format].name, snax_model_clean_name(file->job, evidence));
+    snax_job_fail(file->job, SNAX_EINPUT, "damaged", "the %s is damaged: %s; export it again", title(file),
+                  snax_model_clean_name(file->job, evidence));
     return SNAX_EINPUT;
+}
+
+/* Whether this is the first time. */
+static bool note_guess(const snax_model_file *file, const char *source)
+{
+    for (const snax_model_guess *guess = *file->guesses; guess; guess = guess->next)
+        if (strcmp(guess->source, source) == 0)
+            return false;
+    snax_model_guess *added = snax_job_alloc(file->job, 1, sizeof *added);
+    if (added) {
+        *added = (snax_model_guess){source, *file->guesses};
+        *file->guesses = added;
+    }
+    return true;
+}
+
+int snax_model_find_side_file(const char **out, const snax_model_file *file, const char *holder, const char *name)
+{
+    snax_job *job = file->job;
+    snax_model_sought sought = {.path = snax_model_tidy_path(job, snax_model_clean_name(job, name)),
+                                .holder = holder,
+                                .model = file->input->source,
+                                .is_uri = file->format != SNAX_FORMAT_OBJ};
+    snax_model_found found;
+    int rc = snax_model_search(&found, job, &sought);
+    if (rc < 0)
+        return rc;
+    if (found.tie)
+        snax_job_warn(job, "ambiguous-file", "\"%s\" could be %s, so none is used; put the right one where it says",
+                      sought.path, found.tie);
+    else if (found.is_guess && note_guess(file, found.path))
+        snax_job_warn(job, "guessed-file", "\"%s\" is not there, so \"%s\" is used; move it there, or export again",
+                      sought.path, found.path);
+    *out = found.path;
+    return found.path ? 0 : SNAX_ENOTFOUND;
 }
 
 int snax_model_read_beside(snax_bytes *out, const snax_model_file *file, const char *name)
 {
-    const char *path = snax_model_tidy_path(file->job, name), *source = file->input->source;
-    if (path[0] == '/' || (path[0] && path[1] == ':'))
-        path = snax_model_path_name(path);
-    if (!*path)
-        return SNAX_ENOTFOUND;
-    int folder = (int)(snax_model_path_name(source) - source);
-    return snax_job_read(out, file->job, snax_job_format(file->job, "%.*s%s", folder, source, path));
+    const char *source;
+    int rc = snax_model_find_side_file(&source, file, file->input->source, name);
+    return rc < 0 ? rc : snax_job_read(out, file->job, source);
 }
 
 static bool has_extension(const snax_model_file *file, const char *extension)
@@ -60,9 +100,6 @@ static int identify(snax_model_file *file)
         file->format = file->bytes.data[0] == SNAX_GLB_MAGIC[0] ? SNAX_FORMAT_GLTF : SNAX_FORMAT_FBX;
         return 0;
     }
-    if (snax_model_starts_with(file->bytes, "PK\3\4"))
-        return snax_job_fail(file->job, SNAX_EINPUT, "unsupported", "is a ZIP archive; unpack the model from it");
-
     snax_bytes text;
     int rc = snax_model_decode_text(&text, file->job, file->bytes);
     if (rc < 0)
@@ -88,12 +125,14 @@ static int identify(snax_model_file *file)
 
 int snax_model_import(snax_model_scene *out, snax_job *job, size_t index)
 {
-    snax_model_file file = {.job = job, .input = snax_job_input(job, index)};
+    snax_model_guess *guesses = NULL;
+    snax_model_file file = {.job = job, .input = snax_job_input(job, index), .guesses = &guesses};
     int rc;
 
     *out = (snax_model_scene){.to_standard = SNAX_AFFINE_IDENTITY};
-    if ((rc = snax_job_read_input(&file.bytes, job, index)) < 0 || (rc = identify(&file)) < 0 ||
-        (rc = FORMATS[file.format].prepare(&file)) < 0)
+    if ((rc = snax_job_read_input(&file.bytes, job, index)) < 0 ||
+        (snax_model_starts_with(file.bytes, SNAX_ZIP_MAGIC) && (rc = snax_model_open_archive(&file)) < 0) ||
+        (rc = identify(&file)) < 0 || (rc = FORMATS[file.format].prepare(&file)) < 0)
         return rc;
     return snax_assimp_read(out, &file);
 }

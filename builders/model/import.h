@@ -10,14 +10,29 @@ int snax_model_import(snax_model_scene *out, snax_job *job, size_t index);
 
 typedef enum { SNAX_FORMAT_COLLADA, SNAX_FORMAT_FBX, SNAX_FORMAT_GLTF, SNAX_FORMAT_OBJ } snax_model_format;
 
+typedef struct snax_model_archive snax_model_archive;
+
+/* The side files that have been found by a guess, so that each is warned of once. */
+typedef struct snax_model_guess {
+    const char *source;
+    struct snax_model_guess *next;
+} snax_model_guess;
+
 /* A file on its way to assimp. */
 typedef struct {
     snax_job *job;
     const snax_input *input;
     snax_model_format format;
+    const snax_model_archive *archive; /* that it came out of; or NULL */
+    const char *part;                  /* its path, if it is a file that the input refers to; else NULL */
+    size_t linked_size;                /* COLLADA: bytes in all such files */
+    snax_model_guess **guesses;
+    snax_model_material *declared; /* see material.h */
+    size_t declared_count;
+
     snax_bytes bytes;     /* as they are on disk, then as mended */
     snax_bytes text;      /* the same as UTF-8; empty for a binary format */
-    snax_bytes materials; /* OBJ: all of its .mtl files, which the mended text calls SNAX_MODEL_MTL_NAME */
+    snax_bytes materials; /* OBJ: its materials' names, as an .mtl that the mended text calls SNAX_MODEL_MTL_NAME */
     bool lacks_materials; /* OBJ: a missing .mtl has been warned of */
     bool has_rgb_colors;  /* glTF: some vertex colours have no alpha */
     unsigned dropped;     /* SNAX_DROPPED_*, for what assimp will not show */
@@ -28,6 +43,8 @@ typedef struct {
 #define SNAX_BIND_SHAPE_NODE "_$BindShape$_" /* then a mesh's name: a node added to carry its bind shape matrix */
 #define SNAX_FBX_MAGIC "Kaydara FBX Binary"
 #define SNAX_GLB_MAGIC "glTF"
+#define SNAX_ZIP_MAGIC "PK\3\4"
+#define SNAX_MODEL_PLAIN_GREY 0.6F /* the colour of a material that is not defined */
 
 /* Each finds the faults that assimp would explain badly or not notice, and mends those that lose nothing. */
 int snax_model_prepare_collada(snax_model_file *file);
@@ -35,8 +52,10 @@ int snax_model_prepare_fbx(snax_model_file *file);
 int snax_model_prepare_gltf(snax_model_file *file);
 int snax_model_prepare_obj(snax_model_file *file);
 
-/* Reads a source that the file names, relative to its own folder. An absolute path is from the artist's machine, so
- * only its last part counts. SNAX_ENOTFOUND is recorded as a read, and is not yet a failure. */
+/* Finds a source, such as a .bin, that the source `holder` names, by the rules for textures. A guess is warned of.
+ * SNAX_ENOTFOUND is not yet a failure. */
+int snax_model_find_side_file(const char **out, const snax_model_file *file, const char *holder, const char *name);
+/* Finds and reads one that the file itself names. */
 int snax_model_read_beside(snax_bytes *out, const snax_model_file *file, const char *name);
 
 /* Both return SNAX_EINPUT. */

@@ -14,7 +14,6 @@ static const struct {
     {SNAX_DROPPED_HOLES, "holes in polygons"},
     {SNAX_DROPPED_COLOR_SETS, "colour sets after the fourth"},
     {SNAX_DROPPED_OTHER_SCENES, "scenes besides the main one"},
-    {SNAX_DROPPED_EMBEDDED_TEXTURES, "embedded textures"},
     {SNAX_DROPPED_TEXTURE_MAPS, "texture maps that have no slot"},
     {SNAX_DROPPED_TEXTURE_ROTATION, "texture rotation"},
     {SNAX_DROPPED_MATERIAL_EXTENSIONS, "material extensions such as clear coat"},

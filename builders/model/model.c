@@ -6,6 +6,7 @@
 #include "model/losses.h"
 #include "model/names.h"
 #include "model/text.h"
+#include "model/textures.h"
 #include "model/write.h"
 
 #include <assimp/version.h>
@@ -86,6 +87,9 @@ static int build_input(snax_job *job, size_t index, unsigned outputs)
     if ((rc = snax_model_import(&scene, job, index)) < 0 || (rc = name_materials(&layout, job, &scene)) < 0)
         return rc;
     if (outputs & SNAX_MODEL_SCENE && (rc = write_geometry(job, input, &scene, &layout)) < 0)
+        return rc;
+    if (outputs & SNAX_MODEL_MATERIALS &&
+        (rc = snax_model_link_textures(job, input, &scene, layout.material_files)) < 0)
         return rc;
     for (size_t i = 0; outputs & SNAX_MODEL_MATERIALS && i < scene.material_count; i++) {
         const char *name = output_name(job, input, layout.material_files[i]);

@@ -2,6 +2,7 @@
  * file, and misreads indented lines and trailing comments. */
 #include "model/import.h"
 
+#include "model/material.h"
 #include "model/text.h"
 
 #include <string.h>
@@ -71,47 +72,57 @@ static char *keep_statement(char *line)
     return line + length + 1;
 }
 
-static int append_materials(snax_model_file *file, const char *text)
-{
-    char *all = snax_job_alloc(file->job, file->materials.len + strlen(text) + 2, 1);
-    if (!all)
-        return SNAX_ENOMEM;
-    if (file->materials.len > 0)
-        memcpy(all, file->materials.data, file->materials.len);
-    char *end = all + file->materials.len;
-    for (size_t line_number = 0; *text; end = keep_statement(end))
-        take_statement(end, &text, &line_number);
-    file->materials = (snax_bytes){(const unsigned char *)all, (size_t)(end - all)};
-    return 0;
-}
-
 static int add_library(snax_model_file *file, const char *name)
 {
+    const char *source;
     snax_bytes bytes, text;
-    int rc;
-    if ((rc = snax_model_read_beside(&bytes, file, name)) < 0 ||
+    int rc = snax_model_find_side_file(&source, file, file->input->source, name);
+    if (rc == SNAX_ENOTFOUND) {
+        snax_job_warn(file->job, "missing-file",
+                      "its materials are in \"%s\", which is not among the sources, so they are plain grey; add that "
+                      "file",
+                      name);
+        file->lacks_materials = true;
+        return 0;
+    }
+    if (rc < 0 || (rc = snax_job_read(&bytes, file->job, source)) < 0 ||
         (rc = snax_model_decode_text(&text, file->job, bytes)) < 0)
         return rc;
-    return append_materials(file, (const char *)text.data);
+    char *lines = snax_job_alloc(file->job, text.len + 2, 1), *end = lines;
+    if (!lines)
+        return SNAX_ENOMEM;
+    const char *rest = (const char *)text.data;
+    for (size_t line_number = 0; *rest; end = keep_statement(end))
+        take_statement(end, &rest, &line_number);
+    return snax_mtl_read_materials(file, lines, source, snax_model_starts_with(text, "# Blender"));
 }
 
 /* A mtllib statement names one file, whose name may hold spaces, or several. */
 static int add_libraries(snax_model_file *file, char *names)
 {
-    int rc = add_library(file, names);
-    char *split = strcasestr(names, ".mtl ");
-    if (rc == SNAX_ENOTFOUND && split) {
+    for (char *split; (split = strcasestr(names, ".mtl ")); names = split + strspn(split, " ")) {
         split += strlen(".mtl");
         *split++ = '\0';
-        rc = add_libraries(file, names);
-        return rc < 0 ? rc : add_libraries(file, split + strspn(split, " "));
+        int rc = add_library(file, names);
+        if (rc < 0)
+            return rc;
     }
-    if (rc != SNAX_ENOTFOUND)
-        return rc;
-    snax_job_warn(file->job, "missing-file",
-                  "its materials are in \"%s\", which is not among the sources, so they are plain grey; add that file",
-                  names);
-    file->lacks_materials = true;
+    return add_library(file, names);
+}
+
+/* assimp gives the last material that it read to faces that come before any usemtl. */
+static int list_materials(snax_model_file *file)
+{
+    static const char last[] = "newmtl " SNAX_MODEL_DEFAULT_MATERIAL "\n";
+    size_t size = sizeof last;
+    for (size_t i = 0; i < file->declared_count; i++)
+        size += strlen("newmtl \n") + strlen(file->declared[i].name);
+    char *list = snax_job_alloc(file->job, size, 1), *end = list;
+    if (!list)
+        return SNAX_ENOMEM;
+    for (size_t i = 0; i < file->declared_count; i++)
+        end = stpcpy(stpcpy(stpcpy(end, "newmtl "), file->declared[i].name), "\n");
+    file->materials = (snax_bytes){(const unsigned char *)list, (size_t)(stpcpy(end, last) - list)};
     return 0;
 }
 
@@ -186,7 +197,6 @@ int snax_model_prepare_obj(snax_model_file *file)
         end = keep_statement(end);
     }
     file->bytes = (snax_bytes){(const unsigned char *)mended, (size_t)(end - mended)};
-    /* assimp gives the last material that it read to faces that come before any usemtl. */
-    int rc = append_materials(file, "newmtl " SNAX_MODEL_DEFAULT_MATERIAL);
+    int rc = list_materials(file);
     return rc < 0 ? rc : check_ending(file, &found);
 }

@@ -135,7 +135,9 @@ typedef struct {
     const char *other_path;           /* a second name for the same file, as FBX keeps; or NULL */
     bool is_uri;                      /* the format says that path is percent-encoded */
     const char *source;               /* what path leads to, or NULL; set by snax_model_find_textures */
-    const char *channel;              /* "r", "g" or "b" where the file says which holds the value; else NULL */
+    const char *file;                 /* the built texture, or NULL; set by snax_model_link_textures */
+    const char *uv_name;              /* while reading: names the UV set; or NULL */
+    const char *channel;              /* "r", "g", "b" or "a" where the file says which holds the value; else NULL */
     unsigned uv_set;
     snax_model_wrap wrap[2];
     float scale[2], offset[2]; /* sampled at turn(uv * scale) + offset */
@@ -262,7 +264,6 @@ enum {
     SNAX_DROPPED_COLOR_SETS = 1 << 8,
     SNAX_DROPPED_OTHER_SCENES = 1 << 9,
 
-    SNAX_DROPPED_EMBEDDED_TEXTURES = 1 << 24,
     SNAX_DROPPED_TEXTURE_MAPS = 1 << 25,
     SNAX_DROPPED_TEXTURE_ROTATION = 1 << 26,
     SNAX_DROPPED_MATERIAL_EXTENSIONS = 1 << 27,

@@ -11,9 +11,15 @@ static_assert((int)SNAX_SLOT_EMISSIVE == SNAX_MATERIAL_EMISSIVE && (int)SNAX_WRA
 
 static snax_material_texture stored_texture(snax_container *file, uint32_t slot, const snax_model_texture *texture)
 {
+    /* Not in the initialiser, where C leaves the order open. */
+    uint32_t source = snax_container_text(file, texture->source);
+    uint32_t built = snax_container_text(file, texture->file);
+    uint32_t written = snax_container_text(file, texture->path);
     return (snax_material_texture){
         .slot = slot,
-        .written = snax_container_text(file, texture->path),
+        .source = source,
+        .file = built,
+        .written = written,
         .channel = texture->channel ? (uint32_t)strcspn("rgba", texture->channel) + 1 : 0,
         .uv_set = texture->uv_set,
         .wrap = {texture->wrap[0], texture->wrap[1]},

@@ -174,11 +174,11 @@ def textured(path):
 
 
 def test_uv_sets_colours_and_textures(project):
-    model = build(project, "box.dae", textured(".\\tex\\old%20wood.png"))
+    model = build(project, "box.dae", textured(".\\tex\\old%20wood.png"), ["broken-reference"])
     assert set(model.meshes[0].values["uv1"]) == {(0.25, 0.75)}
     assert set(model.meshes[0].values["color0"]) == {(1, 0.5, 0, 1)}
     texture = model.materials[0]["textures"]["base_color"]
-    assert (texture["written"], texture["uv_set"]) == ("tex/old wood.png", 1)
+    assert (texture["written"], texture["uv_set"]) == ("tex/old%20wood.png", 1)
     assert project.json("inspect", project.out / "box.dae/wood.material")["textures"]["base_color"] == texture
 
 
@@ -206,11 +206,11 @@ def test_a_gltf_material_keeps_its_values(project):
     material = {"pbrMetallicRoughness": surface, "alphaMode": "MASK", "alphaCutoff": 0.2, "doubleSided": True}
     content = gltf(materials=[material], images=[{"uri": "a%20b.png"}], textures=[{"source": 0, "sampler": 0}],
                    samplers=[{"wrapS": 33071, "wrapT": 33648}], extensionsUsed=["KHR_texture_transform"])
-    (built,) = build(project, "box.glb", content).materials
+    (built,) = build(project, "box.glb", content, ["broken-reference"]).materials
     assert (built["base_color"], built["metallic"], built["roughness"]) == ([1, 0, 0, 0.5], 1, 0.3)
     assert (built["alpha_mode"], built["alpha_cutoff"], built["double_sided"]) == ("mask", 0.2, True)
     assert built["textures"]["roughness"] == dict(
-        written="a b.png", source="", file="", channel="g", uv_set=0, wrap=["clamp", "mirror"], scale=[2, 4],
+        written="a%20b.png", source="", file="", channel="g", uv_set=0, wrap=["clamp", "mirror"], scale=[2, 4],
         offset=[0.5, 0.25], rotation=0, strength=1
     )
 
@@ -439,7 +439,6 @@ def with_hole():
 
 
 CAMERA = [{"type": "perspective", "perspective": {"yfov": 1, "znear": 1}}]
-EMBEDDED = dict(images=[{"uri": "data:image/png;base64,AAAA"}], textures=[{"source": 0}])
 DROPPED = {
     "skin.dae": (controlled(SKIN), "skins", [0, 5, 0, 1, 6, 1]),
     "skin.glb": (skinned_gltf(), "skins", [0, 5, 0, 1, 6, 1]),
@@ -448,8 +447,8 @@ DROPPED = {
     "line.obj": ("v 0 0 0\nv 1 0 0\nv 0 1 1\nv 9 9 9\nf 1 2 3\nl 1 4\n", "points and lines", UNIT_BOX),
     "coat.glb": (gltf(extensionsUsed=["KHR_materials_ior"]), "material extensions such as clear coat", UNIT_BOX),
     "two.glb": (
-        gltf(nodes=[{"mesh": 0, "camera": 0}], cameras=CAMERA, materials=[{"normalTexture": {"index": 0}}], **EMBEDDED),
-        "cameras, embedded textures",
+        gltf(nodes=[{"mesh": 0, "camera": 0}], cameras=CAMERA, materials=[{"normalTexture": {"index": 0}}], textures=[{}]),
+        "cameras, texture maps that have no slot",
         UNIT_BOX,
     ),
 }
@@ -521,7 +520,7 @@ BAD = {
     "old.gltf": ('{"asset": {"version": "1.0"}}', "old-format", "glTF 2.0"),
     "big_endian.fbx": (binary_fbx(7400, order=1), "unsupported", "big-endian"),
     "packed.glb": (gltf(extensionsRequired=["EXT_meshopt_compression"]), "unsupported", "EXT_meshopt_compression"),
-    "linked.dae": (edit(LEVEL, 'url="#box1"', 'url="props.dae#box"'), "unsupported", "props.dae"),
+    "linked.dae": (edit(LEVEL, 'url="#box1"', 'url="props.dae#box"'), "missing-file", "props.dae"),
     "page.dae": ("<!DOCTYPE html><html><body><p>Not found</body></html>", "not-a-model", "HTML"),
     "compiled.obj": (b"\x64\x86\x03\0\0\0.text\0\0", "not-a-model", "compiler"),
     "noise.fbx": (bytes(range(1, 200)), "not-a-model", "export"),
