@@ -98,7 +98,7 @@ int snax_model_finish_in(snax_job *job, snax_model_scene *scene, const snax_affi
         if ((rc = snax_model_triangulate(job, &scene->meshes[i])) < 0)
             return rc;
     if ((rc = bind_meshes(job, scene)) < 0 || (rc = snax_model_convert(job, scene, space)) < 0 ||
-        (rc = snax_model_share_meshes(job, scene)) < 0)
+        (rc = snax_model_thin_keys(job, scene)) < 0 || (rc = snax_model_share_meshes(job, scene)) < 0)
         return rc;
     for (size_t i = 0; i < scene->mesh_count; i++)
         if ((rc = finish_mesh(job, &scene->meshes[i])) < 0)

@@ -14,6 +14,9 @@ int snax_model_bind(snax_job *job, snax_model_mesh *mesh, const snax_model_skin 
  * right-handed. Every number is finite afterwards, and every normal and tangent has length 1 or 0. */
 int snax_model_convert(snax_job *job, snax_model_scene *scene, const snax_affine *from_standard);
 
+/* Drops animation keys that change nothing. */
+int snax_model_thin_keys(snax_job *job, snax_model_scene *scene);
+
 /* Keeps one of each set of meshes with the same name and content, which files repeat to vary the material. */
 int snax_model_share_meshes(snax_job *job, snax_model_scene *scene);
 
@@ -33,6 +36,13 @@ int snax_model_weld(snax_job *job, snax_model_mesh *mesh);
 int snax_model_order_for_gpu(snax_job *job, snax_model_mesh *mesh);
 int snax_model_gather_deformers(snax_job *job, snax_model_mesh *mesh);
 int snax_model_complete_morph_normals(snax_job *job, snax_model_mesh *mesh);
+
+/* ---- On request, for a finished mesh ---- */
+
+/* Adds up to `levels` levels of detail, each aiming at half the triangles of the last. It stops when none gains. */
+int snax_model_make_lods(snax_job *job, snax_model_mesh *mesh, size_t levels);
+/* The mesh as one part, welded by position and binding alone. Warns unless that is closed. */
+int snax_model_make_shadow(snax_model_mesh *out, snax_job *job, const snax_model_mesh *mesh);
 
 /* ---- Shared by the steps ---- */
 
