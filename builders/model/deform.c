@@ -6,11 +6,11 @@
 #include <string.h>
 
 /* Numbers the kinds of vertex anew, telling apart those whose values differ. */
-static void refine(uint32_t *kinds, uint32_t *spare, size_t count, const void *values, size_t size)
+static void refine(uint32_t *kinds, uint32_t *spare, const snax_model_mesh *mesh, const void *values, size_t size)
 {
     const struct meshopt_Stream streams[] = {{kinds, sizeof *kinds, sizeof *kinds}, {values, size, size}};
-    meshopt_generateVertexRemapMulti(spare, NULL, count, count, streams, 2);
-    memcpy(kinds, spare, count * sizeof *kinds);
+    meshopt_generateVertexRemapMulti(spare, mesh->indices, mesh->index_count, mesh->vertex_count, streams, 2);
+    memcpy(kinds, spare, mesh->vertex_count * sizeof *kinds);
 }
 
 int snax_model_track_origins(snax_job *job, snax_model_mesh *mesh)
@@ -22,16 +22,17 @@ int snax_model_track_origins(snax_job *job, snax_model_mesh *mesh)
     if (!kinds || !spare)
         return SNAX_ENOMEM;
     if (mesh->bindings)
-        refine(kinds, spare, count, mesh->bindings, sizeof *mesh->bindings);
+        refine(kinds, spare, mesh, mesh->bindings, sizeof *mesh->bindings);
     for (size_t i = 0; i < mesh->morph_count; i++) {
-        refine(kinds, spare, count, mesh->morphs[i].positions, 3 * sizeof(float));
+        refine(kinds, spare, mesh, mesh->morphs[i].positions, 3 * sizeof(float));
         if (mesh->morphs[i].normals)
-            refine(kinds, spare, count, mesh->morphs[i].normals, 3 * sizeof(float));
+            refine(kinds, spare, mesh, mesh->morphs[i].normals, 3 * sizeof(float));
     }
+    /* A vertex that no triangle uses has no kind. */
+    for (size_t i = 0; i < mesh->index_count; i++)
+        spare[kinds[mesh->indices[i]]] = mesh->indices[i];
     for (size_t i = 0; i < count; i++)
-        spare[kinds[i]] = (uint32_t)i;
-    for (size_t i = 0; i < count; i++)
-        kinds[i] = spare[kinds[i]];
+        kinds[i] = kinds[i] < count ? spare[kinds[i]] : 0;
     mesh->origins = kinds;
     return 0;
 }

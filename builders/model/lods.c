@@ -38,7 +38,8 @@ static int start(simplifier *s, snax_job *job, snax_model_mesh *mesh)
         {mesh->vertices, 3 * sizeof(float), size},
         {mesh->vertices + SNAX_VERTEX_UV, size - SNAX_VERTEX_UV * sizeof(float), size},
         {mesh->bindings, sizeof *mesh->bindings, sizeof *mesh->bindings}};
-    meshopt_generateVertexRemapMulti(s->point_of, NULL, count, count, streams, mesh->bindings ? 3 : 2);
+    meshopt_generateVertexRemapMulti(s->point_of, mesh->indices, mesh->index_count, count, streams,
+                                     mesh->bindings ? 3 : 2);
     return 0;
 }
 

@@ -48,7 +48,7 @@ int snax_model_complete_morph_normals(snax_job *job, snax_model_mesh *mesh)
     /* Vertices with one position and normal are one point, so that UV seams do not show. */
     const struct meshopt_Stream shape = {mesh->vertices, SNAX_VERTEX_TANGENT * sizeof(float),
                                          snax_model_vertex_size(mesh)};
-    meshopt_generateVertexRemapMulti(points, NULL, count, count, &shape, 1);
+    meshopt_generateVertexRemapMulti(points, mesh->indices, mesh->index_count, count, &shape, 1);
     sum_facings(before, mesh, points, NULL);
 
     for (snax_model_morph *morph = mesh->morphs; morph < mesh->morphs + mesh->morph_count; morph++) {
