@@ -8,6 +8,7 @@
 const snax_builder *const snax_builtin_builders[] = {
     &snax_copy_builder,
     &snax_command_builder,
+    &snax_package_builder,
     &snax_texture_builder,
     &snax_model_builder,
     &snax_collada_to_material_builder,

@@ -6,6 +6,7 @@
 #include "outputs.h"
 #include "setup.h"
 #include "summary.h"
+#include "usage.h"
 
 const cli_flag cli_flags[FLAG_COUNT] = {
     [FLAG_COMMIT] = {"--commit", NULL, VALUE_TEXT, "REV", "commit", NULL,
@@ -138,6 +139,27 @@ const cli_command cli_commands[COMMAND_COUNT] = {
             .summary = "List the built files and where each came from",
             .examples = "snax ls\nsnax ls levels",
             .print = cli_print_ls,
+        },
+    [COMMAND_USES] =
+        {
+            .name = "uses",
+            .operand_count = OPERANDS_ONE,
+            .operand_name = "PATH",
+            .flags = FLAGS_THAT_FIND_OUTPUTS,
+            .summary = "List what uses a source, and what it uses",
+            .details = "As of the last build. A built file stands for its source.",
+            .examples = "snax uses textures/wood.png",
+            .print = cli_print_uses,
+        },
+    [COMMAND_UNUSED] =
+        {
+            .name = "unused",
+            .flags = FLAGS_THAT_FIND_OUTPUTS,
+            .summary = "List the sources that nothing needs",
+            .details = "With roots in the graph, all that they do not reach. Without, all that nothing\n"
+                       "refers to or reads, but for models and others that make references themselves.",
+            .examples = "snax unused",
+            .print = cli_print_unused,
         },
     [COMMAND_LOG] =
         {

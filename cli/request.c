@@ -108,5 +108,6 @@ int cli_request_make(json_t **out, const cli_options *options, const cli_place *
         cli_request_add_environment(*out);
     if (command == &cli_commands[COMMAND_SHOW] || command == &cli_commands[COMMAND_CANCEL])
         return add_run(*out, options, error);
-    return command->operand_count == OPERANDS_ANY ? add_paths(*out, options, place, error) : 0;
+    bool takes_paths = command->operand_count == OPERANDS_ANY || command == &cli_commands[COMMAND_USES];
+    return takes_paths ? add_paths(*out, options, place, error) : 0;
 }

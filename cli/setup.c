@@ -44,8 +44,10 @@ void cli_print_check(const cli_options *options, const json_t *result)
         cli_table_add(&table, STYLE_PLAIN,
                       snax_arena_format(arena, "%*s%s", indent, "", cli_text(arena, node, "filename")));
         cli_table_add(&table, STYLE_PLAIN, cli_text(arena, node, "builder"));
-        cli_table_add(&table, cli_number(node, "sources") ? STYLE_PLAIN : STYLE_WARNING,
-                      cli_text(arena, node, "sources"));
+        cli_table_add(&table,
+                      json_is_null(json_object_get(node, "sources")) || cli_number(node, "sources") ? STYLE_PLAIN
+                                                                                                    : STYLE_WARNING,
+                      json_is_true(json_object_get(node, "output")) ? "(Output)" : cli_text(arena, node, "sources"));
     }
     putchar('\n');
     cli_table_print(&table);

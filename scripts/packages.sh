@@ -20,6 +20,7 @@ build  libjansson-dev        library  jansson
 build  libssl-dev            library  libcrypto
 build  libutf8proc-dev       library  libutf8proc
 build  libassimp-dev         library  assimp
+build  zlib1g-dev            library  zlib
 build  libzip-dev            library  libzip
 build  libspng-dev           library  spng
 build  zlib1g-dev            library  zlib

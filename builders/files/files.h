@@ -5,3 +5,4 @@
 
 extern const snax_builder snax_copy_builder;
 extern const snax_builder snax_command_builder;
+extern const snax_builder snax_package_builder;

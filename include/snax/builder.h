@@ -101,6 +101,7 @@ typedef struct {
 
 /* Inputs are sorted by path. There is at least one, and more only when the node has a group. */
 size_t snax_job_input_count(const snax_job *job);
+bool snax_job_is_grouped(const snax_job *job);
 const snax_input *snax_job_input(const snax_job *job, size_t index);
 int snax_job_read_input(snax_bytes *out, snax_job *job, size_t index);
 
@@ -136,6 +137,7 @@ typedef struct {
     const char *sibling; /* with output, optional: that file is emitted by the node beside this one with this builder */
     const char *builder; /* optional: where the graph makes several things of it, prefers this builder's */
     const char *param;   /* optional: a parameter whose value is wanted */
+    size_t input;        /* in a group, the input that holds the reference; ignored within snax_job_each_input */
 } snax_reference;
 
 typedef struct {
@@ -149,7 +151,8 @@ typedef struct {
  * cannot be foreseen. SNAX_ENOTFOUND if there is no such sibling; or if the source is missing or no node takes it,
  * which has then been warned of. */
 int snax_job_refer(snax_referent *out, snax_job *job, const snax_reference *reference);
-/* Under an Output node: the published files that a published file refers to, sorted. */
+/* Under an Output node: the published files that a published file refers to, sorted. SNAX_ENOTFOUND
+ * for any other file, and under any other node. */
 int snax_job_references(snax_names *out, snax_job *job, const char *path);
 
 /* ---- Results ---- */
@@ -200,6 +203,8 @@ int snax_job_getenv(const char **out, snax_job *job, const char *name);
 
 int snax_job_stage_input(snax_job *job, size_t index);
 int snax_job_stage(snax_job *job, const char *path);
+/* Where a path that a tool would use lies on disk, for a library that needs real files. It must not shape outputs. */
+const char *snax_job_tool_path(snax_job *job, const char *path);
 /* Withdraws the dependency on a staged source, when the tool itself reports that it did not read it. */
 void snax_job_unread(snax_job *job, const char *path);
 

@@ -122,6 +122,7 @@ void snax_order_put(snax_buffer *buffer, const snax_order *order)
     snax_put_text(buffer, order->scratch);
     snax_put_text(buffer, order->search_path);
     snax_put_strings(buffer, &order->values);
+    snax_put_number(buffer, order->grouped);
     snax_put_number(buffer, order->settings.count);
     SNAX_EACH (setting, order->settings)
         snax_setting_put(buffer, setting);
@@ -139,6 +140,7 @@ bool snax_order_get(snax_order *out, snax_arena *arena, snax_bytes body)
     out->scratch = snax_get_text(&reader);
     out->search_path = snax_get_text(&reader);
     out->values = snax_get_strings(arena, &reader);
+    out->grouped = snax_get_small(&reader, 1);
     for (size_t left = snax_get_count(&reader); left && !reader.broken; left--) {
         snax_setting setting = {.kind = snax_get_small(&reader, SNAX_SETTING_TOOL)};
         setting.text = snax_get_text(&reader);

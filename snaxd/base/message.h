@@ -45,6 +45,7 @@ typedef struct {
     snax_strings values;     /* one for each of the builder's parameters */
     SNAX_ARRAY(snax_setting) settings;
     SNAX_ARRAY(snax_order_input) inputs;
+    bool grouped;
 } snax_order;
 
 typedef struct {

@@ -43,6 +43,7 @@ void snax_record_put(snax_buffer *buffer, const snax_record *record)
         snax_put_text(buffer, edge->from);
         snax_put_text(buffer, edge->source);
         snax_put_text(buffer, edge->to);
+        snax_put_number(buffer, edge->input);
     }
     snax_put_number(buffer, record->warnings.count);
     SNAX_EACH (warning, record->warnings)
@@ -86,6 +87,7 @@ bool snax_record_get(snax_record *out, snax_arena *arena, snax_bytes bytes, size
         snax_edge edge = {.from = snax_get_text(&reader)};
         edge.source = snax_get_text(&reader);
         edge.to = snax_get_text(&reader);
+        edge.input = snax_get_small(&reader, (unsigned)input_count);
         if (*edge.source && snax_name_fault(edge.source))
             return false;
         SNAX_PUSH(arena, out->edges, edge);

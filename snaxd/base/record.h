@@ -53,6 +53,7 @@ typedef struct {
  * source, or its path cannot be foreseen. */
 typedef struct {
     const char *from, *source, *to;
+    size_t input; /* that holds it */
 } snax_edge;
 
 typedef struct {

@@ -18,7 +18,8 @@ static const struct {
 } COMMANDS[] = {
     {"build", snax_command_build},       {"check", snax_command_check}, {"init", snax_command_init},
     {"builders", snax_command_builders}, {"log", snax_command_log},     {"show", snax_command_show},
-    {"failures", snax_command_failures}, {"ls", snax_command_ls},
+    {"failures", snax_command_failures}, {"ls", snax_command_ls},       {"uses", snax_command_uses},
+    {"unused", snax_command_unused},
 };
 
 snax_engine *snax_engine_new(bool lasting)

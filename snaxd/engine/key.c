@@ -69,7 +69,9 @@ void snax_job_describe(snax_open_job *job)
     }
     job->row.code = snax_put_digest(&part);
 
-    job->row.input = node->group == SNAX_GROUP_FILE ? job->inputs.items[0].path : work->label;
+    order->grouped = node->group != SNAX_GROUP_FILE;
+    snax_put_number(&part, order->grouped);
+    job->row.input = order->grouped ? work->label : job->inputs.items[0].path;
     SNAX_EACH (file, job->inputs) {
         snax_order_input input = {snax_input_of(arena, node, file, job->dir), file->content};
         SNAX_PUSH(arena, order->inputs, input);

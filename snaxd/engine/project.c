@@ -174,10 +174,14 @@ char *snax_sidecar_owner(snax_arena *arena, const char *path)
     return is_sidecar ? snax_arena_copy(arena, path, strlen(path) - suffix) : NULL;
 }
 
+bool snax_path_is_housekeeping(snax_arena *arena, const char *path)
+{
+    return *snax_path_name(path) == '.' || strcmp(path, SNAX_GRAPH_FILE) == 0 || snax_sidecar_owner(arena, path);
+}
+
 char *snax_project_unmatched_kind(snax_arena *arena, const snax_project *project, const char *path)
 {
-    if (*snax_path_name(path) == '.' || strcmp(path, SNAX_GRAPH_FILE) == 0 || snax_sidecar_owner(arena, path) ||
-        snax_graph_takes(&project->graph, path))
+    if (snax_path_is_housekeeping(arena, path) || snax_graph_takes(&project->graph, path))
         return NULL;
     return snax_fold(arena, snax_path_extension(path));
 }

@@ -23,6 +23,8 @@ void snax_project_close(snax_project *project);
 
 /* A folder as the store names it: relative to the project if it lies inside. */
 const char *snax_project_relative(const snax_request *request, const char *absolute);
+/* Whether nobody would expect this source to be built: the graph, a sidecar or a dot file. */
+bool snax_path_is_housekeeping(snax_arena *arena, const char *path);
 /* What kind of file a source is counted as if no node takes it; NULL if one does, or if nobody would expect it to. */
 char *snax_project_unmatched_kind(snax_arena *arena, const snax_project *project, const char *path);
 /* The source that a sidecar belongs to, or NULL if path is no sidecar's. */

@@ -62,7 +62,7 @@ static snax_sight list(snax_run *run, snax_read_kind kind, const char *name)
 }
 
 /* An edge whose file could not be foreseen stands for all that its source publishes. */
-static const snax_error *add_targets(snax_map *targets, snax_arena *arena, snax_run *run, const snax_edge *edge)
+static const snax_error *add_targets(snax_map *targets, snax_arena *arena, snax_run *run, const snax_unit_edge *edge)
 {
     snax_unit unit = {0};
     if (*edge->source)

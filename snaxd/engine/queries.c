@@ -1,5 +1,5 @@
-/* The commands that only read the store. They take no lock, so they answer during a build too. */
-#include "engine/project.h"
+/* `log`, `show`, `failures` and `ls`. */
+#include "engine/queries.h"
 
 #include "base/path.h"
 #include "engine/report.h"
@@ -7,9 +7,7 @@
 
 enum { DEFAULT_LOG_LENGTH = 20 };
 
-typedef int query(snax_session *session, snax_store *store, snax_error *error);
-
-static int with_store(snax_session *session, query *answer, snax_error *error)
+int snax_query_store(snax_session *session, snax_query *answer, snax_error *error)
 {
     snax_store store;
     if (snax_store_open(&store, session->request->state, false, NULL, error) < 0)
@@ -47,7 +45,7 @@ static int show_run(snax_session *session, snax_store *store, snax_error *error)
 }
 
 /* Without --out or --graph the history says which folder is meant, which works even while the graph is broken. */
-static int choose_folder(const char **out, snax_session *session, snax_store *store, snax_error *error)
+int snax_query_choose_folder(const char **out, snax_session *session, snax_store *store, snax_error *error)
 {
     const snax_request *request = session->request;
     *out = request->out;
@@ -66,10 +64,21 @@ static int choose_folder(const char **out, snax_session *session, snax_store *st
     return json_object_set_new(session->result, "out", snax_report_folder(request, *out));
 }
 
+snax_strings snax_query_readings(snax_session *session, snax_store *store, const char *out, const char *absolute)
+{
+    const char *path = snax_project_relative(session->request, absolute);
+    const char *tops[] = {out, snax_store_source_folder(&session->arena, store), ""};
+    snax_strings readings = {0};
+    for (size_t i = 0; i < SNAX_COUNT(tops); i++)
+        if (snax_path_below(path, tops[i]))
+            SNAX_PUSH(&session->arena, readings, snax_path_below(path, tops[i]));
+    return readings;
+}
+
 static int list_failures(snax_session *session, snax_store *store, snax_error *error)
 {
     const char *out;
-    if (choose_folder(&out, session, store, error) < 0)
+    if (snax_query_choose_folder(&out, session, store, error) < 0)
         return -1;
     snax_problems problems = snax_history_problems(&session->arena, store);
     snax_report_problems(session->result, &problems);
@@ -103,16 +112,13 @@ static int list_outputs(snax_session *session, snax_store *store, snax_error *er
 {
     const snax_request *request = session->request;
     const char *out;
-    if (choose_folder(&out, session, store, error) < 0)
+    if (snax_query_choose_folder(&out, session, store, error) < 0)
         return -1;
     listing self = {.limited = request->limited, .list = json_array()};
-    const char *source = snax_store_source_folder(&session->arena, store);
     SNAX_EACH (absolute, request->paths) {
-        const char *path = snax_project_relative(request, *absolute);
-        const char *tops[] = {out, source, ""};
-        for (size_t i = 0; i < SNAX_COUNT(tops); i++)
-            if (snax_path_below(path, tops[i]))
-                SNAX_PUSH(&session->arena, self.prefixes, snax_path_below(path, tops[i]));
+        snax_strings readings = snax_query_readings(session, store, out, *absolute);
+        SNAX_EACH (path, readings)
+            SNAX_PUSH(&session->arena, self.prefixes, *path);
     }
     snax_outputs_visit(store, list_holding, &self);
     return json_object_set_new(session->result, "outputs", self.list);
@@ -120,20 +126,20 @@ static int list_outputs(snax_session *session, snax_store *store, snax_error *er
 
 int snax_command_log(snax_session *session, snax_error *error)
 {
-    return with_store(session, list_runs, error);
+    return snax_query_store(session, list_runs, error);
 }
 
 int snax_command_show(snax_session *session, snax_error *error)
 {
-    return with_store(session, show_run, error);
+    return snax_query_store(session, show_run, error);
 }
 
 int snax_command_failures(snax_session *session, snax_error *error)
 {
-    return with_store(session, list_failures, error);
+    return snax_query_store(session, list_failures, error);
 }
 
 int snax_command_ls(snax_session *session, snax_error *error)
 {
-    return with_store(session, list_outputs, error);
+    return snax_query_store(session, list_outputs, error);
 }

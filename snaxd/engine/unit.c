@@ -136,6 +136,15 @@ static void take_output(snax_work *work, const snax_node *node, const char *dir,
                                .wanted = true});
 }
 
+static void take_edge(snax_work *work, const snax_node *node, const snax_files *inputs, const snax_edge *edge)
+{
+    snax_unit holder = {.node = "", .name = ""};
+    if (node->group != SNAX_GROUP_FILE && edge->input && *edge->source)
+        snax_unit_get(&holder, &work->arena, &work->run->store, inputs->items[edge->input - 1].maker);
+    SNAX_PUSH(&work->arena, work->outcome.edges,
+              (snax_unit_edge){edge->from, edge->source, edge->to, *holder.node ? "" : holder.name});
+}
+
 void snax_work_take_result(snax_work *work, const snax_node *node, const char *dir, const snax_files *inputs,
                            const snax_record *record)
 {
@@ -144,7 +153,7 @@ void snax_work_take_result(snax_work *work, const snax_node *node, const char *d
             SNAX_PUSH(&work->arena, work->outcome.reads, *read);
         SNAX_EACH (edge, record->edges)
             if (!snax_unit_follows_files(&work->unit)) /* those would lead to no source */
-                SNAX_PUSH(&work->arena, work->outcome.edges, *edge);
+                take_edge(work, node, inputs, edge);
         SNAX_EACH (warning, record->warnings)
             add_remark(work, SNAX_WARNING, node, inputs, warning, NULL);
         SNAX_EACH (output, record->outputs)

@@ -13,13 +13,14 @@ bool snax_edges_exist(snax_store *store)
 void snax_edges_withdraw(snax_store *store, int64_t unit)
 {
     EXECUTE(store->sql, "DELETE FROM edges WHERE unit = ? AND NOT held", NUMBER(unit));
-    EXECUTE(store->sql, "UPDATE edges SET wanted = 0 WHERE unit = ?", NUMBER(unit));
+    EXECUTE(store->sql, "UPDATE OR REPLACE edges SET wanted = 0, holder = '' WHERE unit = ?", NUMBER(unit));
 }
 
-void snax_edges_add(snax_store *store, int64_t unit, const snax_edge *edge)
+void snax_edges_add(snax_store *store, int64_t unit, const snax_unit_edge *edge)
 {
-    EXECUTE(store->sql, "INSERT INTO edges VALUES (?, ?, ?, ?, ?, 1, 0, 0) ON CONFLICT DO UPDATE SET wanted = 1",
-            NUMBER(unit), TEXT(edge->from), TEXT(edge->source), TEXT(edge->to), NUMBER(store->folder));
+    EXECUTE(store->sql, "INSERT INTO edges VALUES (?, ?, ?, ?, ?, ?, 1, 0, 0) ON CONFLICT DO UPDATE SET wanted = 1",
+            NUMBER(unit), TEXT(edge->from), TEXT(edge->source), TEXT(edge->to), TEXT(edge->holder),
+            NUMBER(store->folder));
 }
 
 void snax_edges_promote(snax_store *store, int64_t unit)
@@ -31,7 +32,7 @@ void snax_edges_promote(snax_store *store, int64_t unit)
 void snax_edges_hold_all_published(snax_store *store, int64_t unit)
 {
     EXECUTE(store->sql,
-            "INSERT OR IGNORE INTO edges SELECT ?1, '', name, '', folder, 0, 1, 0 FROM units u WHERE folder = ?2"
+            "INSERT OR IGNORE INTO edges SELECT ?1, '', name, '', '', folder, 0, 1, 0 FROM units u WHERE folder = ?2"
             " AND node = '' AND id <> ?1 AND EXISTS (SELECT 1 FROM claims WHERE unit = u.id AND held)",
             NUMBER(unit), NUMBER(store->folder));
 }
@@ -48,8 +49,8 @@ static snax_edges read_edges(snax_arena *arena, snax_store *store, sqlite3_stmt 
     snax_edges edges = {0};
     while (snax_sql_next(store->sql, rows))
         SNAX_PUSH(arena, edges,
-                  (snax_edge){snax_column_copy(arena, rows, 0), snax_column_copy(arena, rows, 1),
-                              snax_column_copy(arena, rows, 2)});
+                  (snax_unit_edge){snax_column_copy(arena, rows, 0), snax_column_copy(arena, rows, 1),
+                                   snax_column_copy(arena, rows, 2), ""});
     return edges;
 }
 
@@ -72,7 +73,11 @@ int64_t snax_edges_next_supporter(snax_store *store, const snax_unit *unit, int6
     if (*unit->node)
         return ONE_NUMBER(store->sql, "SELECT min(unit) FROM members WHERE grouped = ? AND +unit > ?", NUMBER(unit->id),
                           NUMBER(after));
-    return ONE_NUMBER(store->sql, "SELECT e.unit " TO_SOURCE "AND e.unit > ?3 AND " IN_FORCE " ORDER BY e.unit LIMIT 1",
+    return ONE_NUMBER(store->sql,
+                      "SELECT min(id) FROM (SELECT (SELECT e.unit " TO_SOURCE
+                      "AND e.holder = '' AND e.unit > ?3 AND " IN_FORCE " ORDER BY e.unit LIMIT 1) AS id"
+                      " UNION ALL SELECT (SELECT id FROM units WHERE folder = ?1 AND node = '' AND name = e.holder AND "
+                      "id > ?3) " TO_SOURCE "AND e.holder > '')",
                       NUMBER(store->folder), TEXT(unit->name), NUMBER(after));
 }
 

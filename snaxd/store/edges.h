@@ -6,12 +6,17 @@
 
 #include "store/units.h"
 
-typedef SNAX_ARRAY(snax_edge) snax_edges;
+typedef struct {
+    const char *from, *source, *to; /* as in snax_edge */
+    const char *holder; /* of a group's edge, the source among its members that it stands or falls with; else "" */
+} snax_unit_edge;
+
+typedef SNAX_ARRAY(snax_unit_edge) snax_edges;
 
 bool snax_edges_exist(snax_store *store);
 /* Makes a unit want none. */
 void snax_edges_withdraw(snax_store *store, int64_t unit);
-void snax_edges_add(snax_store *store, int64_t unit, const snax_edge *edge);
+void snax_edges_add(snax_store *store, int64_t unit, const snax_unit_edge *edge);
 /* Makes a unit hold just what it wants. */
 void snax_edges_promote(snax_store *store, int64_t unit);
 /* For stale files whose edges were lost with the state: holds one to every source that has published files. */
@@ -26,7 +31,7 @@ snax_strings snax_edges_paths_to(snax_arena *arena, snax_store *store, const cha
 
 /* ---- For roots. An edge is *heeded* once its source has been owed a check for its sake. ---- */
 
-/* The next unit after `after` with an edge in force to this source's unit, or that is a member of this group; or 0. */
+/* The next unit after `after` that holds an edge in force to this source, or that is a member of this group; or 0. */
 int64_t snax_edges_next_supporter(snax_store *store, const snax_unit *unit, int64_t after);
 /* The sources of a unit's edges that are not heeded. They are from now on. */
 snax_strings snax_edges_heed(snax_arena *arena, snax_store *store, int64_t unit);

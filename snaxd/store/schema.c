@@ -2,9 +2,10 @@
 
 /* What version 2 adds. `stems` stays empty until a job looks for namesakes. */
 #define REFERENCES                                                                                                     \
-    "CREATE TABLE edges (unit INT, path TEXT, source TEXT, target TEXT, folder INT NOT NULL, wanted INT NOT NULL,"     \
-    " held INT NOT NULL, heeded INT NOT NULL, PRIMARY KEY (unit, path, source, target)) WITHOUT ROWID;"                \
-    "CREATE INDEX edges_by_source ON edges (folder, source, unit) WHERE source <> '';"                                 \
+    "CREATE TABLE edges (unit INT, path TEXT, source TEXT, target TEXT, holder TEXT, folder INT NOT NULL,"             \
+    " wanted INT NOT NULL, held INT NOT NULL, heeded INT NOT NULL,"                                                    \
+    " PRIMARY KEY (unit, path, source, target, holder)) WITHOUT ROWID;"                                                \
+    "CREATE INDEX edges_by_source ON edges (folder, source, holder, unit) WHERE source <> '';"                         \
     "CREATE TABLE stems (folder INT, stem TEXT, path TEXT, PRIMARY KEY (folder, stem, path)) WITHOUT ROWID;"
 
 static const char *const UPGRADES[] = {REFERENCES};

@@ -2,7 +2,8 @@
 
 import pytest
 from daemon import Daemon, Gate
-from project import ART, Project
+from linking import Linked
+from project import ART, Project, compile_plugin
 
 
 @pytest.fixture
@@ -48,3 +49,14 @@ def gate(repo, tmp_path):
     repo.write("a.txt", "one")
     repo.commit()
     return gate
+
+
+@pytest.fixture(scope="session")
+def linker(tmp_path_factory):
+    return f"--plugin={compile_plugin('linker', tmp_path_factory.mktemp('plugin') / 'linker.so')}"
+
+
+@pytest.fixture
+def linked(tmp_path, linker):
+    """A plain folder whose builds have the plug-in of tests/plugins/linker.c."""
+    return Linked(tmp_path / "game", linker)

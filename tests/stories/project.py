@@ -21,6 +21,12 @@ def tree(folder):
     }
 
 
+def compile_plugin(name, path, *flags):
+    source = ROOT / f"tests/plugins/{name}.c"
+    subprocess.run(["cc", "-shared", "-fPIC", f"-I{ROOT}/include", *flags, source, "-o", path], check=True)
+    return path
+
+
 class Project:
     def __init__(self, root):
         self.root = Path(root)

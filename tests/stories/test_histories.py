@@ -173,11 +173,15 @@ def problems(result, key):
     return sorted((problem["source"], problem["code"]) for problem in result[key])
 
 
+def lasting_warnings(result):
+    return [warning for warning in result["warnings"] if warning["code"] in ("broken-reference", "orphan-sidecar")]
+
+
 def files(folder):
     return {path: data for path, data in tree(folder).items() if data is not None}
 
 
-def check_step(repo, source):
+def check_step(repo, source, stale_files_reach_further=False):
     """Builds, and returns whether that was free of failures."""
     before = files(repo.out)
     rehearsal = repo.build("--dry-run", *source, status=None)
@@ -198,6 +202,9 @@ def check_step(repo, source):
         if clean["status"] == "ok":
             assert tree(repo.out) == tree(f"{scratch}/out")
             assert result["stale"] == result["blocked"] == []
+            assert lasting_warnings(result) == lasting_warnings(clean)
+        elif stale_files_reach_further:
+            assert set(problems(result, "failures")) >= set(problems(clean, "failures"))
         else:
             assert problems(result, "failures") == problems(clean, "failures")
             fresh = {path: data for path, data in after.items() if path not in result["stale"]}

@@ -11,19 +11,13 @@ from pathlib import Path
 
 import pytest
 from nodes import changes, copy, node, problems, reasons, rebuilt, shout
-from project import PATIENCE, ROOT, tree
-
-
-def compile_puppet(path, *flags):
-    source = ROOT / "tests/plugins/puppet.c"
-    subprocess.run(["cc", "-shared", "-fPIC", f"-I{ROOT}/include", *flags, source, "-o", path], check=True)
-    return path
+from project import PATIENCE, compile_plugin, tree
 
 
 @pytest.fixture(scope="session")
 def puppet(tmp_path_factory):
     """The flag that loads tests/plugins/puppet.c."""
-    return f"--plugin={compile_puppet(tmp_path_factory.mktemp('plugin') / 'puppet.so')}"
+    return f"--plugin={compile_plugin('puppet', tmp_path_factory.mktemp('plugin') / 'puppet.so')}"
 
 
 def puppets(project, builder="puppet", nodes="", **orders):
@@ -188,7 +182,9 @@ def test_old_trouble_is_tried_again_after_the_changed_assets_are_out(project):
 
 def test_a_plugin_for_another_abi_is_a_message(project, tmp_path):
     puppets(project, a="greet")
-    error = project.build("--plugin", compile_puppet(tmp_path / "new.so", "-DCLAIMED_ABI=999"), status=2)["error"]
+    assert project.build("--plugin", compile_plugin("puppet", tmp_path / "old.so", "-DCLAIMED_ABI=1"))["added"]
+    newer = compile_plugin("puppet", tmp_path / "new.so", "-DCLAIMED_ABI=999")
+    error = project.build("--plugin", newer, status=2)["error"]
     assert "new.so" in error["message"] and "ABI version 999" in error["message"]
 
 
@@ -203,7 +199,7 @@ def test_a_plugin_is_known_by_its_content(project, puppet, tmp_path):
     project.build(puppet)
     moved = shutil.copy(puppet.split("=", 1)[1], tmp_path / "moved.so")
     assert rebuilt(project, "--plugin", moved) == []
-    assert rebuilt(project, "--plugin", compile_puppet(moved, '-DGREETING="howdy"')) == ["a.do"]
+    assert rebuilt(project, "--plugin", compile_plugin("puppet", moved, '-DGREETING="howdy"')) == ["a.do"]
     assert project.outputs()["a.do.done"] == b"howdy"
 
 

@@ -54,6 +54,11 @@ size_t snax_job_input_count(const snax_job *job)
     return job->order->inputs.count;
 }
 
+bool snax_job_is_grouped(const snax_job *job)
+{
+    return job->order->grouped;
+}
+
 const snax_input *snax_job_input(const snax_job *job, size_t index)
 {
     return index < job->order->inputs.count ? &job->order->inputs.items[index].names : NULL;

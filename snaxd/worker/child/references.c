@@ -35,7 +35,8 @@ static int place_output(snax_strings *out, snax_job *job, const snax_placing *pl
 
 static int note(snax_job *job, snax_edge edge)
 {
-    if (!snax_map_add(&job->edges, snax_arena_format(&job->arena, "%s\n%s\n%s", edge.from, edge.source, edge.to)))
+    if (!snax_map_add(&job->edges,
+                      snax_arena_format(&job->arena, "%s\n%s\n%s\n%zu", edge.from, edge.source, edge.to, edge.input)))
         return 0;
     if (job->record.edges.count == SNAX_MAX_EDGES)
         return snax_job_fail(job, SNAX_EINPUT, "too-many-references",
@@ -44,7 +45,7 @@ static int note(snax_job *job, snax_edge edge)
     return 0;
 }
 
-static int place_source(snax_strings *out, snax_job *job, snax_placing *placing, const char *from)
+static int place_source(snax_strings *out, snax_job *job, snax_placing *placing, snax_edge *edge)
 {
     const char *written = placing->path;
     int rc = snax_job_exists(job, written);
@@ -53,22 +54,23 @@ static int place_source(snax_strings *out, snax_job *job, snax_placing *placing,
                       "it refers to %s, which is not among the sources; add that, or drop the reference", written);
     if (rc < 0)
         return rc;
-    placing->path = snax_path_clean(&job->arena, written);
+    edge->source = placing->path = snax_path_clean(&job->arena, written);
     rc = ask_where(out, job, SNAX_READ_PRODUCT, placing);
     if (rc != SNAX_ENOTFOUND)
         return rc;
     snax_job_warn(job, "broken-reference", "it refers to %s, which no node of the graph takes; add a node for it",
                   placing->path);
-    rc = note(job, (snax_edge){from, placing->path, ""}); /* so that the source does not count as unused */
+    rc = note(job, *edge); /* so that the source does not count as unused */
     return rc < 0 ? rc : SNAX_ENOTFOUND;
 }
 
 int snax_job_refer(snax_referent *out, snax_job *job, const snax_reference *reference)
 {
     *out = (snax_referent){0};
-    if (!reference->from || !reference->source == !reference->output)
+    if (!reference->from || !reference->source == !reference->output || !snax_job_input(job, reference->input))
         return snax_job_fail(job, SNAX_EINPUT, "builder",
-                             "the %s builder made a reference that lacks an end, or has two; tell its author",
+                             "the %s builder made a reference without `from`, a valid `input`, and one of `source` and "
+                             "`output`; tell its author",
                              job->builder->name);
     snax_placing placing = {or_empty(reference->builder), or_empty(reference->param), or_empty(reference->sibling),
                             reference->source ? reference->source : reference->output};
@@ -77,13 +79,12 @@ int snax_job_refer(snax_referent *out, snax_job *job, const snax_reference *refe
     int rc = place_output(&from, job, &(snax_placing){"", "", "", reference->from});
     if (rc == SNAX_ENOTFOUND) /* `output` leads it out of the folder, which snaxd reports once it is emitted */
         return 0;
-    if (rc == 0)
-        rc = reference->source ? place_source(&to, job, &placing, from.items[SNAX_PLACED_PATH])
-                               : place_output(&to, job, &placing);
     if (rc < 0)
         return rc;
-
-    snax_edge edge = {from.items[SNAX_PLACED_PATH], reference->source ? placing.path : "", ""};
+    snax_edge edge = {from.items[SNAX_PLACED_PATH], "", "", job->current ? job->current : reference->input + 1};
+    rc = reference->source ? place_source(&to, job, &placing, &edge) : place_output(&to, job, &placing);
+    if (rc < 0)
+        return rc;
     if (*to.items[SNAX_PLACED_BUILDER]) {
         edge.to = to.items[SNAX_PLACED_PATH];
         *out = (snax_referent){snax_path_from(&job->arena, edge.from, edge.to), to.items[SNAX_PLACED_BUILDER],

@@ -21,14 +21,14 @@ enum { MAX_REPORT = 64 << 20 };
 /* 2000-01-01: archivers copy time stamps into their output, which must not depend on when it was built. */
 static const struct timespec STAGED_TIMES[2] = {{.tv_sec = 946684800}, {.tv_sec = 946684800}};
 
-static char *tool_path(snax_job *job, const char *seen_from_tool)
+const char *snax_job_tool_path(snax_job *job, const char *path)
 {
     static const char *const folders[] = {"", SNAX_TOOL_OUT, "../" TEMPORARY_FOLDER};
     const char *work = snax_job_scratch(job, WORK_FOLDER);
     for (size_t i = 0; i < SNAX_COUNT(folders) && !job->has_tool_folders; i++)
         mkdir(snax_path_join(&job->arena, work, folders[i]), 0755); /* a failure shows when the path is used */
     job->has_tool_folders = true;
-    return snax_path_join(&job->arena, work, seen_from_tool);
+    return snax_path_join(&job->arena, work, path);
 }
 
 static int stage(snax_job *job, const snax_ask *ask, mode_t mode)
@@ -37,7 +37,7 @@ static int stage(snax_job *job, const snax_ask *ask, mode_t mode)
     int rc = snax_job_ask(&answer, job, ask);
     if (rc < 0)
         return rc;
-    const char *path = tool_path(job, ask->name);
+    const char *path = snax_job_tool_path(job, ask->name);
     if (!snax_map_add(&job->staged, ask->name))
         return (mode & S_IXUSR) && chmod(path, mode) < 0 ? snax_job_fail_errno(job, "stage", ask->name) : 0;
     if (strchr(ask->name, '/'))
@@ -152,7 +152,7 @@ int snax_job_run_tool(snax_tool_result *out, snax_job *job, const char *program,
                       const char *const *env)
 {
     snax_buffer printed = {0};
-    snax_process process = {program, argv, environment(job, env), tool_path(job, "")};
+    snax_process process = {program, argv, environment(job, env), snax_job_tool_path(job, "")};
     *out = (snax_tool_result){0};
     int rc = snax_process_run(&out->status, &printed, &process) < 0 ? fail_to_start(job, program) : 0;
     out->last_line = telling_line(job, &printed);
@@ -185,7 +185,7 @@ static int emit_tree(size_t *count, snax_job *job, const char *top, const char *
 int snax_job_emit_tool_outputs(size_t *count, snax_job *job)
 {
     *count = 0;
-    return emit_tree(count, job, snax_path_clean(&job->arena, tool_path(job, SNAX_TOOL_OUT)), "");
+    return emit_tree(count, job, snax_path_clean(&job->arena, snax_job_tool_path(job, SNAX_TOOL_OUT)), "");
 }
 
 /* Removes every mention of a folder, whether its special characters are written plainly or escaped for Make. */
@@ -215,7 +215,7 @@ int snax_job_read_tool_report(snax_bytes *out, snax_job *job)
     snax_buffer report = {0};
     int rc = 0;
     *out = (snax_bytes){0};
-    if (snax_read_file(&report, tool_path(job, SNAX_TOOL_REPORT), MAX_REPORT) < 0) {
+    if (snax_read_file(&report, snax_job_tool_path(job, SNAX_TOOL_REPORT), MAX_REPORT) < 0) {
         rc = errno == ENOENT ? SNAX_ENOTFOUND : snax_job_fail_errno(job, "read", "the tool's list of dependencies");
     } else {
         char *text = snax_arena_copy(job->lent, snax_buffer_text(&report), report.len);

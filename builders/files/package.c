@@ -1,0 +1,191 @@
+/* package: published files and all that they refer to, as one ZIP that is the same whoever builds it, and when. */
+#include "files/files.h"
+
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zip.h>
+#include <zlib.h>
+
+enum { DOS_1980_01_01 = 1 << 5 | 1, REGULAR_FILE_0644 = 0100644 };
+
+typedef struct member {
+    const char *path;
+    const char *wanted_by; /* NULL for an input */
+    struct member *next;
+} member;
+
+typedef struct {
+    snax_job *job;
+    void *known; /* a tsearch tree of the paths */
+    member *first, *last;
+    size_t count;
+} contents;
+
+static int compare_paths(const void *left, const void *right)
+{
+    return strcmp(left, right);
+}
+
+static int compare_path_pointers(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static void keep_path(void *path)
+{
+    (void)path; /* it is the job's */
+}
+
+static int fail_memory(snax_job *job)
+{
+    return snax_job_fail(job, SNAX_ENOMEM, "out-of-memory", "ran out of memory; make smaller packages");
+}
+
+static int add(contents *all, const char *path, const char *wanted_by)
+{
+    if (tfind(path, &all->known, compare_paths))
+        return 0;
+    member *added = snax_job_alloc(all->job, 1, sizeof *added);
+    if (!added || !tsearch(path, &all->known, compare_paths))
+        return fail_memory(all->job);
+    *added = (member){path, wanted_by, NULL};
+    *(all->last ? &all->last->next : &all->first) = added;
+    all->last = added;
+    all->count++;
+    return 0;
+}
+
+static int follow(contents *all, const member *file)
+{
+    snax_names targets;
+    int rc = snax_job_references(&targets, all->job, file->path);
+    if (rc == SNAX_ENOTFOUND && file->wanted_by)
+        return snax_job_fail(all->job, rc, "broken-reference",
+                             "%s refers to %s, which is not published; make the graph build that, or keep it",
+                             file->wanted_by, file->path);
+    if (rc == SNAX_ENOTFOUND)
+        return snax_job_fail(all->job, rc, "not-published",
+                             "package takes published files; give it an <Output> node at the top of the graph");
+    for (size_t i = 0; rc == 0 && i < targets.count; i++)
+        rc = add(all, targets.items[i], file->path);
+    return rc;
+}
+
+static int gather(snax_names *out, snax_job *job)
+{
+    contents all = {.job = job};
+    int rc = 0;
+    for (size_t i = 0; i < snax_job_input_count(job) && rc == 0; i++)
+        rc = add(&all, snax_job_input(job, i)->path, NULL);
+    for (const member *file = all.first; file && rc == 0; file = file->next)
+        rc = follow(&all, file);
+    tdestroy(all.known, keep_path);
+    if (rc < 0)
+        return rc;
+
+    const char **paths = snax_job_alloc(job, all.count, sizeof *paths);
+    if (!paths)
+        return SNAX_ENOMEM;
+    size_t count = 0;
+    for (const member *file = all.first; file; file = file->next)
+        paths[count++] = file->path;
+    qsort(paths, count, sizeof *paths, compare_path_pointers);
+    *out = (snax_names){paths, count};
+    return 0;
+}
+
+static bool add_entry(zip_t *archive, snax_job *job, const char *path)
+{
+    enum { WHOLE_FILE = 0, USUAL_LEVEL = 6 };
+    bool deflate = strcmp(snax_job_param(job, "compression"), "deflate") == 0;
+    zip_source_t *source = zip_source_file(archive, snax_job_tool_path(job, path), 0, WHOLE_FILE);
+    zip_int64_t added = source ? zip_file_add(archive, path, source, ZIP_FL_ENC_UTF_8) : -1;
+    if (added < 0) {
+        zip_source_free(source);
+        return false;
+    }
+    zip_uint64_t index = (zip_uint64_t)added;
+    return zip_set_file_compression(archive, index, deflate ? ZIP_CM_DEFLATE : ZIP_CM_STORE,
+                                    deflate ? USUAL_LEVEL : 0) == 0 &&
+           zip_file_set_dostime(archive, index, 0, DOS_1980_01_01, 0) == 0 &&
+           zip_file_set_external_attributes(archive, index, 0, ZIP_OPSYS_UNIX, (zip_uint32_t)REGULAR_FILE_0644 << 16) ==
+               0;
+}
+
+/* From file to file, so that a whole game need not fit in memory. */
+static int write_archive(snax_job *job, const char *name, snax_names paths)
+{
+    zip_t *archive =
+        zip_open(snax_job_tool_path(job, snax_job_format(job, SNAX_TOOL_OUT "/%s", name)), ZIP_CREATE | ZIP_EXCL, NULL);
+    bool done = archive != NULL;
+    for (size_t i = 0; done && i < paths.count; i++)
+        done = add_entry(archive, job, paths.items[i]);
+    if (done && zip_close(archive) == 0)
+        return 0;
+    int rc = snax_job_fail(job, SNAX_EIO, "io", "cannot write %s in the state folder: %s; check that its disk has room",
+                           name, archive ? zip_strerror(archive) : "it cannot be made");
+    zip_discard(archive);
+    return rc;
+}
+
+static const char *archive_name(snax_job *job)
+{
+    const snax_input *input = snax_job_input(job, 0);
+    const char *name = snax_job_param(job, "name");
+    if (!*name && !snax_job_is_grouped(job))
+        name = input->name;
+    if (*name)
+        return snax_job_format(job, "%s.zip", name);
+    if (strcmp(input->path, input->local_path) == 0)
+        return "package.zip";
+    char *dir = snax_job_format(job, "%.*s", (int)(strlen(input->path) - strlen(input->local_path) - 1), input->path);
+    return snax_job_format(job, "%s.zip", strrchr(dir, '/') ? strrchr(dir, '/') + 1 : dir);
+}
+
+static int build(snax_job *job)
+{
+    enum { LONGEST_NAME = 240 }; /* libzip writes under a longer name first */
+    const char *name = archive_name(job);
+    if (strpbrk(name, "/\\") || strlen(name) > LONGEST_NAME)
+        return snax_job_fail(
+            job, SNAX_EINPUT, "bad-name",
+            "\"%s\" is too long or holds a folder; give a plain `name`, and folders in the node's `output`", name);
+    snax_names paths = {0};
+    int rc = gather(&paths, job);
+    for (size_t i = 0; rc == 0 && i < paths.count; i++)
+        rc = snax_job_stage(job, paths.items[i]);
+    size_t emitted;
+    if (rc < 0 || (rc = write_archive(job, name, paths)) < 0)
+        return rc;
+    return snax_job_emit_tool_outputs(&emitted, job);
+}
+
+static const char *libraries(void)
+{
+    static char versions[64];
+    snprintf(versions, sizeof versions, "libzip %s, zlib %s", zip_libzip_version(), zlibVersion());
+    return versions;
+}
+
+static const snax_param params[] = {
+    {.name = "name",
+     .type = SNAX_PARAM_TEXT,
+     .help = "the archive's name, less .zip; by default that of its file or folder, or else \"package\""},
+    {.name = "compression",
+     .type = SNAX_PARAM_CHOICE,
+     .fallback = "deflate",
+     .choices = "deflate|store",
+     .help = "store is quicker to build and to load, and larger"},
+    {0},
+};
+
+const snax_builder snax_package_builder = {
+    .name = "package",
+    .version = 1,
+    .summary = "published files and all that they refer to, as a ZIP; for an Output node",
+    .params = params,
+    .libraries = libraries,
+    .build = build,
+};

@@ -1,0 +1,134 @@
+"""Output nodes, and the `package` builder."""
+
+import os
+import shutil
+import subprocess
+
+from linking import LINKS, unzip
+from nodes import changes, copy, node, problems, rebuilt, shout
+
+PACKS = '<Output filename="levels/*.out" builder="package"/>'
+
+
+def output(*args, **options):
+    text = node(*args, **options)
+    return f"<Output{text.removeprefix('<File').removesuffix('</File>')}</Output>"
+
+
+def levels(linked, packs=PACKS):
+    linked.graph(LINKS + copy() + shout("*.in") + packs)
+    linked.link("levels/a.link", "props/hut.link", "carré 1.txt")
+    linked.link("levels/b.link", "stone.txt", "sign.in")
+    linked.link("props/hut.link", "wood.txt", "levels/a.link")
+    for name in ("wood.txt", "stone.txt", "carré 1.txt", "spare.txt", "sign.in"):
+        linked.write(name, name * 50)
+    return linked.build()
+
+
+def test_a_package_holds_all_that_its_file_refers_to(linked):
+    levels(linked)
+    outputs = linked.outputs()
+    names = ["carré 1.txt", "levels/a.link.out", "props/hut.link.out", "wood.txt"]
+    assert list(unzip(outputs["levels/a.link.out.zip"]).items()) == [(name, outputs[name]) for name in names]
+    # A script's output cannot be foreseen, so all that its source publishes goes in.
+    assert list(unzip(outputs["levels/b.link.out.zip"])) == ["levels/b.link.out", "sign.in.up", "stone.txt"]
+
+    linked.write("wood.txt", "elm")
+    linked.write("spare.txt", "unused")
+    assert rebuilt(linked) == ["levels/a.link.out", "spare.txt", "wood.txt"]
+    (linked.root / "levels/b.link").unlink()
+    assert changes(linked.build()) == {"removed": ["levels/b.link.out", "levels/b.link.out.zip"]}
+    linked.assert_equals_clean()
+
+
+def test_a_package_is_the_same_anywhere_and_at_any_time(linked, tmp_path):
+    levels(linked)
+    linked.env.update(TZ="Asia/Tokyo", LC_ALL="C")
+    os.utime(linked.root / "wood.txt", (0, 0))
+    os.chmod(linked.root / "wood.txt", 0o700)
+    command = linked.command("build", "--state", tmp_path / "state", "--out", tmp_path / "out", "-j1")
+    subprocess.run(command, env=linked.env, umask=0o077, check=True, capture_output=True)
+    assert (tmp_path / "out/levels/a.link.out.zip").read_bytes() == linked.outputs()["levels/a.link.out.zip"]
+
+
+def test_groups_pack_a_folder_or_the_game(linked):
+    levels(linked, """<Output filename="levels/*.out" builder="package" group="folder" output="packs/{name}"/>
+        <Output filename="*" builder="package" group="all">
+          <Param name="name" value="game"/><Param name="compression" value="store"/></Output>""")
+    outputs = linked.outputs()
+    game = unzip(outputs.pop("game.zip"))
+    assert set(unzip(outputs.pop("packs/levels.zip"))) == set(outputs) - {"spare.txt"}
+    assert game == outputs
+
+
+def test_a_stale_file_blocks_only_the_packages_that_hold_it(linked):
+    levels(linked)
+    before = linked.outputs()
+    linked.link("props/hut.link", "BROKEN")
+    linked.write("stone.txt", "granite")
+    for _ in range(2):
+        result = linked.build(status=1)
+        assert problems(result) == [("props/hut.link", "broken")]
+        assert problems(result, "blocked") == [("levels/a.link.out", "blocked")]
+        assert "props/hut.link" in result["blocked"][0]["message"]
+        assert result["stale"] == ["levels/a.link.out.zip", "props/hut.link.out"]
+    assert result["jobs"]["ran"] == 0
+    assert linked.outputs()["levels/a.link.out.zip"] == before["levels/a.link.out.zip"]
+    assert unzip(linked.outputs()["levels/b.link.out.zip"])["stone.txt"] == b"granite"
+
+    shutil.rmtree(linked.root / ".snax")
+    linked.link("levels/b.link", "BROKEN")
+    result = linked.build(status=1)
+    assert (len(result["blocked"]), changes(result)) == (2, {})
+    linked.link("levels/b.link")
+    linked.link("props/hut.link")
+    linked.build()
+    linked.assert_equals_clean()
+
+
+def test_a_package_is_made_from_the_output_folder_when_the_cache_is_gone(linked):
+    levels(linked)
+    shutil.rmtree(linked.root / ".snax/cache/objects")
+    linked.write("wood.txt", "elm")
+    assert rebuilt(linked) == ["levels/a.link.out", "wood.txt"]
+    shutil.rmtree(linked.root / ".snax/cache/objects")
+    shutil.rmtree(linked.out)
+    linked.build()
+    linked.assert_equals_clean()
+
+
+def test_a_command_reads_published_files_and_consumes_none(project):
+    index = output("main.txt.up", 'find . -type f | sort | xargs tail -v -n+1 >"$0/index.all"',
+                   inside='<Needs filename="*.up"/>' + copy("*.all", 'output="{stem}.list"'))
+    project.graph(shout() + index)
+    project.write("main.txt", "main")
+    project.write("x/other.txt", "other")
+    project.write("source.up", "not published")
+    assert project.build()["added"] == ["index.list", "main.txt.up", "x/other.txt.up"]
+    assert project.outputs()["index.list"] == b"==> ./main.txt.up <==\nMAIN\n==> ./x/other.txt.up <==\nOTHER"
+    project.write("new.txt", "new")
+    assert changes(project.build()) == {"added": ["new.txt.up"], "changed": ["index.list"]}
+    project.write("x/other.txt", "OTHER")  # which comes to the same
+    assert rebuilt(project) == ["x/other.txt"]
+    (project.root / "new.txt").unlink()
+    assert changes(project.build("--dry-run")) == changes(project.build()) == {
+        "changed": ["index.list"], "removed": ["new.txt.up"]}
+    assert [one["output"] for one in project.json("check")["nodes"]] == [False, True, False]
+
+
+def test_an_output_job_that_overwrites_its_input_collides_for_good(project):
+    project.graph(copy() + output("*.txt", 'tr a-z A-Z <"$1" >"$0/a.txt"'))
+    project.write("a.txt", "one")
+    for _ in range(2):
+        result = project.build(status=1)
+        assert (problems(result), result["blocked"], result["pending"]) == ([("a.txt", "collision")] * 2, [], 0)
+    project.write("a.txt", "ONE")
+    assert project.build()["changed"] == ["a.txt"]
+
+
+def test_package_under_a_file_node_says_where_it_belongs(project):
+    project.graph('<File filename="*.txt" builder="package"/>')
+    project.write("a.txt", "one")
+    assert "<Output>" in project.build(status=1)["failures"][0]["message"]
+    project.graph('<File filename="*.txt" builder="copy"><Output filename="*" builder="package"/></File>')
+    assert "snax.xml:2" in project.snax("build", status=2).stderr
