@@ -23,7 +23,6 @@ build  libassimp-dev         library  assimp
 build  zlib1g-dev            library  zlib
 build  libzip-dev            library  libzip
 build  libspng-dev           library  spng
-build  zlib1g-dev            library  zlib
 build  libturbojpeg0-dev     library  libturbojpeg
 build  libjpeg62-turbo-dev   header   jconfig.h
 build  libmeshoptimizer-dev  header   meshoptimizer.h
