@@ -23,14 +23,14 @@ static const char *output_name(snax_job *job, const snax_input *input, const cha
     return snax_job_format(job, "%s/%s", input->name, file);
 }
 
-static int name_materials(snax_model_layout *layout, snax_job *job, const snax_model_scene *scene)
+static int name_materials(const char ***out, snax_job *job, const snax_model_scene *scene)
 {
-    layout->material_files = snax_job_alloc(job, scene->material_count, sizeof *layout->material_files);
-    if (!layout->material_files)
+    const char **files = *out = snax_job_alloc(job, scene->material_count, sizeof *files);
+    if (!files)
         return SNAX_ENOMEM;
     for (size_t i = 0; i < scene->material_count; i++)
-        layout->material_files[i] = scene->materials[i].name;
-    return snax_model_file_names(job, layout->material_files, scene->material_count, "material");
+        files[i] = scene->materials[i].name;
+    return snax_model_file_names(job, files, scene->material_count, "material");
 }
 
 static int build_input(snax_job *job, size_t index, unsigned outputs)
@@ -38,19 +38,17 @@ static int build_input(snax_job *job, size_t index, unsigned outputs)
     const snax_input *input = snax_job_input(job, index);
     const char *sibling = outputs & SNAX_MODEL_MATERIALS ? NULL : snax_collada_to_material_builder.name;
     snax_model_scene scene;
-    snax_model_layout layout = {0};
+    const char **material_files;
     int rc;
 
-    if ((rc = snax_model_import(&scene, job, index)) < 0 || (rc = name_materials(&layout, job, &scene)) < 0)
+    if ((rc = snax_model_import(&scene, job, index)) < 0 || (rc = name_materials(&material_files, job, &scene)) < 0)
         return rc;
-    if (outputs & SNAX_MODEL_SCENE &&
-        (rc = snax_model_emit_scene(job, input, &scene, layout.material_files, sibling)) < 0)
+    if (outputs & SNAX_MODEL_SCENE && (rc = snax_model_emit_scene(job, input, &scene, material_files, sibling)) < 0)
         return rc;
-    if (outputs & SNAX_MODEL_MATERIALS &&
-        (rc = snax_model_link_textures(job, input, &scene, layout.material_files)) < 0)
+    if (outputs & SNAX_MODEL_MATERIALS && (rc = snax_model_link_textures(job, input, &scene, material_files)) < 0)
         return rc;
     for (size_t i = 0; outputs & SNAX_MODEL_MATERIALS && i < scene.material_count; i++) {
-        const char *name = output_name(job, input, layout.material_files[i]);
+        const char *name = output_name(job, input, material_files[i]);
         if ((rc = snax_model_write_material(job, name, &scene.materials[i])) < 0)
             return rc;
     }
