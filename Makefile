@@ -5,6 +5,7 @@
 # make lint       checks format and style
 # make sanitize   runs the tests under the address and undefined-behaviour sanitizers
 # make bench-shards   times 8 shards against one; BENCH_FLAGS=--help lists its settings
+# make compare-models ART=DIR   compares the models in DIR, as built, with Blender's import of them
 # make buildbot-trial   runs a Buildbot master and two workers on loopback, until Ctrl-C; TRIAL_FLAGS=--help
 # BUILD=DIR builds elsewhere. WERROR=1 makes warnings errors.
 BUILD ?= build
@@ -116,6 +117,9 @@ lint:
 	@scripts/packages.sh install build lint
 	@$(MAKE) $(AGAIN) --keep-going --output-sync lint-format lint-python lint-shell lint-web $(TIDY_TARGETS)
 
+compare-models: $(PROGRAMS)
+	@$(PYTHON) scripts/compare_with_blender.py $(BUILD)/bin/snax "$(or $(ART),$(error give ART=DIR))"
+
 bench-shards: $(PROGRAMS)
 	@$(PYTHON) scripts/bench_shards.py $(BUILD)/bin/snax $(BENCH_FLAGS)
 
@@ -159,6 +163,6 @@ tidy/%: %
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all setup demo buildbot-trial test sanitize lint bench-shards run-tests lint-format lint-python lint-shell lint-web clean
+.PHONY: all setup demo buildbot-trial test sanitize lint bench-shards compare-models run-tests lint-format lint-python lint-shell lint-web clean
 .SECONDARY:
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -45,6 +45,7 @@ test   chromium              program  chromium
 test   chromium-driver       program  chromedriver
 test   python3-selenium      python   selenium
 test   nginx-light           program  nginx
+test   blender               program  blender
 test   python3-yaml          python   yaml
 test   python3-jsonschema    python   jsonschema
 test   python3-prometheus-client python prometheus_client

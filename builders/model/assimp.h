@@ -2,7 +2,7 @@
  * copied out as parsed, so that all readers share our own steps. */
 #pragma once
 
-#include "model/import.h"
+#include "model/rig.h"
 
 #include <assimp/scene.h>
 
@@ -18,16 +18,15 @@ typedef struct {
     snax_job *job;
     const snax_model_file *file;
     const struct aiScene *source;
+    snax_rig *rig;
     snax_model_scene *scene;
 } snax_assimp_reader;
 
-/* assimp splits a mesh by material. This joins a node's pieces again, one part for each that has a polygon, and
- * writes assimp's number for each part's material. out->part_count is 0 when there is nothing to draw. */
-int snax_assimp_copy_mesh(snax_model_mesh *out, size_t *materials, const snax_assimp_reader *reader,
-                          const struct aiNode *node);
-/* Moves the vertices copied from a skinned piece to its rest pose, in its node's space. */
-int snax_assimp_apply_skin(const snax_model_mesh *mesh, size_t first_vertex, const snax_assimp_reader *reader,
-                           const struct aiNode *node, const struct aiMesh *piece);
+/* assimp splits a mesh by material. This joins the pieces of one of the rig's nodes again, one part for each that has
+ * a polygon, and writes assimp's number for each part's material. out->part_count is 0 when there is nothing to draw.
+ * If the node has a shape, *points gets the point that each vertex comes from. */
+int snax_assimp_copy_mesh(snax_model_mesh *out, size_t *materials, uint32_t **points, const snax_assimp_reader *reader,
+                          const struct aiNode *node, const snax_rig_node *user);
 /* Once nodes and meshes are copied: copies the materials, and changes the nodes' numbers for them to ours. */
 int snax_assimp_copy_materials(const snax_assimp_reader *reader);
 

@@ -17,9 +17,7 @@ static bool has_polygon(const struct aiMesh *piece)
 
 static unsigned dropped_from(const struct aiMesh *piece)
 {
-    unsigned dropped = (piece->mNumBones > 0 ? SNAX_DROPPED_SKINS : 0U) |
-                       (piece->mNumAnimMeshes > 0 ? SNAX_DROPPED_MORPHS : 0U) |
-                       (piece->mColors[SNAX_MODEL_MAX_COLOR_SETS] ? SNAX_DROPPED_COLOR_SETS : 0U);
+    unsigned dropped = piece->mColors[SNAX_MODEL_MAX_COLOR_SETS] ? SNAX_DROPPED_COLOR_SETS : 0U;
     for (unsigned i = 0; i < piece->mNumFaces; i++)
         if (piece->mFaces[i].mNumIndices == 1 || piece->mFaces[i].mNumIndices == 2)
             dropped |= SNAX_DROPPED_POINTS_AND_LINES;
@@ -104,18 +102,40 @@ static int append_piece(snax_model_mesh *mesh, size_t *polygons, const snax_assi
     return 0;
 }
 
-static const char *mesh_name(const snax_assimp_reader *reader, const struct aiNode *node)
+/* Finds the points of the piece that was copied last. skipped is how many vertices were in pieces left out. */
+static int trace_points(uint32_t *points, const snax_model_mesh *mesh, size_t first_vertex, size_t skipped,
+                        const snax_assimp_reader *reader, const snax_rig_shape *shape)
+{
+    for (size_t i = first_vertex; i < mesh->vertex_count; i++) {
+        float *position = snax_model_vertex(mesh, i);
+        points[i] = !shape->order                      ? snax_rig_index(position[0])
+                    : i + skipped < shape->order_count ? shape->order[i + skipped]
+                                                       : UINT32_MAX;
+        bool fits = points[i] < shape->point_count;
+        for (size_t axis = 0; fits && axis < 3; axis++) {
+            double known = shape->points[3 * (size_t)points[i] + axis];
+            fits = !shape->order || !(fabs(position[axis] - known) > 1e-4 * (1 + fabs(known)));
+            position[axis] = (float)known + 0.0F;
+        }
+        if (!fits)
+            return snax_model_fail_damaged(
+                reader->file, snax_job_format(reader->job, "mesh \"%s\" does not fit its skin or morphs", mesh->name));
+    }
+    return 0;
+}
+
+static const char *mesh_name(const snax_assimp_reader *reader, const struct aiNode *node, const snax_rig_node *user)
 {
     const char *own = reader->source->mMeshes[node->mMeshes[0]]->mName.data;
-    char *name = snax_job_format(reader->job, "%s", *own ? own : node->mName.data);
+    char *name = snax_job_format(reader->job, "%s", *own ? own : user->plain.name);
     char *dash = strrchr(name, '-');
     if (reader->file->format == SNAX_FORMAT_GLTF && node->mNumMeshes > 1 && dash)
         *dash = '\0'; /* assimp numbers the pieces */
     return snax_model_clean_name(reader->job, name);
 }
 
-int snax_assimp_copy_mesh(snax_model_mesh *out, size_t *materials, const snax_assimp_reader *reader,
-                          const struct aiNode *node)
+int snax_assimp_copy_mesh(snax_model_mesh *out, size_t *materials, uint32_t **points, const snax_assimp_reader *reader,
+                          const struct aiNode *node, const snax_rig_node *user)
 {
     snax_model_mesh room = {0};
     size_t polygons = 0;
@@ -126,7 +146,7 @@ int snax_assimp_copy_mesh(snax_model_mesh *out, size_t *materials, const snax_as
             make_room(&room, &polygons, piece);
     }
     *out = (snax_model_mesh){
-        .name = mesh_name(reader, node),
+        .name = mesh_name(reader, node, user),
         .vertices = snax_job_alloc(reader->job, room.vertex_count, snax_model_vertex_size(&room)),
         .uv_sets = room.uv_sets,
         .color_sets = room.color_sets,
@@ -135,21 +155,25 @@ int snax_assimp_copy_mesh(snax_model_mesh *out, size_t *materials, const snax_as
         .parts = snax_job_alloc(reader->job, room.part_count, sizeof *out->parts),
         .faceted = reader->file->format == SNAX_FORMAT_GLTF, /* as its specification demands */
     };
-    if (!out->vertices || !out->indices || !out->polygon_sizes || !out->parts)
+    *points = snax_job_alloc(reader->job, user->shape ? room.vertex_count : 0, sizeof **points);
+    if (!*points || !out->vertices || !out->indices || !out->polygon_sizes || !out->parts)
         return SNAX_ENOMEM;
 
     polygons = 0;
+    size_t skipped = 0;
     for (unsigned i = 0; i < node->mNumMeshes; i++) {
         const struct aiMesh *piece = reader->source->mMeshes[node->mMeshes[i]];
-        if (!has_polygon(piece))
+        if (!has_polygon(piece)) {
+            skipped += piece->mNumVertices;
             continue;
+        }
         if (piece->mMaterialIndex >= reader->source->mNumMaterials)
             return snax_model_fail_damaged(reader->file, "a mesh uses a material that is not there");
         materials[out->part_count] = piece->mMaterialIndex;
         size_t first_vertex = out->vertex_count;
         int rc = append_piece(out, &polygons, reader, piece);
-        if (rc == 0 && piece->mNumBones > 0)
-            rc = snax_assimp_apply_skin(out, first_vertex, reader, node, piece);
+        if (rc == 0 && user->shape)
+            rc = trace_points(*points, out, first_vertex, skipped, reader, user->shape);
         if (rc < 0)
             return rc;
     }

@@ -1,7 +1,5 @@
-/* Copies assimp's hierarchy, and works out the file's units and axes. */
+/* Joins assimp's meshes to the rig's nodes, and works out the file's units and axes. */
 #include "model/assimp.h"
-
-#include "model/text.h"
 
 #include <assimp/cimport.h>
 #include <string.h>
@@ -9,26 +7,21 @@
 /* The mesh made from one node's pieces, remembered under the first of them for the nodes that share it. */
 typedef struct {
     const struct aiNode *node;
+    const snax_affine *placement;
     size_t mesh;
     size_t *materials;
 } known_mesh;
-
-static size_t count_nodes(const struct aiNode *node)
-{
-    size_t count = 1;
-    for (unsigned i = 0; i < node->mNumChildren; i++)
-        count += count_nodes(node->mChildren[i]);
-    return count;
-}
 
 static bool same_pieces(const struct aiNode *a, const struct aiNode *b)
 {
     return a->mNumMeshes == b->mNumMeshes && memcmp(a->mMeshes, b->mMeshes, a->mNumMeshes * sizeof *a->mMeshes) == 0;
 }
 
-static int attach_mesh(snax_model_node *out, const snax_assimp_reader *reader, known_mesh *known,
-                       const struct aiNode *node)
+static int attach_mesh(const snax_assimp_reader *reader, known_mesh *known, size_t index, const struct aiNode *node)
 {
+    snax_model_scene *scene = reader->scene;
+    snax_model_node *out = &scene->nodes[index];
+    const snax_rig_node *user = &reader->rig->nodes[index];
     for (unsigned i = 0; i < node->mNumMeshes; i++)
         if (node->mMeshes[i] >= reader->source->mNumMeshes)
             return snax_model_fail_damaged(reader->file, "an object uses a mesh that is not there");
@@ -37,89 +30,84 @@ static int attach_mesh(snax_model_node *out, const snax_assimp_reader *reader, k
         return SNAX_ENOMEM;
 
     known += node->mMeshes[0];
-    if (known->node && same_pieces(known->node, node)) {
+    if (known->node && !user->shape && same_pieces(known->node, node) &&
+        snax_rig_is_near(known->placement, &user->placement, 0)) {
         out->mesh = known->mesh;
         memcpy(out->materials, known->materials, node->mNumMeshes * sizeof *out->materials);
         return 0;
     }
-    snax_model_scene *scene = reader->scene;
-    int rc = snax_assimp_copy_mesh(&scene->meshes[scene->mesh_count], out->materials, reader, node);
-    if (rc < 0)
-        return rc;
-    if (scene->meshes[scene->mesh_count].part_count > 0)
+    uint32_t *points;
+    int rc = snax_assimp_copy_mesh(&scene->meshes[scene->mesh_count], out->materials, &points, reader, node, user);
+    if (rc == 0 && scene->meshes[scene->mesh_count].part_count > 0) {
         out->mesh = scene->mesh_count++;
-    if (reader->source->mMeshes[node->mMeshes[0]]->mNumBones == 0) /* a skin's shape depends on its node */
-        *known = (known_mesh){node, out->mesh, out->materials};
-    return 0;
-}
-
-/* A node that is not the artist's: assimp spells out each FBX pivot and offset as one. */
-static bool is_helper(const struct aiNode *node)
-{
-    const char *name = node->mName.data;
-    return node->mNumMeshes == 0 && (strstr(name, "_$AssimpFbx$_") || strstr(name, SNAX_BIND_SHAPE_NODE));
-}
-
-/* pending is the product of the helpers between parent and this node. */
-static int copy_node(const snax_assimp_reader *reader, known_mesh *known, const struct aiNode *node, size_t parent,
-                     snax_affine pending)
-{
-    snax_affine own = snax_assimp_affine(&node->mTransformation);
-    pending = snax_affine_multiply(&pending, &own);
-    int rc = 0;
-    if (!is_helper(node)) {
-        bool is_unnamed = strstr(node->mName.data, "$ColladaAutoName$");
-        snax_model_node *copy = &reader->scene->nodes[reader->scene->node_count];
-        *copy = (snax_model_node){
-            .name = is_unnamed ? "" : snax_model_clean_name(reader->job, node->mName.data),
-            .parent = parent,
-            .transform = pending,
-            .mesh = SNAX_MODEL_NONE,
-        };
-        parent = reader->scene->node_count++;
-        pending = SNAX_AFFINE_IDENTITY;
-        if (node->mNumMeshes > 0)
-            rc = attach_mesh(copy, reader, known, node);
+        rc = snax_rig_deform(scene, reader->rig, index, points);
     }
-    for (unsigned i = 0; rc == 0 && i < node->mNumChildren; i++)
-        rc = copy_node(reader, known, node->mChildren[i], parent, pending);
+    if (!user->shape)
+        *known = (known_mesh){node, &user->placement, out->mesh, out->materials};
     return rc;
 }
 
-/* Whether the root is the artist's. assimp adds one, except to a glTF scene that has exactly one. */
-static bool has_own_root(const snax_assimp_reader *reader)
+typedef struct {
+    const struct aiNode *node;
+} carrier;
+
+/* Lists the nodes below one, depth first. If the file has no rig of its own, they become its nodes. */
+static int list_carriers(carrier **list, size_t *count, const snax_assimp_reader *reader, const struct aiNode *node,
+                         size_t parent, unsigned depth)
 {
-    const struct aiNode *root = reader->source->mRootNode;
-    if (reader->file->format != SNAX_FORMAT_GLTF)
-        return false;
-    return strcmp(root->mName.data, "ROOT") != 0 || root->mNumMeshes > 0 || root->mNumChildren == 1 ||
-           !aiMatrix4AreEqual(&root->mTransformation, &(struct aiMatrix4x4){.a1 = 1, .b2 = 1, .c3 = 1, .d4 = 1});
+    bool is_root = node == reader->source->mRootNode;
+    snax_rig *rig = reader->rig;
+    int rc = 0;
+    if (!is_root || node->mNumMeshes > 0) {
+        carrier *added = SNAX_RIG_APPEND(reader->job, *list, *count);
+        if (!added)
+            return SNAX_ENOMEM;
+        added->node = node;
+        if (reader->file->format == SNAX_FORMAT_OBJ) {
+            if ((rc = snax_rig_add_node(rig, is_root ? "" : node->mName.data, parent, depth)) < 0)
+                return rc;
+            rig->nodes[rig->node_count - 1].carrier = rig->carrier_count++;
+            parent = is_root ? parent : rig->node_count - 1;
+        }
+    }
+    for (unsigned i = 0; rc == 0 && i < node->mNumChildren; i++)
+        rc = list_carriers(list, count, reader, node->mChildren[i], parent, depth + 1);
+    return rc;
 }
 
 static int copy_hierarchy(const snax_assimp_reader *reader)
 {
     const struct aiNode *root = reader->source->mRootNode;
-    if (!root)
-        return 0;
-    size_t most = count_nodes(root);
-    snax_model_scene *scene = reader->scene;
-    scene->nodes = snax_job_alloc(reader->job, most, sizeof *scene->nodes);
-    scene->meshes = snax_job_alloc(reader->job, most, sizeof *scene->meshes);
-    known_mesh *known = snax_job_alloc(reader->job, reader->source->mNumMeshes, sizeof *known);
-    if (!scene->nodes || !scene->meshes || !known)
-        return SNAX_ENOMEM;
-    if (has_own_root(reader))
-        return copy_node(reader, known, root, SNAX_MODEL_NONE, SNAX_AFFINE_IDENTITY);
+    snax_rig *rig = reader->rig;
+    carrier *carriers = NULL;
+    size_t count = 0;
+    int rc = root ? list_carriers(&carriers, &count, reader, root, SNAX_MODEL_NONE, 0) : 0;
+    if (rc < 0)
+        return rc;
+    if (count != rig->carrier_count)
+        return snax_model_fail_damaged(reader->file, "some of its objects cannot be read");
 
-    int rc = 0;
-    if (root->mNumMeshes > 0) {
-        scene->nodes[scene->node_count++] = (snax_model_node){
-            .name = "", .parent = SNAX_MODEL_NONE, .transform = SNAX_AFFINE_IDENTITY, .mesh = SNAX_MODEL_NONE};
-        rc = attach_mesh(&scene->nodes[0], reader, known, root);
+    snax_model_scene *scene = reader->scene;
+    scene->nodes = snax_job_alloc(reader->job, rig->node_count, sizeof *scene->nodes);
+    scene->meshes = snax_job_alloc(reader->job, rig->node_count, sizeof *scene->meshes);
+    known_mesh *known = snax_job_alloc(reader->job, reader->source->mNumMeshes, sizeof *known);
+    bool *moved = snax_job_alloc(reader->job, rig->node_count, sizeof *moved);
+    if (!scene->nodes || !scene->meshes || !known || !moved)
+        return SNAX_ENOMEM;
+    for (size_t i = 0; rc == 0 && i < rig->node_count; i++) {
+        const snax_rig_node *node = &rig->nodes[i];
+        scene->nodes[scene->node_count++] = node->plain;
+        scene->nodes[i].transform = snax_rig_transform(NULL, node->steps, node->step_count, 0);
+        if (node->carrier < count && carriers[node->carrier].node->mNumMeshes > 0)
+            rc = attach_mesh(reader, known, i, carriers[node->carrier].node);
     }
-    for (unsigned i = 0; rc == 0 && i < root->mNumChildren; i++)
-        rc = copy_node(reader, known, root->mChildren[i], SNAX_MODEL_NONE, SNAX_AFFINE_IDENTITY);
-    return rc;
+    if (rc < 0 || (rc = snax_rig_make_skins(scene, moved, rig)) < 0)
+        return rc;
+    if (rig->is_incomplete)
+        snax_job_warn(
+            reader->job, "incomplete",
+            "refers to a joint, object or animation that it does not define; export it again with all of them");
+    return snax_rig_make_clips(scene, moved, rig);
 }
 
 static double setting(const struct aiScene *source, const char *key, double fallback)
@@ -153,20 +141,15 @@ static snax_affine fbx_to_standard(const struct aiScene *source)
     return change;
 }
 
-static unsigned dropped_objects(const struct aiScene *source)
-{
-    return (source->mNumAnimations > 0 ? SNAX_DROPPED_ANIMATION : 0U) |
-           (source->mNumCameras > 0 ? SNAX_DROPPED_CAMERAS : 0U) | (source->mNumLights > 0 ? SNAX_DROPPED_LIGHTS : 0U);
-}
-
 int snax_assimp_read(snax_model_scene *out, const snax_model_file *file)
 {
-    snax_assimp_reader reader = {.job = file->job, .file = file, .scene = out};
+    snax_rig none = {.job = file->job};
+    snax_assimp_reader reader = {.job = file->job, .file = file, .rig = file->rig ? file->rig : &none, .scene = out};
     int rc = snax_assimp_parse(&reader.source, file);
     if (rc < 0)
         goto done;
 
-    out->dropped = file->dropped | dropped_objects(reader.source);
+    out->dropped = file->dropped;
     if (file->format == SNAX_FORMAT_FBX)
         out->to_standard = fbx_to_standard(reader.source);
     else if (file->format == SNAX_FORMAT_COLLADA) /* assimp's root holds the unit and the up axis */

@@ -1,6 +1,7 @@
 /* Each function here mends one kind of ordinary COLLADA that assimp refuses or, worse, misreads. */
 #include "model/collada.h"
 
+#include "model/collada_rig.h"
 #include "model/text.h"
 #include "model/xml.h"
 
@@ -115,17 +116,6 @@ static void fit_accessor(mender *m, xmlNode *accessor)
         set(m, accessor, "count", snax_job_format(m->job, "%zu", held));
 }
 
-/* assimp drops a morphed mesh whole, so it gets the base shape instead. */
-static void bypass_morph(mender *m, xmlNode *user)
-{
-    const char *name = snax_collada_reference_attribute(user);
-    const xmlNode *morph = snax_xml_child(resolve(m, snax_xml_attribute(user, name), "controller"), "morph");
-    if (!morph)
-        return;
-    set(m, user, name, snax_xml_attribute(morph, "source"));
-    m->file->dropped |= SNAX_DROPPED_MORPHS;
-}
-
 /* A polygon with holes is skipped, so it becomes its outline. */
 static void fill_holes(mender *m, xmlNode *polygons)
 {
@@ -190,22 +180,9 @@ static void separate_variant(mender *m, xmlNode *instance, xmlNode *geometry)
     set(m, instance, "url", url_of(m, variant));
 }
 
-/* assimp folds a skin's bind shape matrix into the joints', so a node brings it through separately. */
-static void expose_bind_shape(mender *m, xmlNode *node, xmlNode *skin, const xmlNode *geometry)
-{
-    const char *name = snax_job_format(m->job, SNAX_BIND_SHAPE_NODE "%s", snax_xml_attribute(geometry, "name"));
-    xmlNode *carrier = add(m, node, "node", "name", name);
-    const xmlNode *matrix = snax_xml_child(skin, "bind_shape_matrix");
-    if (matrix)
-        m->out_of_memory |=
-            !xmlNewTextChild(carrier, NULL, BAD_CAST "matrix", BAD_CAST snax_xml_text(matrix->children));
-}
-
 static void mend_instance(mender *m, xmlNode *instance)
 {
-    xmlNode *skin = snax_xml_child(resolve(m, snax_xml_attribute(instance, "url"), "controller"), "skin");
-    xmlNode *geometry =
-        resolve(m, skin ? snax_xml_attribute(skin, "source") : snax_xml_attribute(instance, "url"), "geometry");
+    xmlNode *geometry = resolve(m, snax_xml_attribute(instance, "url"), "geometry");
     if (!geometry)
         return; /* assimp reports it */
     if (!snax_xml_child(geometry, "mesh")) {
@@ -217,15 +194,12 @@ static void mend_instance(mender *m, xmlNode *instance)
         set(m, geometry, "name", snax_xml_attribute(geometry, "id"));
     for (xmlNode *bind = instance; (bind = snax_xml_find_after(bind, instance, "bind_vertex_input"));)
         bind_uv_set(m, bind, snax_xml_child(geometry, "mesh"));
-    if (skin)
-        expose_bind_shape(m, instance->parent, skin, geometry);
-    else
-        separate_variant(m, instance, geometry);
+    separate_variant(m, instance, geometry);
 }
 
 /* ---- The whole document ---- */
 
-/* assimp would recurse until its stack ran out. A node's _private is its own address while it is being visited, and
+/* A node's _private is its own address while it is being visited, and
  * the root's afterwards. */
 static bool contains_itself(const mender *m, xmlNode *node)
 {
@@ -258,6 +232,8 @@ static void ensure_scene(mender *m)
     }
     if (!*snax_xml_attribute(first, "id"))
         set(m, first, "id", "!scene");
+    m->out_of_memory |= xmlHashUpdateEntry2(m->elements, BAD_CAST snax_xml_attribute(first, "id"),
+                                            BAD_CAST "visual_scene", first, NULL) < 0;
     add(m, add(m, m->root, "scene", NULL, NULL), "instance_visual_scene", "url", url_of(m, first));
 }
 
@@ -284,7 +260,8 @@ static void warn_of_local_axes(const mender *m)
         if (same_unit && same_up)
             continue;
         xmlNode *owner = asset->parent;
-        if (snax_xml_is(owner, "node") || snax_xml_find(owner, "node") || snax_xml_find(owner, "mesh")) {
+        if (snax_xml_is(owner, "node") || snax_xml_find(owner, "node") || snax_xml_find(owner, "mesh") ||
+            snax_xml_find(owner, "channel")) {
             snax_job_warn(m->job, "local-axes",
                           "the unit or up axis at line %ld is ignored in favour of the file's; export with only one",
                           xmlGetLineNo(asset));
@@ -304,19 +281,17 @@ static int mend(mender *m)
     for (xmlNode *element = m->root; element; element = snax_xml_next(element, m->root)) {
         if (snax_xml_is(element, "accessor"))
             fit_accessor(m, element);
-        else if (snax_xml_is(element, "skin") || snax_xml_is(element, "instance_controller"))
-            bypass_morph(m, element);
-        else if (snax_xml_is(element, "controller") && snax_xml_child(element, "morph"))
-            hide(element);
         else if (snax_xml_is(element, "polygons"))
             fill_holes(m, element);
         else if (snax_xml_is(element, "node") && contains_itself(m, element))
             return snax_model_fail_damaged(
                 m->file, snax_job_format(m->job, "a node at line %ld or in it contains itself", xmlGetLineNo(element)));
     }
-    for (xmlNode *element = m->root; element; element = snax_xml_next(element, m->root))
-        if (snax_xml_is(element, "instance_geometry") || snax_xml_is(element, "instance_controller"))
-            mend_instance(m, element);
+    if ((rc = snax_collada_read_rig(m->file, m->root, m->elements)) < 0)
+        return rc;
+    xmlNode *scene = snax_xml_child(m->root, "library_visual_scenes");
+    for (xmlNode *instance = scene; (instance = snax_xml_find_after(instance, scene, "instance_geometry"));)
+        mend_instance(m, instance);
     return 0;
 }
 

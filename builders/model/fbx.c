@@ -1,5 +1,5 @@
 /* Checks on an FBX file's outline: assimp's own complaints name tokens and offsets. */
-#include "model/import.h"
+#include "model/fbx.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +18,7 @@ static int check_version(const snax_model_file *file, unsigned long version)
 }
 
 /* Each top-level record starts with the offset of its end; an offset of 0 ends the list. */
-static int check_binary(const snax_model_file *file)
+static int read_binary(snax_model_file *file)
 {
     snax_bytes bytes = file->bytes;
     if (bytes.len < HEADER_SIZE)
@@ -37,7 +37,7 @@ static int check_binary(const snax_model_file *file)
     for (uint64_t at = HEADER_SIZE; at <= bytes.len - width;) {
         uint64_t end = snax_model_load_unsigned(bytes.data + at, width);
         if (end == 0)
-            return 0;
+            return snax_fbx_read_rig(file, width);
         if (end <= at)
             return snax_model_fail_damaged(file, "its records overlap");
         at = end;
@@ -59,7 +59,7 @@ static bool braces_are_closed(const char *text)
     return depth <= 0;
 }
 
-static int check_text(const snax_model_file *file)
+static int read_text(snax_model_file *file)
 {
     static const char key[] = "FBXVersion:";
     const char *text = (const char *)file->text.data, *version = strstr(text, key);
@@ -68,7 +68,7 @@ static int check_text(const snax_model_file *file)
     int rc = check_version(file, strtoul(version + strlen(key), NULL, 10));
     if (rc == 0 && !strstr(text, "Connections:"))
         return snax_model_fail_truncated(file, "it ends before its list of connections");
-    return rc;
+    return rc < 0 ? rc : snax_fbx_read_rig(file, 0);
 }
 
 int snax_model_prepare_fbx(snax_model_file *file)
@@ -79,5 +79,5 @@ int snax_model_prepare_fbx(snax_model_file *file)
     for (size_t i = 0; i < sizeof curve_classes / sizeof *curve_classes; i++)
         if (memmem(file->bytes.data, file->bytes.len, curve_classes[i], strlen(curve_classes[i])))
             file->dropped |= SNAX_DROPPED_CURVES;
-    return file->text.len > 0 ? check_text(file) : check_binary(file);
+    return file->text.len > 0 ? read_text(file) : read_binary(file);
 }

@@ -1,6 +1,7 @@
 /* Checks on a glTF or GLB file's outline and buffers, and for features that assimp would read as noise. */
 #include "model/import.h"
 
+#include "model/gltf_rig.h"
 #include "model/material.h"
 #include "model/text.h"
 
@@ -193,7 +194,7 @@ int snax_model_prepare_gltf(snax_model_file *file)
     json_t *root = json_loadb((const char *)json.data, json.len, JSON_DISABLE_EOF_CHECK, &error);
     if (!root)
         return fail_to_parse(file, json, &error);
-    if ((rc = check_document(file, root)) == 0 &&
+    if ((rc = check_document(file, root)) == 0 && (rc = snax_gltf_read_rig(file, root, find_glb_binary(file))) == 0 &&
         (rc = snax_gltf_read_materials(file, root, find_glb_binary(file))) == 0)
         rc = save(file, root);
     json_decref(root);

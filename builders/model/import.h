@@ -36,11 +36,11 @@ typedef struct {
     bool lacks_materials; /* OBJ: a missing .mtl has been warned of */
     bool has_rgb_colors;  /* glTF: some vertex colours have no alpha */
     unsigned dropped;     /* SNAX_DROPPED_*, for what assimp will not show */
+    struct snax_rig *rig; /* all but polygons and materials; NULL for OBJ */
 } snax_model_file;
 
 #define SNAX_MODEL_MTL_NAME "snax-materials.mtl"
 #define SNAX_MODEL_DEFAULT_MATERIAL "DefaultMaterial" /* what assimp calls the one it adds */
-#define SNAX_BIND_SHAPE_NODE "_$BindShape$_" /* then a mesh's name: a node added to carry its bind shape matrix */
 #define SNAX_FBX_MAGIC "Kaydara FBX Binary"
 #define SNAX_GLB_MAGIC "glTF"
 #define SNAX_ZIP_MAGIC "PK\3\4"

@@ -4,11 +4,13 @@ static const struct {
     unsigned flag;
     const char *words;
 } DROPPED[] = {
-    {SNAX_DROPPED_SKINS, "skins"},
-    {SNAX_DROPPED_ANIMATION, "animation"},
-    {SNAX_DROPPED_MORPHS, "morph targets"},
-    {SNAX_DROPPED_CAMERAS, "cameras"},
-    {SNAX_DROPPED_LIGHTS, "lights"},
+    {SNAX_DROPPED_COMPRESSED_DEFORMERS, "skins and morph targets of Draco-compressed meshes"},
+    {SNAX_DROPPED_STACKED_DEFORMERS, "a second skin or morph controller on one mesh"},
+    {SNAX_DROPPED_ANIMATION, "animation of visibility, materials and other settings"},
+    {SNAX_DROPPED_LAYERS, "animation layers over the first"},
+    {SNAX_DROPPED_SHEAR, "shear in animated objects"},
+    {SNAX_DROPPED_SPLINES, "B-spline and cardinal curves between keys"},
+    {SNAX_DROPPED_SECOND_ATTACHMENTS, "a second camera or light on one object"},
     {SNAX_DROPPED_POINTS_AND_LINES, "points and lines"},
     {SNAX_DROPPED_CURVES, "curves and NURBS"},
     {SNAX_DROPPED_HOLES, "holes in polygons"},
@@ -27,7 +29,7 @@ void snax_model_warn_of_losses(snax_job *job, const snax_model_scene *scene, uns
         if (scene->dropped & DROPPED[i].flag && outputs & affected)
             list = list ? snax_job_format(job, "%s, %s", list, DROPPED[i].words) : DROPPED[i].words;
     }
-    if (scene->mesh_count == 0 && outputs & SNAX_MODEL_SCENE)
+    if (scene->mesh_count == 0 && scene->clip_count == 0 && outputs & SNAX_MODEL_SCENE)
         snax_job_warn(job, "no-meshes", "has no meshes, so its scene draws nothing%s; export it with its meshes",
                       list ? snax_job_format(job, " (not supported: %s)", list) : "");
     else if (list)

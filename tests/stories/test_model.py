@@ -391,25 +391,6 @@ def test_a_collada_library_builds_without_a_scene(project):
 # ---- Warnings ----
 
 
-def controlled(controller):
-    """A box that a node at X = 7 shows through a controller."""
-    text = edit(collada(WOOD), 'instance_geometry url="#box0"', 'instance_controller url="#controller"')
-    text = edit(edit(text, "</instance_geometry>", "</instance_controller>"), "<translate>0", "<translate>7")
-    library = f'<library_controllers><controller id="controller">{controller}</controller></library_controllers>'
-    return edit(text, "<library_visual_scenes>", f"{library}<library_visual_scenes>")
-
-
-SKIN = f"""<skin source="#box0"><bind_shape_matrix>1 0 0 0  0 1 0 5  0 0 1 0  0 0 0 1</bind_shape_matrix>
-  <source id="joints"><Name_array id="names" count="1">box0</Name_array>
-    <technique_common><accessor source="#names" count="1"/></technique_common></source>
-  {collada_source("binds", [(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1)], "m" * 16)}
-  {collada_source("weights", [(1,)], "w")}
-  <joints><input semantic="JOINT" source="#joints"/><input semantic="INV_BIND_MATRIX" source="#binds"/></joints>
-  <vertex_weights count="8"><input semantic="JOINT" source="#joints" offset="0"/>
-    <input semantic="WEIGHT" source="#weights" offset="1"/><vcount>{"1 " * 8}</vcount><v>{"0 0 " * 8}</v>
-  </vertex_weights></skin>"""
-
-
 def skinned_gltf():
     """A box whose node is at X = 7, and whose only joint is at Y = 5."""
     document = gltf_document()
@@ -438,17 +419,13 @@ def with_hole():
                   collada(WOOD), flags=re.DOTALL)
 
 
-CAMERA = [{"type": "perspective", "perspective": {"yfov": 1, "znear": 1}}]
 DROPPED = {
-    "skin.dae": (controlled(SKIN), "skins", [0, 5, 0, 1, 6, 1]),
-    "skin.glb": (skinned_gltf(), "skins", [0, 5, 0, 1, 6, 1]),
-    "morph.dae": (controlled('<morph source="#box0"/>'), "morph targets", [7, 0, 0, 8, 1, 1]),
     "hole.dae": (with_hole(), "holes in polygons", [0, 0, 0, 0, 1, 1]),
     "line.obj": ("v 0 0 0\nv 1 0 0\nv 0 1 1\nv 9 9 9\nf 1 2 3\nl 1 4\n", "points and lines", UNIT_BOX),
     "coat.glb": (gltf(extensionsUsed=["KHR_materials_ior"]), "material extensions such as clear coat", UNIT_BOX),
     "two.glb": (
-        gltf(nodes=[{"mesh": 0, "camera": 0}], cameras=CAMERA, materials=[{"normalTexture": {"index": 0}}], textures=[{}]),
-        "cameras, texture maps that have no slot",
+        gltf(scenes=[{"nodes": [0]}, {}], materials=[{"normalTexture": {"index": 0}}], textures=[{}]),
+        "scenes besides the main one, texture maps that have no slot",
         UNIT_BOX,
     ),
 }
@@ -459,22 +436,6 @@ def test_what_is_dropped_is_one_warning(project, path):
     content, words, bounds = DROPPED[path]
     assert build(project, path, content, ["dropped"]).bounds() == near(bounds)
     assert f": {words};" in project.build()["warnings"][0]["message"]
-
-
-def animation_only():
-    document = gltf_document()
-    document["accessors"].append({"bufferView": 0, "componentType": 5126, "count": 8, "type": "SCALAR"})
-    channel = {"sampler": 0, "target": {"node": 0, "path": "translation"}}
-    document.update(nodes=[{"name": "hips"}], meshes=[])
-    document.update(animations=[{"channels": [channel], "samplers": [{"input": 2, "output": 0}]}])
-    return glb(document, gltf_buffer())
-
-
-def test_a_file_with_only_animation_builds_its_nodes(project):
-    model = build(project, "run.glb", animation_only(), ["no-meshes"])
-    assert [node["name"] for node in model.nodes] == ["hips"]
-    assert "animation" in project.build()["warnings"][0]["message"]
-    assert project.json("inspect", model.path)["triangles"] == 0
 
 
 DOUBTFUL = {

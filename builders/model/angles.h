@@ -1,0 +1,40 @@
+/* angles.h: trigonometry from arithmetic alone. The C library's last digits differ from one CPU to another. */
+#pragma once
+
+#include <math.h>
+
+#define SNAX_RADIANS_PER_DEGREE (M_PI / 180)
+
+/* Exact at right angles. */
+static inline double snax_sine(double degrees)
+{
+    double folded = remainder(degrees, 360);
+    folded = fabs(folded) > 90 ? copysign(180, folded) - folded : folded;
+    if (fabs(folded) == 90)
+        return folded / 90;
+    double x = folded * SNAX_RADIANS_PER_DEGREE, sum = 1;
+    for (int n = 22; n > 0; n -= 2)
+        sum = 1 - sum * x * x / (n * (n + 1));
+    return x * sum;
+}
+
+static inline double snax_cosine(double degrees)
+{
+    return snax_sine(90 - degrees);
+}
+
+static inline double snax_tangent(double degrees)
+{
+    return snax_sine(degrees) / snax_cosine(degrees);
+}
+
+/* In radians. The angle is halved three times, so that the series is short. */
+static inline double snax_arctangent(double slope)
+{
+    for (int i = 0; i < 3; i++)
+        slope /= 1 + sqrt(1 + slope * slope);
+    double sum = 0;
+    for (int n = 21; n > 0; n -= 2)
+        sum = 1.0 / n - sum * slope * slope;
+    return 8 * slope * sum;
+}
