@@ -12,8 +12,9 @@
 
 typedef struct {
     snax_model_file *file;
-    xmlHashTable *elements;     /* effects and images by id and tag; parameters by name and their owner's id */
-    xmlNode *material, *effect; /* being read */
+    xmlHashTable *elements; /* effects and images by id and tag; parameters by name and their owner's id */
+    xmlNode *effect;        /* being read */
+    const char *material_scope, *effect_scope;
     int rc;
 } reader;
 
@@ -49,8 +50,8 @@ static const char *scope_of(const reader *r, const xmlNode *owner)
 /* A material may set what its effect declares. */
 static xmlNode *parameter(const reader *r, const char *name)
 {
-    xmlNode *set = look_up(r, name, scope_of(r, r->material));
-    return set ? set : look_up(r, name, scope_of(r, r->effect));
+    xmlNode *set = look_up(r, name, r->material_scope);
+    return set ? set : look_up(r, name, r->effect_scope);
 }
 
 /* Reads a <color> or <float>, or the parameter that stands for it. */
@@ -264,8 +265,9 @@ static int read_material(reader *r, xmlNode *material)
     snax_model_material *out = snax_model_declare_material(r->file, *name ? name : snax_xml_attribute(material, "id"));
     if (!out)
         return SNAX_ENOMEM;
-    r->material = material;
     r->effect = follow(r, snax_xml_child(material, "instance_effect"), "effect");
+    r->material_scope = scope_of(r, material);
+    r->effect_scope = r->effect ? scope_of(r, r->effect) : "";
     if (r->effect && xmlFirstElementChild(r->effect))
         read_effect(out, r);
     else

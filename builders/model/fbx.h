@@ -51,4 +51,6 @@ double snax_fbx_number(const snax_fbx_object *object, const char *name, size_t c
 
 int snax_fbx_read_attachments(const snax_fbx_document *document, const snax_fbx_object *model);
 int snax_fbx_read_shape(const snax_fbx_document *document, const snax_fbx_object *model);
+/* Last, since it replaces the file's bytes. See material.h. */
+int snax_fbx_read_materials(const snax_fbx_document *document);
 int snax_fbx_read_clips(const snax_fbx_document *document);

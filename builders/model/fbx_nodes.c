@@ -109,5 +109,7 @@ int snax_fbx_read_rig(snax_model_file *file, size_t offset_size)
     for (size_t i = 0; rc == 0 && i < d.object_count; i++)
         if (d.objects[i].node != SNAX_MODEL_NONE)
             rc = snax_fbx_read_shape(&d, &d.objects[i]);
-    return rc < 0 ? rc : snax_fbx_read_clips(&d);
+    if (rc == 0)
+        rc = snax_fbx_read_clips(&d);
+    return rc < 0 ? rc : snax_fbx_read_materials(&d);
 }

@@ -38,6 +38,8 @@ static int list_objects(snax_fbx_document *d)
     const snax_fbx_record *objects = snax_fbx_child(&d->root, "Objects"), *first = objects ? objects->child : NULL;
     const snax_fbx_record *model = find_template(d, "FbxNode"), *camera = find_template(d, "FbxCamera"),
                           *light = find_template(d, "FbxLight");
+    const snax_fbx_record *phong = find_template(d, "FbxSurfacePhong"),
+                          *material = phong ? phong : find_template(d, "FbxSurfaceLambert");
     size_t count = 1;
     for (const snax_fbx_record *record = first; record; record = record->next)
         count++;
@@ -49,6 +51,7 @@ static int list_objects(snax_fbx_document *d)
             .id = snax_fbx_at(record, 0).integer,
             .record = record,
             .defaults = snax_fbx_is(record, "Model")         ? model
+                        : snax_fbx_is(record, "Material")    ? material
                         : snax_fbx_says(record, 2, "Camera") ? camera
                         : snax_fbx_says(record, 2, "Light")  ? light
                                                              : NULL,

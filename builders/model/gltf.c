@@ -40,12 +40,15 @@ static int check_buffer(const snax_model_file *file, const json_t *buffer)
     if (!uri || strncmp(uri, "data:", strlen("data:")) == 0)
         return 0;
     snax_bytes bytes;
+    const snax_model_guess *guessed = *file->guesses;
     int rc = snax_model_read_beside(&bytes, file, uri);
+    double needed = json_number_value(json_object_get(buffer, "byteLength"));
+    if (rc == 0 && *file->guesses != guessed && fabs((double)bytes.len - needed) > 3) /* beyond padding */
+        rc = SNAX_ENOTFOUND; /* it is another model's, of the same name */
     const char *name = snax_model_clean_name(file->job, uri);
     if (rc == SNAX_ENOTFOUND)
         return snax_job_fail(file->job, SNAX_EINPUT, "missing-file",
                              "its geometry is in \"%s\", which is not among the sources; add that file", name);
-    double needed = json_number_value(json_object_get(buffer, "byteLength"));
     if (rc == 0 && (double)bytes.len < needed)
         return snax_job_fail(file->job, SNAX_EINPUT, "truncated",
                              "its buffer \"%s\" is cut short, at %zu of %.0f bytes; copy or export both files again",

@@ -19,15 +19,15 @@ static size_t size_of(const json_t *object, const char *key)
     return (size_t)json_integer_value(json_object_get(object, key));
 }
 
-static int read_buffer(snax_bytes *out, const snax_gltf_document *d, const json_t *buffer)
+int snax_gltf_read_uri(snax_bytes *out, const snax_model_file *file, const json_t *holder, snax_bytes binary)
 {
-    const char *uri = snax_gltf_text(buffer, "uri"), *comma = strchr(uri, ',');
+    const char *uri = snax_gltf_text(holder, "uri"), *comma = strchr(uri, ',');
     if (*uri && strncmp(uri, "data:", strlen("data:")) != 0)
-        return snax_model_read_beside(out, d->rig->file, uri);
-    *out = d->binary;
+        return snax_model_read_beside(out, file, uri);
+    *out = binary;
     if (!comma)
         return 0;
-    unsigned char *bytes = snax_job_alloc(d->job, strlen(comma), 1);
+    unsigned char *bytes = snax_job_alloc(file->job, strlen(comma), 1);
     if (!bytes)
         return SNAX_ENOMEM;
     const unsigned char *end =
@@ -68,7 +68,7 @@ static int read_view(snax_gltf_array *out, const snax_gltf_document *d, const js
     if (!buffer || size == 0)
         return fail(d);
     snax_bytes *bytes = &d->buffers[size_of(view, "buffer")];
-    int rc = bytes->data ? 0 : read_buffer(bytes, d, buffer);
+    int rc = bytes->data ? 0 : snax_gltf_read_uri(bytes, d->rig->file, buffer, d->binary);
     if (rc < 0)
         return rc;
     size_t start = size_of(view, "byteOffset"), offset = size_of(place, "byteOffset");

@@ -1,6 +1,7 @@
 /* Materials and images from a glTF document. */
 #include "model/material.h"
 
+#include "model/gltf_rig.h"
 #include "model/text.h"
 
 #include <string.h>
@@ -19,12 +20,6 @@ typedef struct {
 static const json_t *extension(const json_t *object, const char *name)
 {
     return json_object_get(json_object_get(object, "extensions"), name);
-}
-
-static const char *text_of(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
 }
 
 /* A negative number is too large for any list. */
@@ -50,34 +45,13 @@ static void get_floats(float *out, size_t count, const json_t *object, const cha
     }
 }
 
-static bool is_data_uri(const char *uri)
-{
-    return strncmp(uri, "data:", strlen("data:")) == 0;
-}
-
-static int decode_data_uri(snax_bytes *out, snax_job *job, const char *uri)
-{
-    uri += strcspn(uri, ",");
-    unsigned char *bytes = snax_job_alloc(job, strlen(uri) + 1, 1);
-    if (!bytes)
-        return SNAX_ENOMEM;
-    const unsigned char *end = snax_model_decode_base64(bytes, (snax_bytes){(const unsigned char *)uri, strlen(uri)});
-    *out = (snax_bytes){bytes, (size_t)(end - bytes)};
-    return 0;
-}
-
 static int read_view(snax_bytes *out, const reader *r, const json_t *view)
 {
     const json_t *buffer = follow(r, view, "buffer", "buffers");
     if (!buffer)
         return snax_model_fail_damaged(r->file, "an image has no data");
     snax_bytes *bytes = &r->buffers[size_of(view, "buffer")];
-    const char *uri = text_of(buffer, "uri");
-    int rc = 0;
-    if (!*uri)
-        *bytes = r->binary;
-    else if (!bytes->data)
-        rc = is_data_uri(uri) ? decode_data_uri(bytes, r->file->job, uri) : snax_model_read_beside(bytes, r->file, uri);
+    int rc = bytes->data ? 0 : snax_gltf_read_uri(bytes, r->file, buffer, r->binary);
     if (rc < 0)
         return rc;
     size_t offset = size_of(view, "byteOffset"), length = size_of(view, "byteLength");
@@ -91,21 +65,21 @@ static snax_model_texture read_image(reader *r, const json_t *user)
 {
     snax_job *job = r->file->job;
     const json_t *image = follow(r, user, "source", "images");
-    const char *uri = text_of(image, "uri");
+    const char *uri = snax_gltf_text(image, "uri");
     if (!image) {
         r->file->dropped |= SNAX_DROPPED_TEXTURE_MAPS;
         return (snax_model_texture){0};
     }
-    if (*uri && !is_data_uri(uri))
+    if (*uri && strncmp(uri, "data:", strlen("data:")) != 0)
         return snax_model_plain_texture(job, uri, NULL);
 
     snax_model_image *embedded = &r->images[size_of(user, "source")];
     if (!embedded->name && r->rc == 0) {
-        embedded->name = snax_model_clean_name(job, text_of(image, "name"));
-        r->rc = *uri ? decode_data_uri(&embedded->bytes, job, uri)
+        embedded->name = snax_model_clean_name(job, snax_gltf_text(image, "name"));
+        r->rc = *uri ? snax_gltf_read_uri(&embedded->bytes, r->file, image, (snax_bytes){0})
                      : read_view(&embedded->bytes, r, follow(r, image, "bufferView", "bufferViews"));
     }
-    return snax_model_plain_texture(job, text_of(image, "name"), embedded);
+    return snax_model_plain_texture(job, snax_gltf_text(image, "name"), embedded);
 }
 
 static snax_model_wrap wrap_of(const json_t *sampler, const char *key)
@@ -175,9 +149,9 @@ static void read_material(snax_model_material *out, reader *r, const json_t *mat
     for (int i = 0; i < 3; i++)
         out->emissive[i] *= strength;
 
-    if (strcmp(text_of(material, "alphaMode"), "MASK") == 0)
+    if (strcmp(snax_gltf_text(material, "alphaMode"), "MASK") == 0)
         out->alpha_mode = SNAX_ALPHA_MASK;
-    else if (strcmp(text_of(material, "alphaMode"), "BLEND") == 0)
+    else if (strcmp(snax_gltf_text(material, "alphaMode"), "BLEND") == 0)
         out->alpha_mode = SNAX_ALPHA_BLEND;
     get_floats(&out->alpha_cutoff, 1, material, "alphaCutoff");
     out->double_sided = json_is_true(json_object_get(material, "doubleSided"));
@@ -195,7 +169,7 @@ int snax_gltf_read_materials(snax_model_file *file, json_t *root, snax_bytes bin
     json_t *materials = json_object_get(root, "materials");
     for (size_t i = 0; r.rc == 0 && i < json_array_size(materials); i++) {
         const json_t *material = json_array_get(materials, i);
-        snax_model_material *out = snax_model_declare_material(file, text_of(material, "name"));
+        snax_model_material *out = snax_model_declare_material(file, snax_gltf_text(material, "name"));
         if (!out)
             return SNAX_ENOMEM;
         read_material(out, &r, material);

@@ -44,6 +44,8 @@ typedef struct {
     size_t count, width; /* count elements, of width numbers each */
 } snax_gltf_array;
 
+/* What a buffer's or image's URI names or holds; binary if it has none. */
+int snax_gltf_read_uri(snax_bytes *out, const snax_model_file *file, const json_t *holder, snax_bytes binary);
 /* width is what the accessor must have, or 0 for any. */
 int snax_gltf_read_accessor(snax_gltf_array *out, const snax_gltf_document *document, const json_t *index,
                             size_t width);

@@ -1,5 +1,7 @@
 #include "model/material.h"
 
+#include "model/angles.h"
+#include "model/rig.h"
 #include "model/text.h"
 
 #include <stdlib.h>
@@ -12,15 +14,10 @@ snax_model_material snax_model_plain_material(const char *name)
 
 snax_model_material *snax_model_declare_material(snax_model_file *file, const char *name)
 {
-    size_t count = file->declared_count;
-    if ((count & (count - 1)) == 0) { /* the room doubles */
-        snax_model_material *more = snax_job_alloc(file->job, count ? 2 * count : 1, sizeof *more);
-        if (!more)
-            return NULL;
-        file->declared = count ? memcpy(more, file->declared, count * sizeof *more) : more;
-    }
-    file->declared[count] = snax_model_plain_material(snax_model_clean_name(file->job, name));
-    return &file->declared[file->declared_count++];
+    snax_model_material *added = SNAX_RIG_APPEND(file->job, file->declared, file->declared_count);
+    if (added)
+        *added = snax_model_plain_material(snax_model_clean_name(file->job, name));
+    return added;
 }
 
 snax_model_texture snax_model_plain_texture(snax_job *job, const char *path, const snax_model_image *embedded)
@@ -32,9 +29,9 @@ snax_model_texture snax_model_plain_texture(snax_job *job, const char *path, con
 
 void snax_model_flip_placement(snax_model_texture *texture)
 {
-    double height = texture->scale[1], angle = texture->rotation;
-    texture->offset[0] = (float)(texture->offset[0] - height * sin(angle));
-    texture->offset[1] = (float)(1 - height * cos(angle) - texture->offset[1]);
+    double height = texture->scale[1], degrees = texture->rotation / SNAX_RADIANS_PER_DEGREE;
+    texture->offset[0] = (float)(texture->offset[0] - height * snax_sine(degrees));
+    texture->offset[1] = (float)(1 - height * snax_cosine(degrees) - texture->offset[1]);
 }
 
 static bool show_one_image(const snax_model_texture *a, const snax_model_texture *b)

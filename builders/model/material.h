@@ -7,14 +7,14 @@
 #include <jansson.h>
 #include <libxml/tree.h>
 
-/* Each fills file->declared. All but OBJ's rename the materials for assimp, to this mark and their place there. */
+/* Each fills file->declared, as does fbx.h's. All but OBJ's rename the materials for assimp, to this mark and their
+ * place there. */
 #define SNAX_MATERIAL_MARK "!"
 
 /* Empties root of what assimp need not see. binary is a GLB's own buffer. */
 int snax_gltf_read_materials(snax_model_file *file, json_t *root, snax_bytes binary);
 /* Once the tree is mended. */
 int snax_collada_read_materials(snax_model_file *file, xmlNode *root);
-int snax_fbx_read_materials(snax_model_file *file);
 /* Adds those of one .mtl, given as tidy lines, which it takes apart. */
 int snax_mtl_read_materials(snax_model_file *file, char *lines, const char *holder, bool is_blender);
 

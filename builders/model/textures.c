@@ -6,6 +6,8 @@
 #include "model/text.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
 /* One slot that shows an image. */
 typedef struct {
@@ -48,7 +50,7 @@ static const char *extension_of(snax_bytes file)
     return is_tga(file) ? "tga" : "bin";
 }
 
-/* The image's own name, less its folders and an image's extension; or else its material's. */
+/* The image's own name, less its folders and what the ending would repeat; or else its material's. */
 static const char *stem_of(snax_job *job, const snax_model_scene *scene, const use *u)
 {
     const char *name = snax_model_path_name(snax_model_tidy_path(job, u->texture->embedded->name));
@@ -56,6 +58,9 @@ static const char *stem_of(snax_job *job, const snax_model_scene *scene, const u
     const char *dot = strrchr(name, '.');
     if (dot && strlen(dot) <= strlen(".jpeg") && !strchr("0123456789", dot[1]))
         length = (size_t)(dot - name);
+    const char *role = snax_job_format(job, ".%s", role_of(u->slot));
+    if (length >= strlen(role) && strncasecmp(name + length - strlen(role), role, strlen(role)) == 0)
+        length -= strlen(role);
     if (length > 0)
         return snax_job_format(job, "%.*s", (int)length, name);
     return *scene->materials[u->material].name ? scene->materials[u->material].name : "image";
