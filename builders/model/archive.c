@@ -157,7 +157,7 @@ static char *read_manifest(snax_job *job, const snax_bytes *manifest)
                                  XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_NOCDATA);
     xmlNode *top = document ? xmlDocGetRootElement(document) : NULL;
     const xmlNode *named = !top || snax_xml_is(top, "dae_root") ? top : snax_xml_find(top, "dae_root");
-    char *uri = snax_model_tidy_path(job, snax_model_clean_name(job, snax_xml_text(named ? named->children : NULL)));
+    char *uri = snax_model_tidy_path(job, snax_model_clean_name(job, snax_xml_content(named)));
     xmlFreeDoc(document);
     return uri;
 }

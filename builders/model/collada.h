@@ -16,6 +16,9 @@ int snax_collada_load(xmlDoc **out, const snax_model_file *file);
 /* Brings in the files that the document refers to, so that all its references are to itself. */
 int snax_collada_link(snax_model_file *file, xmlNode *root);
 
+/* One of those attributes, from the library that holds an element; "" in the main document. */
+const char *snax_collada_inherited(const xmlNode *element, const char *name);
+
 /* The attribute by which an element refers to another, or NULL. */
 const char *snax_collada_reference_attribute(const xmlNode *element);
 

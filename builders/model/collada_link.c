@@ -154,6 +154,13 @@ static void merge(linker *l, const document *from, const char *shown)
     }
 }
 
+const char *snax_collada_inherited(const xmlNode *element, const char *name)
+{
+    while (element->parent->parent->type == XML_ELEMENT_NODE)
+        element = element->parent;
+    return snax_xml_attribute(element, name);
+}
+
 int snax_collada_link(snax_model_file *file, xmlNode *root)
 {
     const snax_model_archive *archive = file->archive;

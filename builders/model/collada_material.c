@@ -1,12 +1,10 @@
 /* Materials from COLLADA's common profile, with the extras that Maya, 3ds Max, Blender and SketchUp write. */
 #include "model/material.h"
 
-#include "model/archive.h"
 #include "model/collada.h"
 #include "model/text.h"
 #include "model/xml.h"
 
-#include <ctype.h>
 #include <libxml/hash.h>
 #include <string.h>
 
@@ -17,19 +15,6 @@ typedef struct {
     const char *material_scope, *effect_scope;
     int rc;
 } reader;
-
-/* An attribute that snax_collada_link left on the library that holds an element. */
-static const char *inherited(const xmlNode *element, const char *name)
-{
-    while (element->parent->parent->type == XML_ELEMENT_NODE)
-        element = element->parent;
-    return snax_xml_attribute(element, name);
-}
-
-static const char *text_in(const xmlNode *element)
-{
-    return snax_xml_text(element ? element->children : NULL);
-}
 
 static xmlNode *look_up(const reader *r, const char *name, const char *scope)
 {
@@ -61,64 +46,8 @@ static bool get_floats(float *out, size_t count, const reader *r, xmlNode *prope
     xmlNode *holder = reference ? parameter(r, snax_xml_attribute(reference, "ref")) : property;
     for (xmlNode *value = xmlFirstElementChild(holder); value; value = xmlNextElementSibling(value))
         if (snax_xml_is(value, "color") || xmlStrncmp(value->name, BAD_CAST "float", (int)strlen("float")) == 0)
-            return snax_model_parse_floats(out, count, text_in(value)) > 0;
+            return snax_model_parse_floats(out, count, snax_xml_content(value)) > 0;
     return false;
-}
-
-/* ---- Images ---- */
-
-static int decode_hex(snax_bytes *out, snax_job *job, const char *text)
-{
-    unsigned char *bytes = snax_job_alloc(job, strlen(text) / 2 + 1, 1);
-    if (!bytes)
-        return SNAX_ENOMEM;
-    size_t digits = 0;
-    for (; *text; text++)
-        if (isxdigit((unsigned char)*text)) {
-            int value = *text <= '9' ? *text - '0' : (*text | ' ') - 'a' + 10;
-            bytes[digits / 2] = (unsigned char)(bytes[digits / 2] << 4 | value);
-            digits++;
-        }
-    *out = (snax_bytes){bytes, digits / 2};
-    return 0;
-}
-
-/* An image that an archive lacks may still be among the sources. */
-static int load_image(snax_model_texture *out, const reader *r, xmlNode *image)
-{
-    snax_job *job = r->file->job;
-    xmlNode *from = snax_xml_child(image, "init_from"), *reference = snax_xml_child(from, "ref");
-    const xmlNode *hex = from ? snax_xml_child(from, "hex") : snax_xml_child(image, "data");
-    const char *holder = inherited(image, SNAX_COLLADA_HOLDER), *name = snax_xml_attribute(image, "name");
-    snax_model_image *embedded = snax_job_alloc(job, 1, sizeof *embedded);
-    if (!embedded)
-        return SNAX_ENOMEM;
-    if (hex) {
-        *out = snax_model_plain_texture(job, *name ? name : snax_xml_attribute(image, "id"), embedded);
-        embedded->name = out->path;
-        return decode_hex(&embedded->bytes, job, text_in(hex));
-    }
-    *out = snax_model_plain_texture(job, text_in(reference ? reference : from), NULL);
-    out->is_uri = true;
-    if (!r->file->archive || !out->path) {
-        out->holder = *holder ? snax_job_format(job, "%s", holder) : NULL;
-        return 0;
-    }
-    holder = *holder ? holder : r->file->archive->root;
-    int rc = snax_model_read_entry(&embedded->bytes, &embedded->name, r->file, holder, out->path);
-    if (rc == 0)
-        out->embedded = embedded;
-    return rc == SNAX_ENOTFOUND ? 0 : rc;
-}
-
-/* An image's _private keeps what was loaded. */
-static snax_model_texture read_image(reader *r, xmlNode *image)
-{
-    if (!image->_private && r->rc == 0) {
-        image->_private = snax_job_alloc(r->file->job, 1, sizeof(snax_model_texture));
-        r->rc = image->_private ? load_image(image->_private, r, image) : SNAX_ENOMEM;
-    }
-    return r->rc == 0 ? *(const snax_model_texture *)image->_private : (snax_model_texture){0};
 }
 
 /* ---- Textures ---- */
@@ -130,17 +59,17 @@ static xmlNode *find_image(const reader *r, xmlNode *sampler, const char *name)
     if (instance)
         return follow(r, instance, "image");
     if (sampler)
-        name = text_in(snax_xml_child(sampler, "source"));
+        name = snax_xml_content(snax_xml_child(sampler, "source"));
     xmlNode *surface = snax_xml_child(parameter(r, name), "surface");
     if (surface)
-        name = text_in(snax_xml_child(surface, "init_from"));
-    const char *prefix = inherited(surface ? surface : r->effect, SNAX_COLLADA_PREFIX);
+        name = snax_xml_content(snax_xml_child(surface, "init_from"));
+    const char *prefix = snax_collada_inherited(surface ? surface : r->effect, SNAX_COLLADA_PREFIX);
     return look_up(r, snax_job_format(r->file->job, "%s%s", prefix, name), "image");
 }
 
 static bool is_true(const xmlNode *flag)
 {
-    return *text_in(flag) && strchr("1tT", *text_in(flag));
+    return *snax_xml_content(flag) && strchr("1tT", *snax_xml_content(flag));
 }
 
 static void read_axis(snax_model_texture *out, int axis, xmlNode *texture, xmlNode *sampler)
@@ -149,14 +78,14 @@ static void read_axis(snax_model_texture *out, int axis, xmlNode *texture, xmlNo
         const char *standard, *wrap, *mirror, *repeat, *offset;
     } tags[] = {{"wrap_s", "wrapU", "mirrorU", "repeatU", "offsetU"},
                 {"wrap_t", "wrapV", "mirrorV", "repeatV", "offsetV"}};
-    const char *mode = text_in(snax_xml_child(sampler, tags[axis].standard));
+    const char *mode = snax_xml_content(snax_xml_child(sampler, tags[axis].standard));
     const xmlNode *wraps = snax_xml_find(texture, tags[axis].wrap);
     if (strcmp(mode, "MIRROR") == 0 || is_true(snax_xml_find(texture, tags[axis].mirror)))
         out->wrap[axis] = SNAX_WRAP_MIRROR;
     else if (strcmp(mode, "CLAMP") == 0 || strcmp(mode, "BORDER") == 0 || (wraps && !is_true(wraps)))
         out->wrap[axis] = SNAX_WRAP_CLAMP;
-    snax_model_parse_floats(&out->scale[axis], 1, text_in(snax_xml_find(texture, tags[axis].repeat)));
-    snax_model_parse_floats(&out->offset[axis], 1, text_in(snax_xml_find(texture, tags[axis].offset)));
+    snax_model_parse_floats(&out->scale[axis], 1, snax_xml_content(snax_xml_find(texture, tags[axis].repeat)));
+    snax_model_parse_floats(&out->offset[axis], 1, snax_xml_content(snax_xml_find(texture, tags[axis].offset)));
 }
 
 static snax_model_texture read_texture(reader *r, xmlNode *property)
@@ -174,14 +103,16 @@ static snax_model_texture read_texture(reader *r, xmlNode *property)
     if (snax_xml_find_after(texture, property, "texture"))
         r->file->dropped |= SNAX_DROPPED_TEXTURE_MAPS; /* further layers */
 
-    snax_model_texture out = read_image(r, image);
+    snax_model_texture out = {0};
+    if (r->rc == 0)
+        r->rc = snax_collada_read_image(&out, r->file, image);
     out.uv_set = *uv_set == '!' ? (unsigned)strtoul(uv_set + 1, NULL, 10) : 0; /* see bind_uv_set */
     read_axis(&out, 0, texture, sampler);
     read_axis(&out, 1, texture, sampler);
     snax_model_flip_placement(&out);
-    snax_model_parse_floats(&out.strength, 1, text_in(snax_xml_find(texture, "amount")));
+    snax_model_parse_floats(&out.strength, 1, snax_xml_content(snax_xml_find(texture, "amount")));
     float rotation = 0;
-    snax_model_parse_floats(&rotation, 1, text_in(snax_xml_find(texture, "rotateUV")));
+    snax_model_parse_floats(&rotation, 1, snax_xml_content(snax_xml_find(texture, "rotateUV")));
     if (rotation != 0)
         r->file->dropped |= SNAX_DROPPED_TEXTURE_ROTATION;
     return out;

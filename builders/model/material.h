@@ -18,6 +18,9 @@ int snax_collada_read_materials(snax_model_file *file, xmlNode *root);
 /* Adds those of one .mtl, given as tidy lines, which it takes apart. */
 int snax_mtl_read_materials(snax_model_file *file, char *lines, const char *holder, bool is_blender);
 
+/* A slot that shows one of a COLLADA file's images. */
+int snax_collada_read_image(snax_model_texture *out, const snax_model_file *file, xmlNode *image);
+
 /* ---- What the formats share ---- */
 
 /* Appends a white, rough, opaque material to file->declared. NULL for lack of memory. Earlier ones may move. */

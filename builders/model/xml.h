@@ -46,6 +46,11 @@ static inline const char *snax_xml_text(const xmlNode *first_child)
     return first_child && first_child->content ? (const char *)first_child->content : "";
 }
 
+static inline const char *snax_xml_content(const xmlNode *element)
+{
+    return snax_xml_text(element ? element->children : NULL);
+}
+
 /* "" if it is absent. Valid until it is set. */
 static inline const char *snax_xml_attribute(const xmlNode *element, const char *name)
 {
