@@ -245,7 +245,8 @@ class Model:
                 points[vertex] = [p + weight * o for p, o in zip(points[vertex], offset)]
         if "skin" not in node:
             return [transform(world[index], point) for point in points]
-        palette = [multiply(world[joint["node"]], joint["inverse_bind"]) for joint in self.skins[node["skin"]]["joints"]]
+        skin = self.skins[node["skin"]]
+        palette = [multiply(world[joint["node"]], joint["inverse_bind"]) for joint in skin["joints"]]
         return [
             tuple(map(sum, zip(*([w * v for v in transform(palette[j], point)] for j, w in zip(joints, weights) if w))))
             for point, joints, weights in zip(points, mesh.values["joints0"], mesh.values["weights0"])

@@ -41,7 +41,8 @@ static void test_a_mesh_is_used_in_place(void **state)
 {
     (void)state;
     snax_mesh mesh;
-    assert_int_equal(snax_mesh_open(&mesh, &SQUARE, sizeof SQUARE), SNAX_FILE_OK);
+    if (snax_mesh_open(&mesh, &SQUARE, sizeof SQUARE) != SNAX_FILE_OK)
+        abort();
     assert_ptr_equal(mesh.vertices, SQUARE.vertices);
     assert_int_equal(mesh.vertex_count, 4);
     assert_int_equal(mesh.index_count, 6);

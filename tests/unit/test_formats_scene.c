@@ -185,8 +185,9 @@ enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS };
 static snax_file_status try_file(size_t kind, const file *whole, size_t size)
 {
     char error[200] = "";
-    unsigned char *copy = malloc(size);
-    assert_non_null(copy);
+    unsigned char *copy = size > 0 ? malloc(size) : NULL;
+    if (!copy)
+        abort();
     memcpy(copy, whole->bytes, size);
     snax_file_status status = KINDS[kind].use(copy, size);
     json_t *report = KINDS[kind].inspector->inspect("file", (snax_bytes){copy, size}, error, sizeof error);
