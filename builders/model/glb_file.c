@@ -149,16 +149,16 @@ size_t snax_glb_accessor(snax_glb *glb, size_t offset, snax_glb_component compon
 
 void snax_glb_bound(snax_glb *glb, size_t accessor, const float *values, size_t components, size_t stride, size_t count)
 {
-    float min[3] = {INFINITY, INFINITY, INFINITY}, max[3] = {-INFINITY, -INFINITY, -INFINITY};
-    for (size_t i = 0; i < count; i++) {
-        for (size_t c = 0; c < components; c++) {
-            min[c] = fminf(min[c], values[i * stride + c]);
-            max[c] = fmaxf(max[c], values[i * stride + c]);
-        }
-    }
     json_t *object = json_array_get(json_object_get(glb->root, "accessors"), accessor);
-    snax_glb_set(glb, object, "min", snax_glb_numbers(min, components));
-    snax_glb_set(glb, object, "max", snax_glb_numbers(max, components));
+    for (size_t c = 0; c < components; c++) {
+        float min = values[c], max = values[c];
+        for (size_t i = 1; i < count; i++) {
+            min = fminf(min, values[i * stride + c]);
+            max = fmaxf(max, values[i * stride + c]);
+        }
+        snax_glb_add(glb, object, "min", snax_glb_number(min));
+        snax_glb_add(glb, object, "max", snax_glb_number(max));
+    }
 }
 
 /* ---- The whole ---- */

@@ -1,5 +1,6 @@
 #include "model/glb_image.h"
 
+#include "image/byte_order.h"
 #include "image/decode.h"
 
 #include <spng.h>
@@ -12,13 +13,30 @@ enum { ALPHA = 3, WHITE = 255 };
 
 /* ---- Reading ---- */
 
+/* Our decoder passes over a note of the wrong length, where stricter ones refuse the file. */
+static bool has_misshapen_chunk(snax_bytes png)
+{
+    enum { SIGNATURE_SIZE = 8, FRAME_SIZE = 12 };
+    static const struct {
+        const char *type;
+        size_t length;
+    } FIXED[] = {{"cHRM", 32}, {"gAMA", 4}, {"pHYs", 9}, {"sRGB", 1}};
+    for (size_t at = SIGNATURE_SIZE, length; at + FRAME_SIZE <= png.len; at += FRAME_SIZE + length) {
+        length = load_be32(png.data + at);
+        for (size_t i = 0; i < sizeof FIXED / sizeof *FIXED; i++)
+            if (memcmp(png.data + at + 4, FIXED[i].type, 4) == 0 && length != FIXED[i].length)
+                return true;
+    }
+    return false;
+}
+
 static const char *media_type(snax_bytes file, const snax_decoded *decoded)
 {
     /* Where our decoder had to guess or convert, an engine's may do otherwise. */
     if (decoded->warning.code || decoded->color.cmyk || file.len < 4)
         return NULL;
     if (memcmp(file.data, "\x89PNG", 4) == 0)
-        return PNG;
+        return has_misshapen_chunk(file) ? NULL : PNG;
     return memcmp(file.data, "\xff\xd8\xff", 3) == 0 ? "image/jpeg" : NULL;
 }
 
@@ -194,9 +212,9 @@ static const char *stem(snax_job *job, const snax_glb_picture *picture)
 static int add_layers(size_t *out, snax_glb *glb, const snax_glb_layer layers[2])
 {
     const snax_glb_picture *first = layers[0].picture, *second = layers[1].picture;
-    const char *name = stem(glb->job, first ? first : second);
-    if (first && second)
-        name = snax_job_format(glb->job, "%s-%s", name, stem(glb->job, second));
+    const char *name = first ? stem(glb->job, first) : "";
+    if (second)
+        name = snax_job_format(glb->job, "%s%s%s", name, *name ? "-" : "", stem(glb->job, second));
     if (first && !second && layers[0].from == SNAX_GLB_COLOR && first->media_type) {
         *out = add_image(glb, name, first->media_type, first->bytes);
         return 0;

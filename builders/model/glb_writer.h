@@ -73,7 +73,7 @@ size_t snax_glb_start_view(snax_glb *glb, snax_glb_target target, size_t stride)
 size_t snax_glb_append(snax_glb *glb, const void *data, size_t size);
 /* Adds an accessor into the latest view, and returns its index. An element has 1 to 4 components, or 16. */
 size_t snax_glb_accessor(snax_glb *glb, size_t offset, snax_glb_component component, size_t components, size_t count);
-/* States the least and greatest of an accessor's count elements, each of up to 3 floats, and stride floats apart. */
+/* States the bounds of an accessor's count elements, of `components` floats and `stride` floats apart. */
 void snax_glb_bound(snax_glb *glb, size_t accessor, const float *values, size_t components, size_t stride,
                     size_t count);
 
