@@ -9,7 +9,7 @@
 
 #define PNG "image/png"
 
-enum { ALPHA = 3, WHITE = 255 };
+enum { WHITE = 255 };
 
 /* ---- Reading ---- */
 
@@ -140,7 +140,8 @@ static void apply_layer(const snax_image *image, const snax_glb_layer *layer, co
         for (int channel = 0; channel < 4; channel++)
             multiply_channel(image, channel, source, channel);
     else if (layer->from == SNAX_GLB_COVERAGE)
-        multiply_channel(image, layer->to, source, snax_image_alpha_is_all(source, WHITE) ? SNAX_GLB_RED : ALPHA);
+        multiply_channel(image, layer->to, source,
+                         snax_image_alpha_is_all(source, WHITE) ? SNAX_GLB_RED : SNAX_GLB_ALPHA);
     else
         multiply_channel(image, layer->to, source, (int)layer->from);
 }

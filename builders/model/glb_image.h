@@ -7,6 +7,7 @@ typedef enum {
     SNAX_GLB_RED,
     SNAX_GLB_GREEN,
     SNAX_GLB_BLUE,
+    SNAX_GLB_ALPHA,
     SNAX_GLB_COLOR,    /* all four channels, each to its own place */
     SNAX_GLB_COVERAGE, /* alpha, or red if the picture is opaque */
 } snax_glb_channel;

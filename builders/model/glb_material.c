@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { ALPHA = 3 };
-
 typedef struct {
     snax_glb *glb;
     const snax_model_material *material;
@@ -86,7 +84,7 @@ static int set_whole_texture(const surface *s, json_t *object, const char *key, 
 /* A slot that holds one value. unstated is the channel to take it from if the file names none. */
 static snax_glb_layer value_layer(const surface *s, snax_model_slot slot, snax_glb_channel unstated, int to)
 {
-    static const char NAMES[] = "rgb";
+    static const char NAMES[] = "rgba";
     const char *channel = s->material->textures[slot].channel, *found = channel ? strchr(NAMES, *channel) : NULL;
     return (snax_glb_layer){s->pictures[slot], found ? (snax_glb_channel)(found - NAMES) : unstated, to};
 }
@@ -109,11 +107,12 @@ static snax_model_slot leading_slot(const surface *s, snax_model_slot first, sna
 static int set_base_color_texture(const surface *s, json_t *pbr)
 {
     snax_glb_layer layers[] = {{s->pictures[SNAX_SLOT_BASE_COLOR], SNAX_GLB_COLOR, 0},
-                               value_layer(s, SNAX_SLOT_OPACITY, SNAX_GLB_COVERAGE, ALPHA)};
+                               value_layer(s, SNAX_SLOT_OPACITY, SNAX_GLB_COVERAGE, SNAX_GLB_ALPHA)};
     if (!layers[0].picture && !layers[1].picture)
         return 0;
     /* Naming the colour map for opacity too is how exporters ask for its alpha. */
-    if (layers[1].picture == layers[0].picture && layers[1].from == SNAX_GLB_COVERAGE)
+    if (layers[1].picture == layers[0].picture &&
+        (layers[1].from == SNAX_GLB_COVERAGE || layers[1].from == SNAX_GLB_ALPHA))
         return set_whole_texture(s, pbr, "baseColorTexture", SNAX_SLOT_BASE_COLOR);
     snax_model_slot slot = leading_slot(s, SNAX_SLOT_BASE_COLOR, SNAX_SLOT_OPACITY, "colour and opacity");
     return set_texture(s, pbr, "baseColorTexture", slot, layers);

@@ -122,8 +122,10 @@ static size_t mesh_with_materials(snax_glb *glb, const snax_model_node *node, co
     }
     if (mesh->morph_count > 0) { /* the specification's own note suggests this place for the names */
         json_t *extras = json_object();
-        for (size_t i = 0; i < mesh->morph_count; i++)
-            snax_glb_add(glb, extras, "targetNames", json_string(mesh->morphs[i].name));
+        for (size_t i = 0; i < mesh->morph_count; i++) {
+            const char *name = mesh->morphs[i].name; /* Blender cannot import an empty one */
+            snax_glb_add(glb, extras, "targetNames", *name ? json_string(name) : json_sprintf("morph_%zu", i));
+        }
         snax_glb_set(glb, object, "extras", extras);
     }
     index = snax_glb_add(glb, glb->root, "meshes", object);
