@@ -237,8 +237,10 @@ paths:
       parameters:
         - $ref: "#/components/parameters/folder"
         - {name: path, in: query, required: true, description: Relative to the output folder., schema: {type: string}}
+        - {name: If-None-Match, in: header, description: The ETag of an earlier reply., schema: {type: string}}
       responses:
-        "200": {description: The file as it is on disk., content: {application/octet-stream: {}}}
+        "200": {description: "The file as it is on disk, with an ETag.", content: {application/octet-stream: {}}}
+        "304": {description: The file has not been written since the reply with that ETag.}
         "404": {$ref: "#/components/responses/Error", description: "Not an output, or no longer a plain file."}
         default: {$ref: "#/components/responses/Error"}
 

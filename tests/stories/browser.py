@@ -13,6 +13,7 @@ from selenium.webdriver.support.select import Select
 
 FLAGS = [
     "--headless", "--disable-gpu", "--disable-dev-shm-usage", "--window-size=1280,900", "--no-first-run",
+    "--enable-unsafe-swiftshader",  # WebGL in software
     # It has no business beyond the loopback.
     "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync",
     "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -45,7 +46,8 @@ class Browser:
 
     def complaints(self):
         """The console's errors and warnings since the last call, CSP violations among them."""
-        return [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] in ("SEVERE", "WARNING")]
+        said = [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] in ("SEVERE", "WARNING")]
+        return [message for message in said if "GPU stall due to ReadPixels" not in message]  # software compositing
 
     def find(self, selector):
         return self.driver.find_element(By.CSS_SELECTOR, selector)

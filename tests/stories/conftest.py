@@ -60,3 +60,21 @@ def linker(tmp_path_factory):
 def linked(tmp_path, linker):
     """A plain folder whose builds have the plug-in of tests/plugins/linker.c."""
     return Linked(tmp_path / "game", linker)
+
+
+@pytest.fixture(scope="session")
+def chromium(tmp_path_factory):
+    from browser import Browser  # only the web page's stories need Selenium
+
+    browser = Browser(tmp_path_factory.mktemp("chromium"))
+    yield browser
+    browser.driver.quit()
+
+
+@pytest.fixture
+def page(chromium, daemon):
+    """Each story also proves that the console stays clean. It asks for `daemon` so as to leave before that stops."""
+    yield chromium
+    complaints = chromium.complaints()
+    chromium.driver.get("about:blank")
+    assert complaints == []

@@ -221,6 +221,14 @@ def test_a_download_is_an_attachment_with_its_name_encoded(built):
         "attachment; filename=\"na__ve _page__ 50_+.html\"; filename*=UTF-8''" + quote(output["path"]))
 
 
+def test_a_download_is_not_sent_again_until_the_file_is_written(built, project):
+    url = "/api/v1/download?path=deep/a.txt"
+    known = {"If-None-Match": built.request("GET", url).headers["ETag"]}
+    assert built.request("GET", url, headers=known, status=304).body == b""
+    project.write("build/assets/deep/a.txt", "edited by hand")
+    assert built.request("GET", url, headers=known).body == b"edited by hand"
+
+
 def test_only_plain_outputs_can_be_downloaded(built, project, tmp_path):
     def refused(path):
         return built.get("download", 404, path=path)["error"]["code"] == "not-found"

@@ -1,26 +1,8 @@
 """The daemon's web page, in a real browser."""
 
-import pytest
-from browser import Browser
 from daemon import wait_until
 from nodes import copy, node, shout
 from selenium.webdriver.common.keys import Keys
-
-
-@pytest.fixture(scope="session")
-def chromium(tmp_path_factory):
-    browser = Browser(tmp_path_factory.mktemp("chromium"))
-    yield browser
-    browser.driver.quit()
-
-
-@pytest.fixture
-def page(chromium, daemon):
-    """Each story also proves that the console stays clean. It asks for `daemon` so as to leave before that stops."""
-    yield chromium
-    complaints = chromium.complaints()
-    chromium.driver.get("about:blank")
-    assert complaints == []
 
 
 def commit_texts(repo, graph=None, **texts):

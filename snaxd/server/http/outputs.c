@@ -63,6 +63,13 @@ static const char *disposition_of(snax_arena *arena, const char *name)
                              snax_url_encode(arena, name));
 }
 
+/* From the file on disk, not the hash it was built with: a file that a build has mended must get a new tag. */
+static const char *tag_of(snax_arena *arena, const struct stat *status)
+{
+    return snax_arena_format(arena, "\"%jx-%jx-%jx.%lx\"", (uintmax_t)status->st_ino, (uintmax_t)status->st_size,
+                             (uintmax_t)status->st_ctim.tv_sec, (unsigned long)status->st_ctim.tv_nsec);
+}
+
 static int send_file(snax_exchange *exchange, const char *folder, const char *path, snax_error *error)
 {
     struct stat status;
@@ -79,7 +86,12 @@ static int send_file(snax_exchange *exchange, const char *folder, const char *pa
     struct MHD_Response *response = MHD_create_response_from_fd64((uint64_t)status.st_size, fd);
     if (!response)
         close(fd);
-    snax_reply(exchange, MHD_HTTP_OK, "application/octet-stream", response);
+    const char *tag = tag_of(&exchange->arena, &status);
+    const char *known = snax_exchange_header(exchange, "if-none-match");
+    /* libmicrohttpd leaves the body out of a 304. */
+    snax_reply(exchange, known && strstr(known, tag) ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK, "application/octet-stream",
+               response);
+    snax_reply_header(exchange, "ETag", tag);
     snax_reply_header(exchange, "Content-Disposition", disposition_of(&exchange->arena, snax_path_name(path)));
     return 0;
 }

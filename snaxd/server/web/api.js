@@ -11,6 +11,13 @@ export class ApiError extends Error {
     }
 }
 
+/** @param {any} [body] of a reply that is no success, if there was one */
+function failure(body) {
+    return body?.error
+        ? new ApiError(body.error.code, body.error.message)
+        : new ApiError("unreachable", "the daemon does not answer; check that snaxd is running");
+}
+
 /**
  * @param {string} path
  * @param {RequestInit} options
@@ -20,13 +27,31 @@ async function request(path, options) {
     const reply = await fetch(`api/v1/${path}`, options).catch(() => null);
     const body = await reply?.json().catch(() => null);
     options.signal?.throwIfAborted();
-    if (body?.error && !reply?.ok) {
-        throw new ApiError(body.error.code, body.error.message);
-    }
     if (!body || !reply?.ok) {
-        throw new ApiError("unreachable", "the daemon does not answer; check that snaxd is running");
+        throw failure(body);
     }
     return body;
+}
+
+/**
+ * An output's bytes, or null if it still has the tag.
+ * @param {number | undefined} folder
+ * @param {string} path percent-encoded
+ * @param {string | undefined} tag
+ * @param {AbortSignal} signal
+ */
+export async function download(folder, path, tag, signal) {
+    const address = `api/v1/download?${folder ? `folder=${folder}&` : ""}path=${path}`;
+    const reply = await fetch(address, { headers: tag ? { "If-None-Match": tag } : {}, signal }).catch(() => null);
+    if (reply?.status === 304) {
+        return null;
+    }
+    const body = await (reply?.ok ? reply.arrayBuffer() : reply?.json())?.catch(() => null);
+    signal.throwIfAborted();
+    if (!(body instanceof ArrayBuffer)) {
+        throw failure(body);
+    }
+    return { bytes: body, tag: reply?.headers.get("ETag") ?? "" };
 }
 
 /**

@@ -9,6 +9,7 @@ import { overview } from "./view_overview.js";
 import { problemsView } from "./view_problems.js";
 import { runView } from "./view_run.js";
 import { runsView } from "./view_runs.js";
+import { sceneView } from "./view_scene.js";
 
 /** @type {{pattern: RegExp, section: string, make: (context: ViewContext) => View}[]} */
 const ROUTES = [
@@ -17,6 +18,7 @@ const ROUTES = [
     { pattern: /^\/runs\/(\d+)$/, section: "Runs", make: runView },
     { pattern: /^\/problems$/, section: "Problems", make: problemsView },
     { pattern: /^\/assets$/, section: "Assets", make: assetsView },
+    { pattern: /^\/scenes\/(.+)$/, section: "Assets", make: sceneView },
     { pattern: /^\/graph$/, section: "Graph", make: graphView },
 ];
 
@@ -27,6 +29,7 @@ const container = byId("view", HTMLElement);
 /** @type {Snapshot | undefined} */
 let snapshot;
 let loading = new AbortController();
+let visit = new AbortController();
 let current = route();
 
 /** @returns {View} */
@@ -36,10 +39,13 @@ function missingView() {
 }
 
 function route() {
+    visit.abort();
+    visit = new AbortController();
     const [path, query] = location.hash.slice(1).split(/\?(.*)/);
     const found = ROUTES.find(({ pattern }) => pattern.test(path));
     const captures = found?.pattern.exec(path)?.slice(1) ?? [];
-    const view = found?.make({ captures, query: new URLSearchParams(query), reload }) ?? missingView();
+    const context = { captures, query: new URLSearchParams(query), reload, left: visit.signal };
+    const view = found?.make(context) ?? missingView();
     return { view, section: found?.section };
 }
 

@@ -146,6 +146,8 @@ interface ViewContext {
     query: URLSearchParams;
     /** Has `load` called again, and shows the error if it fails. */
     reload(): void;
+    /** Aborted when another view takes this one's place. */
+    left: AbortSignal;
 }
 
 /** What an address shows. It is made once a visit, and loaded again whenever the daemon has news. */

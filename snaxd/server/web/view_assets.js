@@ -4,6 +4,7 @@ import { html, update } from "./dom.js";
 import { plural, size } from "./format.js";
 import { pagedList } from "./pager.js";
 import { badge, emptyState, icon, pathText, table } from "./parts.js";
+import { isScene, sceneAddress } from "./published.js";
 
 const TYPING_PAUSE_MS = 120;
 
@@ -15,12 +16,13 @@ function downloadLink({ path, url }) {
 }
 
 /** @param {Output} output */
-function fileCell({ path, source, stale }) {
+function fileCell({ path, source, stale, url }) {
     const folder = path.slice(0, path.lastIndexOf("/") + 1);
+    const name = html("span", { class: "path file-name" }, path.slice(folder.length));
     // Most outputs are named after their source, which then goes without saying.
     const origin = !path.startsWith(source) && [" from ", pathText(source)];
     return [
-        html("span", { class: "path file-name" }, path.slice(folder.length)),
+        isScene(path) ? html("a", { href: sceneAddress(url.split("&path=")[1]) }, name, " ", icon("box")) : name,
         stale && badge("warn", "stale"),
         html("div", { class: "detail" }, pathText(folder), origin),
     ];

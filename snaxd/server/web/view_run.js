@@ -3,8 +3,9 @@ import { get } from "./api.js";
 import { html, update } from "./dom.js";
 import { authorName, capitalised, count, date, duration, size, sizeChange } from "./format.js";
 import { pagedList } from "./pager.js";
-import { badge, banner, facts, foldedLog, pathText, table } from "./parts.js";
+import { badge, banner, facts, foldedLog, icon, pathText, table } from "./parts.js";
 import { problemSections } from "./problem_parts.js";
+import { isScene, sceneAddress } from "./published.js";
 import { CHANGES, changesInWords, isLive, runSubject, runTags, statusBadge } from "./run_parts.js";
 
 /** @type {Record<Job["outcome"], {tone: Tone, label: string}>} */
@@ -35,10 +36,22 @@ const JOB_COLUMNS = [
     { title: "Time", class: "number", cell: (job) => (job.outcome === "cached" ? "–" : duration(job.seconds)) },
 ];
 
-/** @type {import("./parts.js").Column<Change>[]} */
-const CHANGE_COLUMNS = [
+/**
+ * @param {Change} change
+ * @param {string | undefined} folderAddress of the run's folder, if its files can be viewed
+ */
+function changedFile({ path, change }, folderAddress) {
+    if (folderAddress === undefined || change === "removed" || !isScene(path)) {
+        return pathText(path);
+    }
+    const href = folderAddress + sceneAddress(encodeURIComponent(path));
+    return html("a", { href }, pathText(path), " ", icon("box"));
+}
+
+/** @type {(folderAddress?: string) => import("./parts.js").Column<Change>[]} */
+const changeColumns = (folderAddress) => [
     { title: "Change", class: "narrow", cell: ({ change }) => badge(CHANGES[change].tone, CHANGES[change].label) },
-    { title: "File", class: "wide", cell: (change) => pathText(change.path) },
+    { title: "File", class: "wide", cell: (change) => changedFile(change, folderAddress) },
     { title: "Size", class: "number", cell: (change) => (change.size === null ? "–" : size(change.size)) },
     {
         title: "Size change",
@@ -98,12 +111,14 @@ function problemPage(run, kind, { limit, cursor }) {
  */
 export function runView({ captures: [number], reload }) {
     let dryRun = false;
+    /** @type {string | undefined} */
+    let folderAddress;
     const top = html("div", { class: "stack tight" });
     const problems = problemSections(3, reload);
 
     /** @param {Change[]} items */
     function renderChanges(items) {
-        const columns = dryRun ? CHANGE_COLUMNS.slice(0, 2) : CHANGE_COLUMNS; // a dry run knows no sizes
+        const columns = dryRun ? changeColumns().slice(0, 2) : changeColumns(folderAddress); // a dry run knows no sizes
         const none = dryRun ? "No file would change." : "No file changed.";
         return items.length ? table("Changes", columns, items, (change) => change.path) : note(none);
     }
@@ -128,10 +143,12 @@ export function runView({ captures: [number], reload }) {
     });
 
     /** @type {View["load"]} */
-    async function load(_snapshot, signal) {
+    async function load({ status, folder }, signal) {
         /** @type {Run} */
         const run = await get(`builds/${number}`, { brief: 1 }, signal);
         dryRun = run.dry_run;
+        const own = status.folders.find(({ out }) => out === run.out);
+        folderAddress = own && (own === folder ? "" : `?folder=${own.id}`);
         await Promise.all([
             problems.load(run.totals, async (kind, paging) => problemPage(run, kind, paging)),
             changes.load(async (paging) => {

@@ -12,23 +12,45 @@
     X(activity, js, SCRIPT)                                                                                            \
     X(alerts, js, SCRIPT)                                                                                              \
     X(api, js, SCRIPT)                                                                                                 \
+    X(built_material, js, SCRIPT)                                                                                      \
+    X(built_mesh, js, SCRIPT)                                                                                          \
+    X(built_scene, js, SCRIPT)                                                                                         \
+    X(container, js, SCRIPT)                                                                                           \
+    X(dds, js, SCRIPT)                                                                                                 \
+    X(dds_pixels, js, SCRIPT)                                                                                          \
     X(dom, js, SCRIPT)                                                                                                 \
+    X(draw_guides, js, SCRIPT)                                                                                         \
+    X(draw_materials, js, SCRIPT)                                                                                      \
+    X(draw_surfaces, js, SCRIPT)                                                                                       \
     X(events, js, SCRIPT)                                                                                              \
     X(format, js, SCRIPT)                                                                                              \
+    X(gl, js, SCRIPT)                                                                                                  \
     X(graph_picture, js, SCRIPT)                                                                                       \
+    X(image, js, SCRIPT)                                                                                               \
     X(main, js, SCRIPT)                                                                                                \
+    X(matrix, js, SCRIPT)                                                                                              \
+    X(model, js, SCRIPT)                                                                                               \
+    X(model_facts, js, SCRIPT)                                                                                         \
+    X(orbit, js, SCRIPT)                                                                                               \
     X(pager, js, SCRIPT)                                                                                               \
     X(parts, js, SCRIPT)                                                                                               \
+    X(playback, js, SCRIPT)                                                                                            \
+    X(pose, js, SCRIPT)                                                                                                \
     X(problem_parts, js, SCRIPT)                                                                                       \
+    X(published, js, SCRIPT)                                                                                           \
+    X(renderer, js, SCRIPT)                                                                                            \
     X(router, js, SCRIPT)                                                                                              \
     X(run_parts, js, SCRIPT)                                                                                           \
+    X(shaders, js, SCRIPT)                                                                                             \
+    X(stage, js, SCRIPT)                                                                                               \
     X(toolbar, js, SCRIPT)                                                                                             \
     X(view_assets, js, SCRIPT)                                                                                         \
     X(view_graph, js, SCRIPT)                                                                                          \
     X(view_overview, js, SCRIPT)                                                                                       \
     X(view_problems, js, SCRIPT)                                                                                       \
     X(view_run, js, SCRIPT)                                                                                            \
-    X(view_runs, js, SCRIPT)
+    X(view_runs, js, SCRIPT)                                                                                           \
+    X(view_scene, js, SCRIPT)
 
 /* The path is from the repository's root, where make runs. */
 #define EMBED(stem, extension, type)                                                                                   \

@@ -1,0 +1,68 @@
+// Reads .scene and .anim files.
+import { check, itemAt, openContainer, run } from "./container.js";
+import { IDENTITY, boundsOf, cornersOf, transformPoint } from "./matrix.js";
+
+/** @type {Channel["what"][]} */
+const TARGETS = ["translation", "rotation", "scale", "morphs"];
+
+/**
+ * @param {string} axes for each of the scene's axes, the standard one that it stands for
+ * @param {number} scale
+ */
+function undoing(axes, scale) {
+    check(/^([+-][xyz]){3}$/.test(axes) && scale > 0);
+    const matrix = IDENTITY.map((_, i) => Number(i === 15));
+    for (let axis = 0; axis < 3; axis++) {
+        matrix[4 * axis + "xyz".indexOf(axes[2 * axis + 1])] = (axes[2 * axis] === "+" ? 1 : -1) / scale;
+    }
+    return matrix;
+}
+
+/**
+ * @param {ArrayBuffer} bytes
+ * @returns {Scene}
+ */
+export function readScene(bytes) {
+    const { bounds, section, array, items } = openContainer(bytes, { kind: "scene", magic: "SNXS", version: 2 });
+    const { scale, axes } = itemAt(items("INFO", 12, (f) => ({ scale: f.float(), axes: f.text().toLowerCase() })), 0);
+    const meshes = items("MESH", 12, (f) => ({ name: f.text(), file: f.path(), shadow: f.path() }));
+    const materials = items("MATL", 8, (f) => ({ name: f.text(), file: f.path() }));
+    const clips = items("CLIP", 12, (f) => ({ name: f.text(), file: f.path() }));
+    const joints = items("JONT", 68, (f) => ({ node: f.word(), inverseBind: f.floats(16) }));
+    const skins = items("SKIN", 12, (f) => ({ name: f.text(), joints: run(joints, f.word(), f.word()) }));
+    const partMaterials = [...array("PMAT", Uint32Array)];
+    const weights = [...array("WGHT", Float32Array)];
+    check(joints.every(({ node }) => node < section("NODE").count));
+    check(partMaterials.every((material) => material < materials.length));
+
+    const nodes = items("NODE", 152, (f, index) => {
+        f.skip(1); // its name
+        const [parent, mesh, skin] = [index, meshes.length, skins.length].map(f.optionalIndex);
+        f.skip(2); // its camera and light
+        const own = { materials: run(partMaterials, f.word(), f.word()), weights: run(weights, f.word(), f.word()) };
+        f.skip(12); // its properties, and the matrix taken apart
+        return { parent, mesh, skin: skins[skin ?? -1], ...own, matrix: f.floats(16) };
+    });
+    const toStandard = undoing(axes, scale);
+    const standardBounds = boundsOf(cornersOf(bounds).map((corner) => transformPoint(toStandard, corner)));
+    return { axes, scale, toStandard, bounds: standardBounds, nodes, meshes, materials, clips };
+}
+
+/**
+ * @param {ArrayBuffer} bytes
+ * @returns {Pick<Clip, "seconds" | "channels">}
+ */
+export function readClip(bytes) {
+    const { array, items } = openContainer(bytes, { kind: "clip", magic: "SNXA", version: 1 });
+    const { seconds } = itemAt(items("INFO", 8, (f) => ({ name: f.text(), seconds: f.float() })), 0);
+    check(seconds >= 0 && seconds < Infinity);
+    const keys = array("KEYS", Float32Array);
+    const channels = items("CHAN", 32, (f) => {
+        const [node, , target, stepped, count, width, firstTime, firstValue] = Array.from({ length: 8 }, f.word);
+        const what = itemAt(TARGETS, target);
+        check(count > 0 && (what === "morphs" || width === (what === "rotation" ? 4 : 3)));
+        const [times, values] = [run(keys, firstTime, count), run(keys, firstValue, count * width)];
+        return { node, what, stepped: stepped !== 0, times, values };
+    });
+    return { seconds, channels };
+}

@@ -1,0 +1,77 @@
+// Draws the lines that are no part of a model: the ground's grid, and the skeleton.
+import { originOf, sphereAround } from "./matrix.js";
+import { clipBounds } from "./pose.js";
+
+const GRID_COLOR = [0.5, 0.5, 0.58, 0.6];
+const BONE_COLOR = [1, 0.5, 0.05, 1];
+const JOINT_PIXELS = 5;
+
+/**
+ * A grid under a box, in squares whose side is a power of ten.
+ * @param {Bounds} bounds
+ */
+export function gridUnder(bounds) {
+    const { centre, radius } = sphereAround(bounds);
+    const side = 10 ** Math.round(Math.log10(radius / 4));
+    const half = Math.ceil((1.5 * radius) / side);
+    const [x, , z] = centre.map((value) => Math.round(value / side) * side);
+    // The world's own ground, unless that cuts through the model or is far below it.
+    const y = bounds.min[1] > 0 && bounds.min[1] < radius ? 0 : bounds.min[1];
+    const offsets = Array.from({ length: 2 * half + 1 }, (_, i) => (i - half) * side);
+    const edge = half * side;
+    const lines = offsets.flatMap((at) => [
+        x + at, y, z - edge, x + at, y, z + edge,
+        x - edge, y, z + at, x + edge, y, z + at,
+    ]);
+    return { side, lines };
+}
+
+/**
+ * @param {WebGL2RenderingContext} gl
+ * @param {Program} program
+ * @param {ObjectPool} pool
+ * @param {Model} model
+ */
+export function guidePainter(gl, { program, uniform }, pool, model) {
+    const { scene, skeleton } = model;
+    const grid = gridUnder(clipBounds(model));
+    const array = pool.vertexArray();
+    const buffer = pool.buffer(gl.ARRAY_BUFFER, new Float32Array());
+    gl.enableVertexAttribArray(0);
+    gl.vertexAttribPointer(0, 3, gl.FLOAT, false, 0, 0);
+
+    /**
+     * @param {number} mode
+     * @param {number[]} coordinates
+     * @param {number[]} color
+     * @param {Viewpoint} viewpoint
+     */
+    function draw(mode, coordinates, color, viewpoint) {
+        gl.useProgram(program);
+        gl.uniformMatrix4fv(uniform("toClip"), false, viewpoint.toClip);
+        gl.uniform4fv(uniform("color"), color);
+        gl.uniform1f(uniform("dotSize"), JOINT_PIXELS * devicePixelRatio);
+        gl.bindVertexArray(array);
+        gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
+        gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(coordinates), gl.DYNAMIC_DRAW);
+        gl.depthMask(false);
+        gl.drawArrays(mode, 0, coordinates.length / 3);
+    }
+
+    /** @param {Frame} frame */
+    function drawSkeleton({ pose, viewpoint }) {
+        const place = (/** @type {number} */ node) => originOf(pose.worlds[node]);
+        const bones = [...skeleton].flatMap((node) => {
+            const { parent } = scene.nodes[node];
+            return parent !== undefined && skeleton.has(parent) ? [...place(parent), ...place(node)] : [];
+        });
+        gl.disable(gl.DEPTH_TEST);
+        draw(gl.LINES, bones, BONE_COLOR, viewpoint);
+        draw(gl.POINTS, [...skeleton].flatMap(place), BONE_COLOR, viewpoint);
+    }
+
+    return {
+        drawGrid: (/** @type {Frame} */ frame) => draw(gl.LINES, grid.lines, GRID_COLOR, frame.viewpoint),
+        drawSkeleton,
+    };
+}

@@ -1,0 +1,94 @@
+// Gathers a scene and all that it names. Without a mesh it fails; without a material, texture or clip it goes on.
+import { PLAIN_MATERIAL, readMaterial } from "./built_material.js";
+import { readMesh } from "./built_mesh.js";
+import { readClip, readScene } from "./built_scene.js";
+import { FileError } from "./container.js";
+import { hasTransparency, readImage } from "./image.js";
+import { beside, inTurns, readable } from "./published.js";
+
+/** @typedef {ReturnType<typeof import("./published.js").folderReader>["read"]} Read */
+
+/**
+ * @param {Set<string>} missing gets the error's message
+ * @returns {(error: unknown) => undefined}
+ */
+function noteIn(missing) {
+    return (error) => {
+        if (!(error instanceof FileError)) {
+            throw error;
+        }
+        missing.add(error.message);
+        return undefined;
+    };
+}
+
+/**
+ * @param {Read} read
+ * @param {string} path
+ * @param {Set<string>} missing
+ * @returns {Promise<Material>}
+ */
+async function loadMaterial(read, path, missing) {
+    const material = await read(path, readMaterial);
+    /** @type {Material["textures"]} */
+    const textures = new Map();
+    for (const [slot, use] of material.textures) {
+        if (!use.file) {
+            missing.add(use.source ? `${use.source} is not built` : `${use.written} is not among the sources`);
+        }
+        const image = use.file ? await read(beside(path, use.file), readImage).catch(noteIn(missing)) : undefined;
+        const channel = use.channel ?? (slot === "opacity" && image && hasTransparency(image) ? 3 : 0);
+        textures.set(slot, { ...use, image, channel });
+    }
+    return { ...material, textures };
+}
+
+/**
+ * What stands for a skeleton without a skin: the bare nodes that clips move, with their parents and children.
+ * @param {Scene} scene
+ * @param {Clip[]} clips
+ */
+function bareSkeleton({ nodes, meshes }, clips) {
+    const animated = clips.flatMap((clip) => clip.channels.map(({ node }) => node));
+    const moved = new Set(meshes.length ? animated : nodes.keys());
+    const near = nodes.flatMap(({ parent }, i) => (moved.has(i) || moved.has(parent ?? i) ? [i, parent ?? i] : []));
+    return new Set(near.filter((node) => nodes[node].mesh === undefined));
+}
+
+/**
+ * @param {Read} read
+ * @param {string} path of the scene, percent-encoded
+ * @returns {Promise<Model>}
+ */
+export async function loadModel(read, path) {
+    /** @type {Set<string>} */
+    const missing = new Set();
+    const scene = await read(path, readScene);
+    const mismatch = (/** @type {string} */ file) =>
+        new FileError(`${readable(beside(path, file))} does not belong with this scene; build them again`);
+
+    const meshes = await inTurns(scene.meshes, ({ file }) => read(beside(path, file), readMesh));
+    for (const { mesh, materials } of scene.nodes) {
+        if (mesh !== undefined && meshes[mesh].levels[0].length !== materials.length) {
+            throw mismatch(scene.meshes[mesh].file);
+        }
+    }
+    const shadows = await inTurns(scene.meshes, async ({ shadow }) =>
+        shadow ? read(beside(path, shadow), readMesh).catch(noteIn(missing)) : undefined
+    );
+    const materials = await inTurns(scene.materials, async ({ name, file }) => {
+        const material = await loadMaterial(read, beside(path, file), missing).catch(noteIn(missing));
+        return material ?? { ...PLAIN_MATERIAL, name };
+    });
+    const clips = await inTurns(scene.clips, async ({ name, file }) => {
+        const clip = await read(beside(path, file), readClip).catch(noteIn(missing));
+        if (clip?.channels.some(({ node }) => node >= scene.nodes.length)) {
+            throw mismatch(file);
+        }
+        return clip ? [{ ...clip, name: name || readable(file), file }] : [];
+    });
+    const skins = new Set(scene.nodes.flatMap(({ skin }) => skin ?? []));
+    const joints = new Set([...skins].flatMap((skin) => skin.joints.map(({ node }) => node)));
+    const skeleton = joints.size ? joints : bareSkeleton(scene, clips.flat());
+    return { scene, meshes, shadows, materials, clips: clips.flat(), joints, skeleton, missing: [...missing].sort() };
+}

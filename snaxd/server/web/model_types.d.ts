@@ -1,0 +1,153 @@
+// The types of the scene viewer. docs/formats.md describes the files that they are read from.
+
+type Bounds = { min: number[]; max: number[] };
+type Wrap = "repeat" | "clamp" | "mirror";
+
+interface EncodedImage {
+    format: import("./dds_pixels.js").PixelFormat;
+    /** From the largest. */
+    levels: { width: number; height: number; data: DataView }[];
+}
+
+interface TextureUse {
+    /** The built texture, percent-encoded; "" if there is none. */
+    file: string;
+    source: string;
+    written: string;
+    /** 0 to 3, for a slot that holds one number. */
+    channel?: number;
+    uvSet: number;
+    wrap: Wrap[];
+    scale: number[];
+    offset: number[];
+    rotation: number;
+    strength: number;
+    /** Once it has loaded. */
+    image?: EncodedImage | ImageBitmap;
+}
+
+interface Material {
+    name: string;
+    baseColor: number[];
+    emissive: number[];
+    metallic: number;
+    roughness: number;
+    alphaMode: "opaque" | "mask" | "blend";
+    alphaCutoff: number;
+    doubleSided: boolean;
+    unlit: boolean;
+    /** By slot. */
+    textures: Map<string, TextureUse>;
+}
+
+interface VertexAttribute {
+    type: { name: "FLOAT" | "UNSIGNED_BYTE" | "UNSIGNED_SHORT"; size: number; normalized: boolean };
+    components: number;
+    offset: number;
+}
+
+interface MeshPart {
+    first: number;
+    count: number;
+    bounds: Bounds;
+}
+
+interface Mesh {
+    bounds: Bounds;
+    vertices: Uint8Array;
+    vertexCount: number;
+    stride: number;
+    indices: Uint16Array | Uint32Array;
+    /** The parts in full, then those of each LOD. */
+    levels: MeshPart[][];
+    /** Two views of each morph's deltas. */
+    morphs: { words: Uint32Array; floats: Float32Array }[];
+    attribute(semantic: string, set?: number): VertexAttribute | undefined;
+    value(semantic: string, vertex: number): number[];
+}
+
+interface Skin {
+    joints: { node: number; inverseBind: number[] }[];
+}
+
+interface SceneNode {
+    parent?: number;
+    matrix: number[];
+    mesh?: number;
+    materials: number[];
+    skin?: Skin;
+    /** Of its morphs, at rest. */
+    weights: number[];
+}
+
+/** Every `file` is percent-encoded. */
+interface Scene {
+    axes: string;
+    scale: number;
+    /** Undoes `axes` and `scale`. */
+    toStandard: number[];
+    /** In metres, with Y up. */
+    bounds: Bounds;
+    nodes: SceneNode[];
+    meshes: { file: string; shadow: string }[];
+    materials: { name: string; file: string }[];
+    clips: { name: string; file: string }[];
+}
+
+interface Channel {
+    node: number;
+    what: "translation" | "rotation" | "scale" | "morphs";
+    stepped: boolean;
+    times: Float32Array;
+    values: Float32Array;
+}
+
+interface Clip {
+    name: string;
+    file: string;
+    seconds: number;
+    channels: Channel[];
+}
+
+/** A scene with all that it names. */
+interface Model {
+    scene: Scene;
+    meshes: Mesh[];
+    shadows: (Mesh | undefined)[];
+    materials: Material[];
+    clips: Clip[];
+    /** The nodes that are in a skin. */
+    joints: Set<number>;
+    /** The nodes that the overlay joins. */
+    skeleton: Set<number>;
+    /** What it is drawn without, and why. */
+    missing: string[];
+}
+
+/** For each node. */
+interface Pose {
+    worlds: number[][];
+    weights: number[][];
+}
+
+interface Viewpoint {
+    eye: number[];
+    /** Right, up and back, as a 3×3 matrix. */
+    axes: number[];
+    toClip: number[];
+}
+
+/** 0 is the full mesh, and higher numbers are LODs. */
+type Detail = number | "shadow";
+
+interface Frame {
+    pose: Pose;
+    viewpoint: Viewpoint;
+    detail: Detail;
+    grid: boolean;
+    wireframe: boolean;
+    skeleton: boolean;
+}
+
+type Program = ReturnType<typeof import("./gl.js").linkProgram>;
+type ObjectPool = ReturnType<typeof import("./gl.js").objectPool>;

@@ -1,0 +1,382 @@
+"""The web page's scene viewer, judged by the pixels that a real browser shows."""
+
+import base64
+import io
+import json
+import random
+import struct
+
+from daemon import wait_until
+from nodes import copy
+from PIL import Image, ImageChops
+from selenium.webdriver import ActionChains
+from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
+from selenium.webdriver.common.keys import Keys
+
+RED, GREEN, BLUE, YELLOW = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 0)
+UNLIT = {"KHR_materials_unlit": {}}
+DETAIL = ".stage select:has([value=shadow])"
+SCENE = "sign.gltf/sign.scene"
+
+
+class Sign:
+    """A glTF square, two metres wide, that stands on the origin and faces +Z."""
+
+    def __init__(self, **material):
+        self.data = b""
+        self.document = {
+            "asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": [{"name": "sign", "mesh": 0}],
+            "accessors": [], "bufferViews": [], "images": [{"uri": "paint.png"}], "textures": [{"source": 0}],
+            "extensionsUsed": [*UNLIT, "KHR_texture_transform"],
+            "materials": [{"name": "paint", **(material or painted())}],
+        }
+        self.attributes = {
+            "POSITION": self.add([(-1, 0, 0), (1, 0, 0), (1, 2, 0), (-1, 2, 0)]),
+            "TEXCOORD_0": self.add([(0, 1), (1, 1), (1, 0), (0, 0)]),
+        }
+        indices = self.add([(index,) for index in (0, 1, 2, 0, 2, 3)], "H")
+        self.primitive = {"attributes": self.attributes, "indices": indices, "material": 0}
+        self.document["meshes"] = [{"name": "sign", "primitives": [self.primitive]}]
+
+    def add(self, rows, code="f"):
+        packed = b"".join(struct.pack(f"<{len(row)}{code}", *row) for row in rows)
+        views, accessors = self.document["bufferViews"], self.document["accessors"]
+        views.append({"buffer": 0, "byteOffset": len(self.data), "byteLength": len(packed)})
+        accessors.append({
+            "bufferView": len(views) - 1, "componentType": {"f": 5126, "H": 5123}[code], "count": len(rows),
+            "type": {1: "SCALAR", 16: "MAT4"}.get(len(rows[0]), f"VEC{len(rows[0])}"),
+            "min": list(map(min, zip(*rows))), "max": list(map(max, zip(*rows))),
+        })
+        self.data += packed
+        return len(accessors) - 1
+
+    def animate(self, name, node, path, start, end):
+        self.document.setdefault("animations", []).append({
+            "name": name, "samplers": [{"input": self.add([(0,), (2,)]), "output": self.add([start, end])}],
+            "channels": [{"sampler": 0, "target": {"node": node, "path": path}}],
+        })
+
+    def rig(self, joints):
+        """The last joint holds the top edge, and the clip "sink" lowers it."""
+        self.document["nodes"][0]["skin"] = 0
+        self.document["nodes"] += [{"name": f"joint{i}", "translation": [0, 0, 0]} for i in range(joints)]
+        self.document["nodes"][1]["children"] = list(range(2, joints + 1))
+        self.document["scenes"][0]["nodes"].append(1)
+        rest = self.add([(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1)] * joints)
+        self.document["skins"] = [{"joints": list(range(1, joints + 1)), "inverseBindMatrices": rest}]
+        self.attributes["JOINTS_0"] = self.add([(joint, 0, 0, 0) for joint in (0, 0, joints - 1, joints - 1)], "H")
+        self.attributes["WEIGHTS_0"] = self.add([(1, 0, 0, 0)] * 4)
+        self.animate("sink", joints, "translation", (0, 0, 0), (0, -1.5, 0))
+
+    def text(self):
+        uri = "data:application/octet-stream;base64," + base64.b64encode(self.data).decode()
+        return json.dumps({**self.document, "buffers": [{"byteLength": len(self.data), "uri": uri}]})
+
+
+def painted(**texture):
+    return {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0, **texture}}, "extensions": UNLIT}
+
+
+def quarters(*colours):
+    """A PNG with these at its top left, top right, bottom left and bottom right."""
+    image = Image.new("RGBA", (2, 2))
+    image.putdata(colours)
+    file = io.BytesIO()
+    image.resize((64, 64), Image.NEAREST).save(file, "PNG")
+    return file.getvalue()
+
+
+def write_sign(project, sign=None, parameters="", textures='<File filename="*.png" builder="texture"/>', folder=""):
+    project.graph(f'{textures}<File filename="*.gltf" builder="model">{parameters}</File><Target name="mobile"/>')
+    project.write(f"{folder}sign.gltf", (sign or Sign()).text())
+    project.write(f"{folder}paint.png", quarters(RED, GREEN, BLUE, YELLOW))
+
+
+def view(page, server, scene=SCENE):
+    assert server.wait(server.submit())["failures"] == []
+    page.open(server.read_link)
+    page.driver.get(f"{server.url}/#/scenes/{scene}")
+    page.see("Triangles", "aside")
+
+
+def picture(page):
+    return Image.open(io.BytesIO(page.find("canvas").screenshot_as_png)).convert("RGB")
+
+
+def patch(image, colour):
+    """The box around the pixels of about this colour, or None."""
+    red, green, blue = ImageChops.difference(image, Image.new("RGB", image.size, colour)).split()
+    return ImageChops.lighter(ImageChops.lighter(red, green), blue).point(lambda value: value < 12).getbbox()
+
+
+def shown(page, colour):
+    return wait_until(lambda: patch(picture(page), colour), f"pixels of {colour}")
+
+
+def layout(page):
+    """The four colours in reading order."""
+    shown(page, RED)
+    image = picture(page)
+    boxes = {colour: patch(image, colour) for colour in (RED, GREEN, BLUE, YELLOW)}
+    rows = sorted(boxes, key=lambda colour: boxes[colour][1])
+    return [colour for row in (rows[:2], rows[2:]) for colour in sorted(row, key=lambda colour: boxes[colour][0])]
+
+
+def changes_picture(page, action):
+    before = picture(page)
+    action()
+    wait_until(lambda: picture(page) != before, "another picture")
+
+
+def tick(page, label):
+    page.driver.find_element("xpath", f"//label[normalize-space()='{label}']/input").click()
+
+
+def height(box):
+    return box[3] - box[1]
+
+
+def test_links_lead_to_a_textured_scene_whatever_its_name_and_folder(page, daemon, repo):
+    write_sign(repo, folder="Café #1 & 100%+?/")
+    repo.commit()
+    server = daemon(repo)
+    server.wait(server.submit())
+    repo.write("Café #1 & 100%+?/paint.png", quarters(YELLOW, BLUE, GREEN, RED))
+    repo.commit()
+    server.wait(server.submit(target="mobile"))
+
+    page.open(server.read_link)
+    page.press("Assets")
+    page.see("sign.scene")
+    page.find("a[href*=scenes]").click()
+    assert page.see("Triangles", "aside").split()[:2] == ["Triangles", "2"]
+    assert layout(page) == [RED, GREEN, BLUE, YELLOW]
+
+    page.driver.get(f"{server.url}/#/runs/2")
+    page.see("sign.scene")
+    page.find("a[href*=scenes]").click()
+    page.see("2 × 2 × 0 m", "aside")
+    assert layout(page) == [YELLOW, BLUE, GREEN, RED]
+
+
+def test_mouse_keys_and_fingers_move_the_camera_and_nothing_else_draws(page, daemon, project):
+    write_sign(project)
+    view(page, daemon(project))
+    first, canvas = shown(page, RED), page.find("canvas")
+
+    def after(action):
+        page.press("Reset view")
+        wait_until(lambda: shown(page, RED) == first, "the first view")
+        action()
+        return wait_until(lambda: (box := shown(page, RED)) != first and box, "another view")
+
+    def pinch():
+        x, y = canvas.rect["x"] + 300, canvas.rect["y"] + 200
+        for kind, span in ("touchStart", 80), ("touchMove", 40), ("touchEnd", None):
+            points = [{"x": x + side * span, "y": y} for side in (-1, 1) if span]
+            page.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    faced = after(ActionChains(page.driver, duration=0).drag_and_drop_by_offset(canvas, 75, 0).perform)
+    assert faced[2] - faced[0] > first[2] - first[0]
+    assert height(after(lambda: canvas.send_keys("+"))) > height(first)
+    assert after(lambda: canvas.send_keys(Keys.SHIFT, Keys.RIGHT))[0] > first[0]
+    wheel = ActionChains(page.driver, duration=0).scroll_from_origin(ScrollOrigin.from_element(canvas), 0, 200)
+    assert height(after(wheel.perform)) < height(first)
+    assert height(after(pinch)) < 0.7 * height(first)
+
+    page.driver.execute_script("""
+        const gl = window.gl = arguments[0].getContext("webgl2"), clear = gl.clear.bind(gl);
+        window.drawn = 0;
+        gl.clear = (bits) => { drawn++; clear(bits); };""", canvas)
+    page.driver.execute_async_script("setTimeout(arguments[0], 200)")
+    assert page.driver.execute_script("return drawn") == 0
+    changes_picture(page, lambda: tick(page, "Wireframe"))
+    assert page.driver.execute_script("return drawn") == 1
+    page.press("Overview")
+    wait_until(lambda: page.driver.execute_script("return gl.isContextLost()"), "the graphics to be freed")
+
+
+def test_clips_move_a_skin_of_many_joints_and_morphs(page, daemon, project):
+    sign = Sign()
+    sign.rig(joints=300)
+    sign.primitive["targets"] = [{"POSITION": sign.add([(0, 0, 0), (0, 0, 0), (0, -1.5, 0), (0, -1.5, 0)])}]
+    sign.animate("squash", 0, "weights", (0,), (1,))
+    write_sign(project, sign)
+    view(page, daemon(project))
+    assert "Joints\n300" in page.see("Joints", "aside")
+    for clip in "sink", "squash":
+        page.choose(".stage select", clip)
+        page.see("0.00 / 2.00 s")
+        top = shown(page, RED)[1]
+        changes_picture(page, lambda: page.find("[aria-label=Time]").send_keys(Keys.END))
+        assert shown(page, RED)[1] > top + 100
+
+    squashed = shown(page, RED)[1]
+    page.press("Play")
+    # Paused from inside the page, since a slow machine could otherwise stop it anywhere.
+    page.driver.execute_async_script("""(function watch(done) {
+        const early = document.querySelector("[aria-label=Time]").value < 1.5;
+        return early ? done(document.querySelector(".play").click()) : requestAnimationFrame(() => watch(done));
+    })(arguments[0])""")
+    page.see("Play", ".play")
+    wait_until(lambda: shown(page, RED)[1] < squashed, "an earlier pose")
+
+
+def test_a_file_with_only_animation_shows_its_skeleton(page, daemon, project):
+    sign = Sign()
+    sign.document["nodes"] = [{"name": "hip", "children": [1]}, {"name": "head", "translation": [0, 1, 0]}]
+    del sign.document["meshes"]
+    sign.animate("nod", 1, "translation", (0, 1, 0), (1, 0, 0))
+    write_sign(project, sign)
+    view(page, daemon(project))
+    bone = (255, 128, 13)
+    upright = shown(page, bone)
+    page.choose(".stage select", "nod")
+    page.find("[aria-label=Time]").send_keys(Keys.END)
+    wait_until(lambda: height(shown(page, bone)) < height(upright) / 2, "the bone to lie down")
+
+
+def test_a_run_redraws_the_scene_with_what_it_changed(page, daemon, project):
+    write_sign(project)
+    server = daemon(project)
+    view(page, server)
+    shown(page, RED)
+    project.write("paint.png", quarters(*[(0, 255, 255)] * 4))
+    server.wait(server.submit())
+    shown(page, (0, 255, 255))
+
+    (project.root / "paint.png").unlink()
+    server.wait(server.submit())
+    page.see("paint.png", "[aria-label=Missing]")
+
+
+def test_engine_axes_mirrored_nodes_and_copied_pngs_look_as_the_artist_meant(page, daemon, project):
+    sign = Sign()
+    sign.document["nodes"][0]["scale"] = [-1, 1, 1]
+    write_sign(project, sign, '<Param name="axes" value="-z+x+y"/><Param name="scale" value="100"/>', copy("*.png"))
+    view(page, daemon(project))
+    page.see("2 × 2 × 0 m", "aside")
+    assert layout(page) == [GREEN, RED, YELLOW, BLUE]
+
+
+def test_materials_turn_cut_and_light_their_textures(page, daemon, project):
+    write_sign(project)
+    server = daemon(project)
+    view(page, server)
+    shown(page, RED)
+
+    def rebuild(sign, *colours):
+        project.write("sign.gltf", sign.text())
+        project.write("paint.png", quarters(*colours))
+        changes_picture(page, lambda: server.wait(server.submit()))
+        return picture(page)
+
+    quarter_turn = {"KHR_texture_transform": {"rotation": 1.5707963, "offset": [0, 1]}}
+    rebuild(Sign(**painted(extensions=quarter_turn)), RED, GREEN, BLUE, YELLOW)
+    assert layout(page) == [BLUE, RED, YELLOW, GREEN]
+
+    image = rebuild(Sign(**painted(), alphaMode="MASK"), (*RED, 100), (*GREEN, 150), BLUE, YELLOW)
+    assert patch(image, GREEN) and not patch(image, RED)
+
+    # The main lamp is above, so a surface that leans back is brighter.
+    up, down = (128, 218, 218), (128, 37, 218)
+    clay = Sign(normalTexture={"index": 0}, pbrMetallicRoughness={"metallicFactor": 0})
+    image = rebuild(clay, up, up, down, down).convert("L")
+    upper, lower = (image.getpixel((image.width // 2, image.height // 2 + step)) for step in (-50, 50))
+    assert upper > lower + 40
+
+
+def test_lods_and_the_shadow_mesh_can_be_chosen(page, daemon, project):
+    side = 12
+    points = [(x, y) for y in range(side + 1) for x in range(side + 1)]
+    corners = [(i + 1, i + 2, i + side + 3, i + side + 2) for i, point in enumerate(points) if side not in point]
+    project.write("hill.obj", "".join([
+        *(f"v {x} {y} {-((x - 6) ** 2 + (y - 6) ** 2) / 30}\n" for x, y in points),
+        *("f {} {} {} {}\n".format(*quad) for quad in corners),
+    ]))
+    parameters = '<Param name="lods" value="1"/><Param name="shadow" value="true"/>'
+    project.graph(f'<File filename="*.obj" builder="model">{parameters}</File>')
+    view(page, daemon(project), "hill.obj/hill.scene")
+    tick(page, "Wireframe")
+    assert page.texts("aside dd")[0] == "288"
+    changes_picture(page, lambda: page.choose(DETAIL, "LOD 1"))
+    assert 0 < int(page.texts("aside dd")[0]) < 200
+    changes_picture(page, lambda: page.choose(DETAIL, "Shadow mesh"))
+    assert page.texts("aside dd")[0] == "288"
+
+
+def test_bad_files_are_named_until_a_build_mends_them(page, daemon, project):
+    write_sign(project)
+    server = daemon(project)
+    view(page, server)
+    for suffix, spoil, message in [
+        (".dds", lambda data: data[:200], "paint.png.dds is cut short"),
+        (".material", lambda data: b"{}" * 40, "paint.material is not a material"),
+        (".mesh", lambda data: data[:-20], "sign.mesh is cut short"),
+        (".scene", lambda data: data[:4] + b"\x63" + data[5:], "sign.scene is in version 99"),
+    ]:
+        [file] = project.out.rglob(f"*{suffix}")
+        file.write_bytes(spoil(file.read_bytes()))
+        page.driver.refresh()
+        page.see(message)
+    assert page.texts("canvas") == []
+    server.wait(server.submit(full=True))
+    page.see("Triangles", "aside")
+    shown(page, RED)
+
+
+def test_any_altered_byte_gives_a_pose_or_a_message(page, daemon, project):
+    sign = Sign()
+    sign.rig(joints=2)
+    write_sign(project, sign)
+    view(page, daemon(project))
+    refusals = page.driver.execute_script("""return (async (scene, files) => {
+        const [{ loadModel }, { clipBounds }, { FileError }] =
+            await Promise.all(["/model.js", "/pose.js", "/container.js"].map((name) => import(name)));
+        const refusals = {};
+        for (const [name, bytes] of Object.entries(files)) {
+            refusals[name] = 0;
+            for (let at = 0; at < bytes.length && at < 1200; at++) {
+                const read = async (path, parse) => {
+                    if (!files[path]) throw new FileError("is absent");
+                    return parse(new Uint8Array(path === name ? bytes.with(at, ~bytes[at]) : files[path]).buffer);
+                };
+                try {
+                    const model = await loadModel(read, scene);
+                    clipBounds(model, model.clips[0]);
+                    refusals[name] += model.missing.length;
+                } catch (error) {
+                    if (!(error instanceof FileError)) throw error;
+                    refusals[name]++;
+                }
+            }
+        }
+        return refusals;
+    })(...arguments)""", SCENE, {path: list(data) for path, data in project.outputs().items()})
+    assert len(refusals) == 5 and all(refusals.values())
+
+
+def test_a_browser_without_webgl_is_told_so_and_gets_the_facts(page, daemon, project):
+    write_sign(project)
+    server = daemon(project)
+    server.wait(server.submit())
+    page.open(server.link)
+    page.driver.execute_script(f"HTMLCanvasElement.prototype.getContext = () => null; location = '#/scenes/{SCENE}'")
+    page.see("no WebGL 2")
+    page.see("paint", "[aria-label=Materials]")
+
+
+def test_dds_pixels_are_those_that_pillow_reads(page, daemon, project):
+    page.open(daemon(project).link)
+    for form in [
+        *((4, code, 0, 0, 0, 0, 0) for code in (b"DXT1", b"DXT3", b"DXT5")),
+        (0x41, b"", 32, 0xFF0000, 0xFF00, 0xFF, 0xFF000000),
+        (0x40, b"", 24, 0xFF0000, 0xFF00, 0xFF, 0),
+    ]:
+        header = struct.pack("<4s7I44x2I4s5I20x", b"DDS ", 124, 0x1007, 18, 30, 0, 0, 0, 32, *form)
+        file = header + random.Random(1).randbytes(30 * 18 * 4)
+        pixels = page.driver.execute_script("""return (async (file) => {
+            const { format, levels } = (await import("/dds.js")).readDds(new Uint8Array(file).buffer);
+            return [...(await import("/dds_pixels.js")).decodeLevel(format, levels[0])];
+        })(...arguments)""", list(file))
+        assert bytes(pixels) == Image.open(io.BytesIO(file)).convert("RGBA").tobytes(), form
