@@ -167,7 +167,7 @@ static int save(snax_model_file *file, const json_t *root)
 {
     bool is_glb = file->text.len == 0;
     snax_bytes binary = find_glb_binary(file);
-    size_t head = is_glb ? GLB_JSON_OFFSET : 0, tail = binary.data ? GLB_CHUNK_HEADER + binary.len : 0;
+    size_t head = is_glb ? GLB_JSON_OFFSET : 0, tail = binary.len > 0 ? GLB_CHUNK_HEADER + binary.len : 0;
     size_t length = json_dumpb(root, NULL, 0, JSON_COMPACT), padded = (length + 3) / 4 * 4;
     unsigned char *bytes = snax_job_alloc(file->job, head + padded + tail + 1, 1);
     if (!bytes || length == 0 || json_dumpb(root, (char *)bytes + head, length, JSON_COMPACT) != length)
@@ -178,7 +178,7 @@ static int save(snax_model_file *file, const json_t *root)
         store_size(bytes + GLB_SIZE_OFFSET, head + padded + tail);
         store_size(bytes + GLB_JSON_SIZE_OFFSET, padded);
     }
-    if (binary.data)
+    if (binary.len > 0)
         memcpy(bytes + head + padded, binary.data - GLB_CHUNK_HEADER, tail);
     file->bytes = (snax_bytes){bytes, head + padded + tail};
     return 0;
