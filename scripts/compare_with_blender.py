@@ -42,8 +42,8 @@ def build(snax: Path, art: Path, work: Path) -> dict[str, str]:
     (work / "graph.xml").write_text(GRAPH)
     done = subprocess.run(
         [snax.resolve(), "build", "--graph", work / "graph.xml", "--out", work / "out", "--state",
-         work / "state", "--json"], cwd=art, stdout=subprocess.PIPE, check=False)
-    return {error["source"]: error["message"] for error in json.loads(done.stdout)["errors"]}
+         work / "state", "--json"], cwd=art, capture_output=True, check=False)
+    return {error["source"]: error["message"] for error in json.loads(done.stdout)["failures"]}
 
 
 def difference(distance: float, theirs: dict[str, Any]) -> str:

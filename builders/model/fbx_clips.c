@@ -153,12 +153,13 @@ static int read_curve_node(const take *t, const snax_fbx_object *node)
     for (size_t i = 0; has_keys && rc == 0 && i < node->target_count; i++) {
         snax_fbx_object *object = node->targets[i].object;
         unsigned which = moved_value(&node->targets[i]);
+        /* A geometry's properties only repeat its blend shapes' weights. */
+        bool is_setting = snax_fbx_says(node->targets[i].record, 0, "OP") && !snax_fbx_is_a(object, "Geometry", NULL);
         if (object->clip != rig->clip_count)
             object->moved = 0;
         object->clip = rig->clip_count;
         if (which == SNAX_FBX_VALUES)
-            rig->file->dropped |=
-                changes && snax_fbx_says(node->targets[i].record, 0, "OP") ? SNAX_DROPPED_ANIMATION : 0U;
+            rig->file->dropped |= changes && is_setting ? SNAX_DROPPED_ANIMATION : 0U;
         else if (object->moved & 1U << which)
             rig->file->dropped |= SNAX_DROPPED_LAYERS;
         else if (object->values[which])
@@ -166,6 +167,18 @@ static int read_curve_node(const take *t, const snax_fbx_object *node)
         object->moved |= 1U << which;
     }
     return rc;
+}
+
+/* A take spans the whole time slider, which often runs on past the keys. */
+static void trim_to_keys(snax_rig_clip *clip)
+{
+    double first = INFINITY, last = -INFINITY;
+    for (size_t i = 0; i < clip->curve_count; i++) {
+        first = fmin(first, clip->curves[i].times[0]);
+        last = fmax(last, clip->curves[i].times[clip->curves[i].key_count - 1]);
+    }
+    clip->start = fmax(clip->start, first);
+    clip->end = fmin(clip->end, last);
 }
 
 static int read_take(take *t, const snax_fbx_object *stack)
@@ -186,6 +199,7 @@ static int read_take(take *t, const snax_fbx_object *stack)
             if (snax_fbx_is_a(layer->sources[j].object, "AnimationCurveNode", NULL))
                 rc = read_curve_node(t, layer->sources[j].object);
     }
+    trim_to_keys(t->clip);
     return rc;
 }
 

@@ -8,6 +8,7 @@ static const struct {
     {SNAX_DROPPED_STACKED_DEFORMERS, "a second skin or morph controller on one mesh"},
     {SNAX_DROPPED_ANIMATION, "animation of visibility, materials and other settings"},
     {SNAX_DROPPED_LAYERS, "animation layers over the first"},
+    {SNAX_DROPPED_POSE, "a pose that has no keys"},
     {SNAX_DROPPED_SHEAR, "shear in animated objects"},
     {SNAX_DROPPED_SPLINES, "B-spline and cardinal curves between keys"},
     {SNAX_DROPPED_SECOND_ATTACHMENTS, "a second camera or light on one object"},

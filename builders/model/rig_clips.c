@@ -338,5 +338,7 @@ int snax_rig_make_clips(snax_model_scene *scene, const bool *moved, const snax_r
             return rc;
         scene->clip_count += clip->channel_count > 0;
     }
+    for (size_t node = 0; scene->clip_count == 0 && node < rig->node_count; node++)
+        scene->dropped |= moved[node] ? SNAX_DROPPED_POSE : 0U;
     return 0;
 }
