@@ -89,7 +89,7 @@ static int number_points(const char **url, walker *w, xmlNode *geometry, size_t 
 static int carry(walker *w, xmlNode *carrier, xmlNode *instance, const snax_rig_shape *shape)
 {
     xmlNode *copy = xmlAddChild(carrier, xmlCopyNode(instance, 1));
-    if (!copy || snax_xml_is(instance, "instance_geometry"))
+    if (!copy || (!shape && snax_xml_is(instance, "instance_geometry")))
         return copy ? 0 : fail_memory(w);
     xmlNode *base = snax_collada_base(&w->document, instance);
     const char *url = base ? snax_job_format(w->document.job, "#%s", snax_xml_attribute(base, "id")) : "#!missing";
@@ -166,7 +166,11 @@ static int read_node(walker *w, xmlNode *element, size_t parent, unsigned depth,
         return rc;
 
     /* A node has one mesh, so a controller that shares its node gets a child. */
-    bool is_taken = snax_xml_child(element, "instance_geometry");
+    xmlNode *plain = snax_xml_child(element, "instance_geometry");
+    bool is_taken = plain != NULL;
+    if (plain && !snax_xml_is(xmlNextElementSibling(plain), "instance_geometry") &&
+        snax_collada_has_implied_morph(d, plain))
+        d->origins[index].controller = plain;
     for (xmlNode *child = xmlFirstElementChild(element); rc == 0 && child; child = xmlNextElementSibling(child)) {
         if (!snax_xml_is(child, "instance_controller"))
             continue;
@@ -218,7 +222,7 @@ static int read_document(walker *w, xmlNode *library)
     xmlNode *scene = snax_collada_find(d, snax_xml_attribute(use, "url"), "visual_scene");
     if (!scene && strlen(snax_xml_attribute(use, "url")) <= 1) /* some exporters leave its id empty */
         scene = snax_xml_find(d->root, "visual_scene");
-    if (!scene)
+    if (!use || !scene)
         return snax_model_fail_damaged(d->rig->file, "its main scene is not there");
     int rc = read_children(w, scene, SNAX_MODEL_NONE, 0, 0);
     for (size_t i = 0; rc == 0 && i < d->origin_count; i++)
@@ -236,8 +240,10 @@ static int read_document(walker *w, xmlNode *library)
 int snax_collada_read_rig(snax_model_file *file, xmlNode *root, xmlHashTable *elements)
 {
     xmlNode *library = xmlNewChild(root, NULL, BAD_CAST "hidden", NULL);
+    const xmlNode *tool = snax_xml_find(root, "authoring_tool");
     walker w = {
-        .document = {snax_rig_start(file), file->job, root, elements, xmlHashCreate(xmlHashSize(elements)), NULL, 0},
+        .document = {snax_rig_start(file), file->job, root, elements, xmlHashCreate(xmlHashSize(elements)), NULL, 0,
+                     tool && strncmp(snax_xml_text(tool->children), "Blender", strlen("Blender")) == 0},
         .flat = xmlNewChild(library, NULL, BAD_CAST "visual_scene", NULL),
         .made = xmlHashCreate(0),
     };

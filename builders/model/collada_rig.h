@@ -14,7 +14,7 @@ int snax_collada_read_rig(snax_model_file *file, xmlNode *root, xmlHashTable *el
 /* Where one of the rig's nodes came from. */
 typedef struct {
     xmlNode *element;
-    xmlNode *controller; /* the instance_controller that it shows, or NULL */
+    xmlNode *controller; /* the instance of a skin or morph that it shows, or NULL */
     size_t scope;        /* which use of an instance_node it is inside; 0 for none */
 } snax_collada_origin;
 
@@ -39,6 +39,7 @@ typedef struct {
     xmlHashTable *aliases;
     snax_collada_origin *origins; /* for each node */
     size_t origin_count;
+    bool is_from_blender;
 } snax_collada_document;
 
 static inline xmlNode *snax_collada_find(const snax_collada_document *document, const char *url, const char *tag)
@@ -69,6 +70,7 @@ int snax_collada_read_input(snax_collada_source *out, const snax_collada_documen
 
 /* The geometry under an instance_controller's skin and morph; NULL if it is not there. */
 xmlNode *snax_collada_base(const snax_collada_document *document, const xmlNode *instance);
+bool snax_collada_has_implied_morph(const snax_collada_document *document, const xmlNode *instance);
 int snax_collada_read_shape(const snax_collada_document *document, size_t node);
 int snax_collada_read_attachments(const snax_collada_document *document, snax_model_node *node, xmlNode *element);
 int snax_collada_read_clips(const snax_collada_document *document);

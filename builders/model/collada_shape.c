@@ -10,10 +10,28 @@ typedef struct {
     bool has_more; /* than one of either */
 } stack;
 
+/* Blender writes the morph of "x-mesh" as "x-morph", and never instances it. */
+static xmlNode *find_implied_morph(const snax_collada_document *d, const xmlNode *geometry)
+{
+    const char *id = snax_xml_attribute(geometry, "id"), *dash = strrchr(id, '-');
+    if (!d->is_from_blender || !dash)
+        return NULL;
+    const char *url = snax_job_format(d->job, "%.*s-morph", (int)(dash - id), id);
+    xmlNode *morph = snax_xml_child(snax_collada_find(d, url, "controller"), "morph");
+    return snax_collada_find(d, snax_xml_attribute(morph, "source"), "geometry") == geometry ? morph : NULL;
+}
+
+bool snax_collada_has_implied_morph(const snax_collada_document *document, const xmlNode *instance)
+{
+    return find_implied_morph(document, snax_collada_base(document, instance)) != NULL;
+}
+
 static stack find_stack(const snax_collada_document *d, const xmlNode *instance)
 {
     stack found = {0};
     const char *url = snax_xml_attribute(instance, "url");
+    if (snax_xml_is(instance, "instance_geometry"))
+        found.geometry = snax_collada_find(d, url, "geometry");
     for (int i = 0; i < MAX_CONTROLLERS && !found.geometry; i++) {
         xmlNode *controller = snax_collada_find(d, url, "controller"), *skin = snax_xml_child(controller, "skin");
         xmlNode *step = skin ? skin : snax_xml_child(controller, "morph"), **place = skin ? &found.skin : &found.morph;
@@ -22,6 +40,7 @@ static stack find_stack(const snax_collada_document *d, const xmlNode *instance)
         url = snax_xml_attribute(step, "source");
         found.geometry = snax_collada_find(d, url, "geometry");
     }
+    found.morph = found.morph ? found.morph : find_implied_morph(d, found.geometry);
     return found;
 }
 
@@ -126,6 +145,18 @@ static int read_influences(snax_rig_shape *shape, const snax_collada_document *d
     return 0;
 }
 
+/* Blender writes the object's own transform as its bind shape, where that of the world belongs. */
+static void complete_bind_shape(const snax_rig *rig, snax_rig_node *node)
+{
+    snax_affine own = snax_rig_transform(NULL, node->steps, node->step_count, 0);
+    if (!snax_rig_is_near(&own, &node->placement, 1e-4))
+        return;
+    for (size_t at = node->plain.parent; at != SNAX_MODEL_NONE; at = rig->nodes[at].plain.parent) {
+        snax_affine above = snax_rig_transform(NULL, rig->nodes[at].steps, rig->nodes[at].step_count, 0);
+        node->placement = snax_affine_multiply(&above, &node->placement);
+    }
+}
+
 static int read_skin(snax_rig_shape *shape, const snax_collada_document *d, size_t node, xmlNode *skin)
 {
     snax_collada_source matrix;
@@ -134,6 +165,8 @@ static int read_skin(snax_rig_shape *shape, const snax_collada_document *d, size
         return rc;
     if (matrix.count == 16)
         d->rig->nodes[node].placement = snax_rig_rows(matrix.numbers);
+    if (d->is_from_blender)
+        complete_bind_shape(d->rig, &d->rig->nodes[node]);
     return read_influences(shape, d, snax_xml_child(skin, "vertex_weights"));
 }
 

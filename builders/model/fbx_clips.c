@@ -141,7 +141,7 @@ static int read_curve_node(const take *t, const snax_fbx_object *node)
         const snax_fbx_link *link = &node->sources[i];
         if (!snax_fbx_is_a(link->object, "AnimationCurve", NULL))
             continue;
-        snax_rig_curve curve;
+        snax_rig_curve curve = {0};
         if ((rc = read_curve(&curve, t, link->object->record)) < 0)
             return rc;
         if (curve.key_count == 0)

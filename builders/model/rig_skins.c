@@ -2,7 +2,7 @@
  * where their skins were bound. */
 #include "model/rig.h"
 
-#define SAME_POSE 0.001  /* a joint that is this near to its bind pose is left alone */
+#define SAME_POSE 0.001   /* a joint that is this near to its bind pose is left alone */
 #define SAME_BINDING 0.01 /* skins that differ by more about a joint have no bind pose in common */
 
 typedef struct {

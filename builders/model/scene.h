@@ -196,7 +196,7 @@ typedef struct {
     size_t channel_count;
 } snax_model_clip;
 
-/* ---- Cameras, lights and properties. Lengths and directions are in the node's space. ---- */
+/* ---- Cameras, lights and properties. Directions are in the node's space; lengths ignore its scale. ---- */
 
 typedef struct {
     bool orthographic;

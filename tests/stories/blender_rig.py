@@ -60,7 +60,7 @@ scene.frame_set(12)  # files are often saved in mid-pose
 posed = tube.evaluated_get(bpy.context.evaluated_depsgraph_get())
 with open(f"{folder}/expected.json", "w") as file:
     json.dump([(x, z, -y) for x, y, z in (posed.matrix_world @ v.co for v in posed.data.vertices)], file)
-bpy.ops.wm.collada_export(filepath=f"{folder}/tube.dae")
+bpy.ops.wm.collada_export(filepath=f"{folder}/tube.dae", include_shapekeys=True)  # with their weights of now, not keys
 scene.frame_set(12)
 bpy.ops.export_scene.fbx(filepath=f"{folder}/tube.fbx", use_custom_props=True, use_mesh_modifiers=False,
                          bake_anim_use_all_actions=False, bake_anim_use_nla_strips=False, bake_anim_simplify_factor=0)

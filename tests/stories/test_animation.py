@@ -296,7 +296,7 @@ def test_what_blender_exports_is_posed_as_blender_poses_it(project, tmp_path_fac
             assert [value / size for value in aim] == near(forward), (name, kind)
             if kind == "camera":
                 assert node[kind]["vertical_view"] == near(2 * math.atan(36 * 9 / 16 / 2 / 50)), name
-                assert [node[kind]["near"] * size, node[kind]["far"] * size] == near([0.5, 80]), name
+                assert [node[kind]["near"], node[kind]["far"]] == near([0.5, 80]), name
             else:
                 assert node[kind]["outer_angle"] == near(0.5), name
         if name != "tube.dae":  # Blender writes none there
