@@ -102,7 +102,10 @@ def test_roots_build_only_what_they_reach(linked):
 
     linked.link("levels/a.link", "stone.txt")  # the hut and its door still refer to each other
     assert changes(linked.build()) == {
-        "added": ["stone.txt"], "changed": ["levels/a.link.out"], "removed": ["door.link.out", "hut.link.out", "wood.txt"]}
+        "added": ["stone.txt"],
+        "changed": ["levels/a.link.out"],
+        "removed": ["door.link.out", "hut.link.out", "wood.txt"],
+    }
     linked.write("wood.txt", "edited while nothing needs it")
     assert rebuilt(linked) == []
 
