@@ -2,7 +2,7 @@
 import { DELTA_WORDS } from "./built_mesh.js";
 import { addScaled, boundsOf, compose, cornersOf, multiply, originOf, slerp, transformPoint } from "./matrix.js";
 
-// A clip is framed by so many poses, and so many vertices of each skinned mesh.
+// A clip is framed by so many poses, and so many vertices of each mesh that bends.
 const FRAMING_POSES = 12;
 const FRAMING_VERTICES = 400;
 
@@ -81,13 +81,18 @@ export function morphOffsets({ morphs, vertexCount }, weights) {
 function outline({ scene, meshes }, index, pose) {
     const { skin, mesh: meshIndex = -1 } = scene.nodes[index];
     const mesh = meshes[meshIndex];
-    if (!mesh || !skin || !mesh.attribute("joints")) {
+    if (!mesh || (!skin && !mesh.morphs.length)) {
         return mesh ? cornersOf(mesh.bounds).map((corner) => transformPoint(pose.worlds[index], corner)) : [];
     }
-    const matrices = jointMatrices(skin, pose);
+    const matrices = skin && jointMatrices(skin, pose);
+    const offsets = mesh.morphs.length ? morphOffsets(mesh, pose.weights[index]) : undefined;
     const step = Math.ceil(mesh.vertexCount / FRAMING_VERTICES);
     return Array.from({ length: Math.floor(mesh.vertexCount / step) }, (_, i) => {
-        const [position, joints, weights] = ["position", "joints", "weights"].map((name) => mesh.value(name, i * step));
+        const [atRest, joints, weights] = ["position", "joints", "weights"].map((name) => mesh.value(name, i * step));
+        const position = offsets ? addScaled(atRest, offsets.subarray(6 * i * step), 1) : atRest;
+        if (!matrices) {
+            return transformPoint(pose.worlds[index], position);
+        }
         const places = joints.map((joint) => transformPoint(matrices[joint] ?? [], position));
         return places.reduce((sum, place, k) => addScaled(sum, place, weights[k]), [0, 0, 0]);
     });

@@ -21,6 +21,19 @@ export function makeRenderer(gl) {
     let uploaded;
 
     /**
+     * Faces win against the grid where they lie in it, and lose against their own edges.
+     * @param {(frame: Frame) => void} paint
+     * @param {Frame} frame
+     */
+    function drawFaces(paint, frame) {
+        const away = frame.wireframe ? 1 : -1;
+        gl.polygonOffset(away, away);
+        gl.enable(gl.POLYGON_OFFSET_FILL);
+        paint(frame);
+        gl.disable(gl.POLYGON_OFFSET_FILL); // left on, it spoils the depth of lines in Chromium's software renderer
+    }
+
+    /**
      * @param {Model} model
      * @param {Frame} frame
      */
@@ -33,19 +46,17 @@ export function makeRenderer(gl) {
         gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
         gl.depthMask(true);
         gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
-        for (const feature of [gl.DEPTH_TEST, gl.CULL_FACE, gl.BLEND, gl.POLYGON_OFFSET_FILL]) {
+        for (const feature of [gl.DEPTH_TEST, gl.CULL_FACE, gl.BLEND]) {
             gl.enable(feature);
         }
         gl.depthFunc(gl.LEQUAL);
         gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
-        // Faces win against the grid where they lie in it, and lose against their own edges.
-        gl.polygonOffset(frame.wireframe ? 1 : -1, frame.wireframe ? 1 : -1);
 
-        painter.drawSolid(frame);
+        drawFaces(painter.drawSolid, frame);
         if (frame.grid) {
             painter.drawGrid(frame);
         }
-        painter.drawBlended(frame);
+        drawFaces(painter.drawBlended, frame);
         if (frame.wireframe) {
             painter.drawWires(frame);
         }

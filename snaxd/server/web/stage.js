@@ -95,7 +95,8 @@ export function makeStage(onChange, left) {
     /** @param {Model} latest takes the place of the one before, under the same camera and choices */
     function show(latest) {
         if (!model) {
-            skeleton.input.checked = !latest.joints.size; // with no skin, it may be all that moves
+            // A file of animation alone may still have a mesh, such as a box for its bounds.
+            skeleton.input.checked = !latest.joints.size && latest.skeleton.size > latest.meshes.length;
         }
         skeleton.label.hidden = !latest.skeleton.size;
         wireframe.label.hidden = !latest.meshes.length;
