@@ -10,7 +10,8 @@ enum { MAX_ELEMENTS = 1 << 26 };
 
 static int fail(const snax_gltf_document *d)
 {
-    return snax_model_fail_damaged(d->rig->file, "the data of a skin, morph target or animation does not fit");
+    snax_model_fail_damaged(d->rig->file, "the data of a skin, morph target or animation does not fit");
+    return SNAX_EINPUT;
 }
 
 /* A negative one becomes too large for anything. */

@@ -85,7 +85,7 @@ static int read_channel(snax_rig_clip *clip, const snax_gltf_document *d, const 
     for (size_t i = 0; i < 3; i++) {
         if (strcmp(path, paths[i]) != 0)
             continue;
-        snax_rig_curve curve;
+        snax_rig_curve curve = {0};
         int rc = read_sampler(&curve, d, sampler, i == 1 ? 4 : 3);
         curve.target = node->steps[i].value;
         return rc < 0 ? rc : snax_rig_add_curve(d->rig, clip, curve);
