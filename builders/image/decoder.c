@@ -27,7 +27,7 @@ int snax_decoder_allocate(snax_decoded *out, uint32_t width, uint32_t height)
     int rc = snax_decoder_check_size(out, width, height);
     if (rc < 0)
         return rc;
-    out->image = (snax_image){width, height, calloc((size_t)width * height, 4)};
+    out->image = (snax_image){.width = width, .height = height, .pixels = calloc((size_t)width * height, 4)};
     return out->image.pixels ? 0 : snax_decoder_out_of_memory(out);
 }
 

@@ -14,6 +14,9 @@ typedef struct {
 typedef struct {
     uint32_t width, height;
     unsigned char *pixels; /* R, G, B, A bytes with straight alpha; rows from the top, not padded */
+    /* NULL, or the same pixels as floats, for a source with more than 8 bits. 1 stands for 255. */
+    float *precise;
+    bool radiant; /* precise is light, linear and of any brightness; pixels is that, clipped and in sRGB */
 } snax_image;
 
 /* What the pixels stand for, which decides how they are averaged and how the output is marked. */

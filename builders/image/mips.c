@@ -224,7 +224,7 @@ int snax_mips_make(snax_mips *out, const snax_image *source, snax_image_content 
     size_t pixel_count = 0;
     for (unsigned i = first; i < count; i++) {
         snax_extent size = snax_mips_extent(top, i);
-        out->levels[i] = (snax_image){size.width, size.height, NULL};
+        out->levels[i] = (snax_image){.width = size.width, .height = size.height, .pixels = NULL};
         pixel_count += snax_image_pixel_count(&out->levels[i]);
     }
     if (pixel_count == 0)

@@ -175,6 +175,13 @@ void *snax_job_alloc(snax_job *job, size_t count, size_t size);
 /* A formatted string. Never NULL. */
 char *snax_job_format(snax_job *job, const char *format, ...) SNAX_PRINTF(2);
 
+/* ---- Idle cores ---- */
+
+/* Calls work(context, i) for each i below count, in any order, on this thread and on any cores that the build leaves
+ * idle meanwhile, and returns when all are done. work must not use the job, and must give the same whichever thread
+ * calls it. Pieces of a millisecond or a few suit best. */
+void snax_job_parallel(snax_job *job, size_t count, void (*work)(void *context, size_t index), void *context);
+
 /* ---- External tools ----
  * A tool runs in a scratch folder that holds only what the job staged, each file at its own path. */
 

@@ -46,7 +46,7 @@ static void test_srgb_follows_the_standard(void **state)
 static void test_colour_is_averaged_as_light_and_data_as_numbers(void **state)
 {
     (void)state;
-    snax_image black_white = {2, 1, PIXELS(0, 0, 0, 255, 255, 255, 255, 255)};
+    snax_image black_white = {.width = 2, .height = 1, .pixels = PIXELS(0, 0, 0, 255, 255, 255, 255, 255)};
     check_average(SNAX_CONTENT_COLOR, black_white, PIXELS(188, 188, 188, 255));
     check_average(SNAX_CONTENT_DATA, black_white, PIXELS(128, 128, 128, 255));
 }
@@ -54,24 +54,28 @@ static void test_colour_is_averaged_as_light_and_data_as_numbers(void **state)
 static void test_only_colour_is_weighted_by_alpha(void **state)
 {
     (void)state;
-    snax_image red_clear = {1, 2, PIXELS(255, 0, 0, 255, 255, 255, 255, 0)};
+    snax_image red_clear = {.width = 1, .height = 2, .pixels = PIXELS(255, 0, 0, 255, 255, 255, 255, 0)};
     check_average(SNAX_CONTENT_COLOR, red_clear, PIXELS(255, 0, 0, 128));
     check_average(SNAX_CONTENT_DATA, red_clear, PIXELS(255, 128, 128, 128));
-    check_average(SNAX_CONTENT_COLOR, (snax_image){2, 1, PIXELS(0, 0, 0, 2, 255, 255, 255, 0)}, PIXELS(0, 0, 0, 1));
+    check_average(SNAX_CONTENT_COLOR,
+                  (snax_image){.width = 2, .height = 1, .pixels = PIXELS(0, 0, 0, 2, 255, 255, 255, 0)},
+                  PIXELS(0, 0, 0, 1));
 }
 
 static void test_transparent_areas_keep_their_colour(void **state)
 {
     (void)state;
-    check_average(SNAX_CONTENT_COLOR, (snax_image){2, 1, PIXELS(9, 200, 0, 0, 9, 200, 255, 0)}, PIXELS(9, 200, 188, 0));
+    check_average(SNAX_CONTENT_COLOR,
+                  (snax_image){.width = 2, .height = 1, .pixels = PIXELS(9, 200, 0, 0, 9, 200, 255, 0)},
+                  PIXELS(9, 200, 188, 0));
 }
 
 static void test_normals_keep_unit_length(void **state)
 {
     (void)state;
-    snax_image right_and_out = {2, 1, PIXELS(255, 128, 128, 0, 128, 128, 255, 100)};
+    snax_image right_and_out = {.width = 2, .height = 1, .pixels = PIXELS(255, 128, 128, 0, 128, 128, 255, 100)};
     check_average(SNAX_CONTENT_NORMALS, right_and_out, PIXELS(218, 128, 218, 50));
-    snax_image opposed = {2, 1, PIXELS(255, 128, 128, 255, 0, 127, 127, 255)};
+    snax_image opposed = {.width = 2, .height = 1, .pixels = PIXELS(255, 128, 128, 255, 0, 127, 127, 255)};
     check_average(SNAX_CONTENT_NORMALS, opposed, PIXELS(128, 128, 255, 255));
 }
 
@@ -96,7 +100,9 @@ static void test_a_flat_picture_stays_flat_at_any_size(void **state)
     const unsigned counts[] = {1, 3, 10, SNAX_MIPS_MAX};
     const unsigned char color[4] = {1, 130, 255, 77};
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
-        snax_image image = {sizes[i].width, sizes[i].height, calloc((size_t)sizes[i].width * sizes[i].height, 4)};
+        snax_image image = {.width = sizes[i].width,
+                            .height = sizes[i].height,
+                            .pixels = calloc((size_t)sizes[i].width * sizes[i].height, 4)};
         for (size_t p = 0; p < snax_image_pixel_count(&image); p++)
             memcpy(image.pixels + 4 * p, color, 4);
         snax_mips mips = full_chain(&image, SNAX_CONTENT_COLOR);
