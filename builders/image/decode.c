@@ -3,6 +3,8 @@
 
 #include "decoder.h"
 
+#include <lcms2.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -85,6 +87,16 @@ int snax_image_decode(snax_decoded *out, snax_bytes file)
 void snax_decoded_free(snax_decoded *decoded)
 {
     free(decoded->image.pixels);
+    free(decoded->image.precise);
     free(decoded->color.profile);
     *decoded = (snax_decoded){0};
+}
+
+const char *snax_image_decoder_versions(void)
+{
+    static char versions[96];
+    if (!*versions)
+        snprintf(versions, sizeof versions, "libspng %s, libjpeg-turbo %s, lcms %d", snax_png_library_version(),
+                 snax_jpeg_library_version(), cmsGetEncodedCMMversion());
+    return versions;
 }

@@ -5,6 +5,8 @@
 
 #include <snax/builder.h>
 
+enum { SNAX_IMAGE_MOST_WARNINGS = 4 };
+
 typedef struct {
     const char *code;  /* NULL when there is no problem */
     char message[320]; /* the cause, then the fix */
@@ -22,11 +24,19 @@ typedef struct {
 typedef struct {
     snax_image image;
     snax_color_tags color;
-    bool turned;                /* an Exif tag asks viewers to rotate or mirror the pixels */
-    snax_image_problem warning; /* the decoder had to guess */
+    bool turned;                                           /* an Exif tag asks viewers to rotate or mirror the pixels */
+    snax_image_problem warnings[SNAX_IMAGE_MOST_WARNINGS]; /* what was guessed or left out */
+    unsigned warning_count;
     snax_image_problem error;
 } snax_decoded;
 
-/* Returns 0, or SNAX_EINPUT or SNAX_ENOMEM with out->error set. Free *out either way. */
+/* Gives RGBA the right way up, with the numbers as stored; but inks and Lab are converted to sRGB.
+ * Returns 0, or SNAX_EINPUT or SNAX_ENOMEM with out->error set. Free *out either way. */
 int snax_image_decode(snax_decoded *out, snax_bytes file);
+/* For pixels that are colour: converts them, and precise, in place from what the file says its colours are. It may add
+ * a warning, so report those afterwards. Returns 0, or SNAX_ENOMEM with decoded->error set. */
+int snax_image_to_srgb(snax_decoded *decoded);
 void snax_decoded_free(snax_decoded *decoded);
+
+/* The libraries that shape decoded pixels, for a cache key. */
+const char *snax_image_decoder_versions(void);

@@ -47,11 +47,14 @@ int snax_decoder_append_profile(snax_decoded *out, snax_bytes piece)
 
 void snax_decoder_warn(snax_decoded *out, const char *code, const char *format, ...)
 {
+    if (out->warning_count == SNAX_IMAGE_MOST_WARNINGS)
+        return;
+    snax_image_problem *warning = &out->warnings[out->warning_count++];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(out->warning.message, sizeof out->warning.message, format, arguments);
+    vsnprintf(warning->message, sizeof warning->message, format, arguments);
     va_end(arguments);
-    out->warning.code = code;
+    warning->code = code;
 }
 
 int snax_decoder_refuse(snax_decoded *out, const char *code, const char *format, ...)

@@ -98,8 +98,8 @@ static const char *describe_other_colors(snax_job *job, const snax_color_tags *c
 
 static void warn_of_what_is_ignored(snax_job *job, const snax_decoded *decoded, snax_image_content content)
 {
-    if (decoded->warning.code)
-        snax_job_warn(job, decoded->warning.code, "%s", decoded->warning.message);
+    for (unsigned i = 0; i < decoded->warning_count; i++)
+        snax_job_warn(job, decoded->warnings[i].code, "%s", decoded->warnings[i].message);
     if (decoded->turned)
         snax_job_warn(job, "orientation",
                       "the image has a tag that tells viewers to rotate or mirror it, which the texture ignores; save "

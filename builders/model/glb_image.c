@@ -33,7 +33,7 @@ static bool has_misshapen_chunk(snax_bytes png)
 static const char *media_type(snax_bytes file, const snax_decoded *decoded)
 {
     /* Where our decoder had to guess or convert, an engine's may do otherwise. */
-    if (decoded->warning.code || decoded->color.cmyk || file.len < 4)
+    if (decoded->warning_count > 0 || decoded->color.cmyk || file.len < 4)
         return NULL;
     if (memcmp(file.data, "\x89PNG", 4) == 0)
         return has_misshapen_chunk(file) ? NULL : PNG;
@@ -50,8 +50,8 @@ static int check_picture(snax_job *job, snax_glb_picture *picture)
                       decoded.error.message);
         picture->bytes.len = 0;
     } else if (rc == 0) {
-        if (decoded.warning.code)
-            snax_job_warn(job, decoded.warning.code, "texture \"%s\": %s", picture->name, decoded.warning.message);
+        for (const snax_image_problem *at = decoded.warnings; at < decoded.warnings + decoded.warning_count; at++)
+            snax_job_warn(job, at->code, "texture \"%s\": %s", picture->name, at->message);
         picture->media_type = media_type(picture->bytes, &decoded);
     }
     snax_decoded_free(&decoded);

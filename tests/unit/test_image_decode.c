@@ -70,7 +70,7 @@ static void check_pixels(test_file file, snax_bytes rgba, const char *warning)
     assert_int_equal(decode(&decoded, &file, file.len), 0);
     assert_int_equal(4 * snax_image_pixel_count(&decoded.image), rgba.len);
     assert_memory_equal(decoded.image.pixels, rgba.data, rgba.len);
-    assert_string_equal(decoded.warning.code ? decoded.warning.code : "", warning);
+    assert_string_equal(decoded.warning_count ? decoded.warnings[0].code : "", warning);
     snax_decoded_free(&decoded);
 }
 
