@@ -1,0 +1,7 @@
+/* png_write.h: pixels to the bytes of a PNG file. */
+#pragma once
+
+#include "image.h"
+
+/* 8-bit RGBA, with no colour tags. The caller frees the result, which is NULL if memory ran out. */
+unsigned char *snax_png_write(size_t *len, const snax_image *image);
