@@ -25,6 +25,8 @@ static const char *manner(snax_arena *arena, const json_t *use)
         return snax_arena_format(arena, "through %s", cli_text(arena, use, "through"));
     if (is(use, "refers"))
         return snax_arena_format(arena, "%s refers to it", cli_text(arena, use, "file"));
+    if (is(use, "links"))
+        return "is a link to it";
     if (is(use, "takes"))
         return "is made with it";
     return is(use, "reads") ? "reads it" : "looks for it";
@@ -94,5 +96,9 @@ void cli_print_unused(const cli_options *options, const json_t *result)
         printf("%s that the roots (%s) do not reach.\n", count, cli_text(arena, result, "roots"));
     else
         printf("%s that nothing refers to or reads.\n", count);
+    if (cli_number(result, "failing"))
+        cli_print(&terminal, STYLE_WARNING,
+                  "This may list files that are needed by the %s failing now: see `snax failures`.\n",
+                  cli_count_text(arena, cli_number(result, "failing"), "source"));
     puts("SNAX cannot see what the game's code loads by name: check before you delete.");
 }

@@ -49,8 +49,8 @@ typedef struct {
     size_t input; /* the input that it concerns */
 } snax_remark;
 
-/* A reference. from and to are published paths. Either source or to may be "": the file is not made from another
- * source, or its path cannot be foreseen. */
+/* A reference from the output of that name to a published path. source is "" if the file is not made from another
+ * source, and to if its path cannot be foreseen. */
 typedef struct {
     const char *from, *source, *to;
     size_t input; /* that holds it */

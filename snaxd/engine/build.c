@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "engine/limit.h"
+#include "engine/roots.h"
 #include "engine/shard.h"
 #include "engine/view.h"
 #include "store/state.h"
@@ -185,8 +186,10 @@ static int work(snax_build *self, snax_error *error)
     if (retrying && !snax_session_is_cancelled(run->session) && snax_units_owe_retries(&run->store) &&
         catch_up(run, error) < 0)
         return -1;
-    if (!snax_session_is_cancelled(run->session))
+    if (!snax_session_is_cancelled(run->session)) {
         fail_unfinished(self);
+        snax_roots_explain(&self->problems, run);
+    }
     return 0;
 }
 

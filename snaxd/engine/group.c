@@ -2,6 +2,7 @@
 #include "engine/work.h"
 
 #include "base/path.h"
+#include "engine/edges.h"
 #include "engine/roots.h"
 
 #include <string.h>
@@ -108,6 +109,9 @@ void snax_group_start(snax_work *work)
         work->outcome.retry = true;
         stop(work, node, SNAX_FAILURE, error.code, error.message);
     } else if (inputs.count) {
+        bool has_edges = !node->takes_published && snax_edges_exist(&work->run->store);
+        for (size_t i = 0; has_edges && i < inputs.count; i++)
+            snax_member_edges_load(work, &inputs.items[i]);
         separate_namesakes(arena, &inputs);
         snax_job_start(work, node, dir_of(work, node), inputs);
     }

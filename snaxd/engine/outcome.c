@@ -2,6 +2,7 @@
 #include "engine/work.h"
 
 #include "base/placing.h"
+#include "engine/edges.h"
 #include "engine/published.h"
 #include "engine/roots.h"
 
@@ -40,6 +41,13 @@ static snax_hash digest_of(const snax_outcome *outcome)
         snax_put_text(&part, member->file.source);
         snax_put_content(&part, &member->file.content);
         snax_put_text(&part, member->file.via);
+        add_part(&sum, &part);
+    }
+    SNAX_EACH (edge, outcome->edges) {
+        snax_put_text(&part, edge->from);
+        snax_put_text(&part, edge->source);
+        snax_put_text(&part, edge->to);
+        snax_put_text(&part, edge->holder);
         add_part(&sum, &part);
     }
     SNAX_EACH (problem, outcome->problems) {
@@ -83,6 +91,9 @@ static void replace_rows(snax_work *work)
         snax_roots_release(work->run, id, &outcome->edges);
         snax_unit_clear(store, id);
         snax_claims_withdraw(store, id);
+        /* What a group has just drawn in may be what broke it. Letting that go would mend it, and so on for ever. */
+        if (outcome->failed && *work->unit.node)
+            snax_edges_hold_wanted(store, id);
         snax_edges_withdraw(store, id);
         snax_history_set_problems(store, id, SNAX_FROM_REFERENCE, &(snax_problems){0});
     } else if (outcome->failed && work->run->project.graph.roots && holds_files(work)) {
@@ -118,6 +129,7 @@ void snax_outcome_store(snax_work *work)
         unit.state = SNAX_UNIT_GOOD;
     }
 
+    snax_outcome_check_edges(work);
     snax_published_add_members(work);
     unit.digest = digest_of(outcome);
     unit.owed = (unit.owed & SNAX_OWED_SETTLE) | (outcome->retry ? SNAX_OWED_RETRY : 0);

@@ -15,6 +15,7 @@ typedef struct {
     const snax_param_rules *sidecar;
     const snax_node *maker; /* of the best file so far */
     const char *path;
+    snax_strings all; /* the paths that were offered */
 } search;
 
 static snax_strings values_of(const search *self, const snax_node *node)
@@ -25,6 +26,7 @@ static snax_strings values_of(const search *self, const snax_node *node)
 static void offer(search *self, const snax_node *node, const char *path)
 {
     const char *preferred = self->wanted.builder;
+    SNAX_PUSH(self->arena, self->all, path);
     if (!self->maker ||
         (strcmp(node->builder->name, preferred) == 0 && strcmp(self->maker->builder->name, preferred) != 0)) {
         self->maker = node;
@@ -72,18 +74,32 @@ static snax_strings conclude(const search *self, const char *unforeseen)
     return answer;
 }
 
-static snax_strings place_product(search self, snax_run *run)
+static void follow_source(search *self, snax_run *run)
 {
-    const char *source = self.wanted.path;
-    if (!snax_path_is_clean(source) || !snax_graph_takes(&run->project.graph, source))
-        return (snax_strings){0};
-    snax_param_rules sidecar = {0};
+    snax_param_rules *sidecar = snax_arena_alloc(self->arena, sizeof *sidecar);
+    snax_strings *sources = snax_arena_alloc(self->arena, sizeof *sources);
+    const char *source = self->wanted.path;
     snax_hash unused_hash;
     snax_error unused; /* the source's own unit reports that */
-    snax_sidecar_read(&sidecar, &unused_hash, self.arena, run, source, &unused);
-    self.sources = &(snax_strings){&source, 1, 1};
-    self.sidecar = &sidecar;
-    hand_to(&self, &run->project.graph.nodes, &(snax_file){.path = source, .source = source});
+    snax_sidecar_read(sidecar, &unused_hash, self->arena, run, source, &unused);
+    SNAX_PUSH(self->arena, *sources, source);
+    self->sources = sources;
+    self->sidecar = sidecar;
+    hand_to(self, &run->project.graph.nodes, &(snax_file){.path = source, .source = source});
+}
+
+snax_strings snax_place_products(snax_arena *arena, snax_run *run, const char *source)
+{
+    search self = {.arena = arena, .target = run->request->target, .wanted = {"", "", "", source}};
+    follow_source(&self, run);
+    return self.all;
+}
+
+static snax_strings place_product(search self, snax_run *run)
+{
+    if (!snax_path_is_clean(self.wanted.path) || !snax_graph_takes(&run->project.graph, self.wanted.path))
+        return (snax_strings){0};
+    follow_source(&self, run);
     return conclude(&self, "");
 }
 

@@ -3,6 +3,7 @@
 #include "base/fold.h"
 #include "base/path.h"
 #include "base/placing.h"
+#include "engine/place.h"
 #include "store/edges.h"
 #include "store/published.h"
 
@@ -61,35 +62,64 @@ static snax_sight list(snax_run *run, snax_read_kind kind, const char *name)
     return sight;
 }
 
-/* An edge whose file could not be foreseen stands for all that its source publishes. */
-static const snax_error *add_targets(snax_map *targets, snax_arena *arena, snax_run *run, const snax_unit_edge *edge)
+static bool is_stale(const snax_unit *unit)
 {
-    snax_unit unit = {0};
-    if (*edge->source)
-        snax_unit_find(&unit, arena, &run->store, "", edge->source);
-    if (unit.state == SNAX_UNIT_FAILED || unit.state == SNAX_UNIT_COLLIDED)
-        return blocked_by(arena, run, "", edge->source);
-    snax_claims claims = *edge->to ? (snax_claims){0} : snax_claims_of(arena, &run->store, unit.id);
+    return unit->state == SNAX_UNIT_FAILED || unit->state == SNAX_UNIT_COLLIDED;
+}
+
+typedef struct {
+    snax_arena *arena;
+    snax_run *run;
+    snax_map paths;
+    snax_map taken_whole; /* units */
+    const snax_error *error;
+} targets;
+
+/* All that a unit publishes, and the groups downstream of it. */
+static void add_whole(targets *found, const snax_unit *unit)
+{
+    snax_store *store = &found->run->store;
+    if (!snax_map_add(&found->taken_whole, snax_arena_format(found->arena, "%lld", (long long)unit->id)))
+        return;
+    if (is_stale(unit) && !found->error)
+        found->error = blocked_by(found->arena, found->run, unit->node, unit->name);
+    snax_claims claims = snax_claims_of(found->arena, store, unit->id);
+    snax_members groups = snax_unit_groups(found->arena, store, unit->id);
     SNAX_EACH (claim, claims)
         if (claim->wanted)
-            snax_map_add(targets, claim->path);
-    if (*edge->to)
-        snax_map_add(targets, edge->to);
-    return NULL;
+            snax_map_add(&found->paths, claim->path);
+    SNAX_EACH (group, groups) {
+        snax_unit next;
+        if (snax_unit_find(&next, found->arena, store, group->node, group->name) && !snax_unit_follows_files(&next))
+            add_whole(found, &next);
+    }
+}
+
+static void add_target(targets *found, const snax_unit_edge *edge, int64_t own_unit)
+{
+    snax_unit unit;
+    if (*edge->source)
+        snax_unit_find(&unit, found->arena, &found->run->store, "", edge->source);
+    else
+        snax_unit_get(&unit, found->arena, &found->run->store, own_unit);
+    if (*edge->to && !is_stale(&unit))
+        snax_map_add(&found->paths, edge->to);
+    else
+        add_whole(found, &unit);
 }
 
 static snax_sight references_of(snax_arena *arena, snax_run *run, const snax_claim *claim)
 {
     snax_edges edges = snax_edges_from(arena, &run->store, claim->unit, claim->path);
-    snax_map targets = {0};
-    const snax_error *error = NULL;
+    targets found = {.arena = arena, .run = run};
     SNAX_EACH (edge, edges)
-        error = error ? error : add_targets(&targets, arena, run, edge);
-    snax_strings names = snax_map_keys(arena, &targets);
+        add_target(&found, edge, claim->unit);
+    snax_strings names = snax_map_keys(arena, &found.paths);
     SNAX_EACH (name, names)
         *name = snax_arena_strdup(arena, *name);
-    snax_map_free(&targets);
-    return error ? (snax_sight){.error = error} : snax_sight_of_names(names);
+    snax_map_free(&found.paths);
+    snax_map_free(&found.taken_whole);
+    return found.error ? (snax_sight){.error = found.error} : snax_sight_of_names(names);
 }
 
 static const char *path_in(snax_arena *arena, snax_read_kind kind, const char *name)
@@ -117,7 +147,7 @@ void snax_published_sight(snax_sight *out, snax_arena *arena, snax_run *run, sna
         *out = references_of(arena, run, claim);
     } else {
         out->seen = claim->content;
-        out->file = (snax_file){claim->path, found.name, claim->content, claim->via, claim->unit};
+        out->file = (snax_file){claim->path, found.name, claim->content, claim->via, claim->unit, NULL};
     }
 }
 
@@ -145,23 +175,39 @@ const char *snax_published_copy(snax_arena *arena, snax_run *run, const snax_fil
     return there ? snax_path_join(arena, run->folder.path, file->path) : NULL;
 }
 
+static void add_member(snax_work *work, const snax_file *file)
+{
+    SNAX_EACH (node, work->run->project.graph.outputs)
+        if (snax_node_takes(*node, file->path))
+            SNAX_PUSH(&work->arena, work->outcome.members,
+                      (snax_member){*file, (*node)->id, snax_group_name(&work->arena, *node, file->path),
+                                    .blocked = work->outcome.failed});
+}
+
+static void add_blocks(snax_work *work)
+{
+    snax_claims claims = snax_claims_of(&work->arena, &work->run->store, work->unit.id);
+    snax_strings paths =
+        *work->unit.node ? (snax_strings){0} : snax_place_products(&work->arena, work->run, work->unit.name);
+    snax_map added = {0};
+    SNAX_EACH (claim, claims)
+        if (claim->held)
+            SNAX_PUSH(&work->arena, paths, claim->path);
+    SNAX_EACH (path, paths)
+        if (snax_map_add(&added, *path))
+            add_member(work, &(snax_file){.path = *path, .source = work->label});
+    snax_map_free(&added);
+}
+
 void snax_published_add_members(snax_work *work)
 {
-    snax_arena *arena = &work->arena;
-    snax_outcome *outcome = &work->outcome;
-    const snax_nodes *nodes = &work->run->project.graph.outputs;
-    if (!nodes->count || snax_unit_follows_files(&work->unit))
+    if (!work->run->project.graph.outputs.count || snax_unit_follows_files(&work->unit))
         return;
-    snax_claims claims = outcome->failed ? snax_claims_of(arena, &work->run->store, work->unit.id) : outcome->claims;
-    SNAX_EACH (claim, claims) {
+    if (work->outcome.failed)
+        add_blocks(work);
+    SNAX_EACH (claim, work->outcome.claims) {
         const char *source = *work->unit.node ? claim->path : work->unit.name;
-        snax_file file = {claim->path, outcome->failed ? work->label : source, claim->content, claim->via,
-                          work->unit.id};
-        SNAX_EACH (node, *nodes)
-            if ((claim->held || !outcome->failed) && snax_node_takes(*node, claim->path))
-                SNAX_PUSH(arena, outcome->members,
-                          (snax_member){file, (*node)->id, snax_group_name(arena, *node, claim->path),
-                                        .blocked = outcome->failed});
+        add_member(work, &(snax_file){claim->path, source, claim->content, claim->via, work->unit.id, NULL});
     }
 }
 
@@ -179,18 +225,41 @@ static void stir_lists(snax_run *run, const snax_claims *claims)
     snax_map_free(&run->published_lists);
 }
 
+static void owe_readers(snax_run *run, const snax_claims *claims)
+{
+    SNAX_EACH (claim, *claims)
+        snax_units_owe_readers(&run->store, SNAX_READ_PUBLISHED, claim->path, true);
+}
+
+/* The files whose references may stand for this unit's: see add_whole. */
+static void stir_referrers(snax_run *run, snax_arena *scratch, snax_map *done, const snax_unit *unit)
+{
+    snax_store *store = &run->store;
+    snax_strings paths = *unit->node ? (snax_strings){0} : snax_edges_paths_to(scratch, store, unit->name);
+    snax_members members = *unit->node ? snax_unit_members(scratch, store, unit->id) : (snax_members){0};
+    SNAX_EACH (path, paths)
+        snax_units_owe_readers(store, SNAX_READ_PUBLISHED, *path, true);
+    SNAX_EACH (member, members) {
+        snax_unit upstream;
+        if (!snax_map_add(done, snax_arena_format(scratch, "%lld", (long long)member->file.maker)) ||
+            !snax_unit_get(&upstream, scratch, store, member->file.maker))
+            continue;
+        snax_claims claims = *upstream.node ? snax_claims_of(scratch, store, upstream.id) : (snax_claims){0};
+        owe_readers(run, &claims);
+        stir_referrers(run, scratch, done, &upstream);
+    }
+}
+
 void snax_published_stir(snax_run *run, const snax_unit *unit)
 {
     if (!run->project.graph.outputs.count || snax_unit_follows_files(unit))
         return;
     snax_arena scratch = {0};
-    snax_store *store = &run->store;
-    snax_claims claims = snax_claims_of(&scratch, store, unit->id);
-    snax_strings referring = *unit->node ? (snax_strings){0} : snax_edges_paths_to(&scratch, store, unit->name);
-    SNAX_EACH (claim, claims)
-        snax_units_owe_readers(store, SNAX_READ_PUBLISHED, claim->path, true);
-    SNAX_EACH (path, referring)
-        snax_units_owe_readers(store, SNAX_READ_PUBLISHED, *path, true);
+    snax_map done = {0};
+    snax_claims claims = snax_claims_of(&scratch, &run->store, unit->id);
+    owe_readers(run, &claims);
+    stir_referrers(run, &scratch, &done, unit);
     stir_lists(run, &claims);
+    snax_map_free(&done);
     snax_arena_free(&scratch);
 }

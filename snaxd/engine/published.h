@@ -19,7 +19,7 @@ bool snax_published_blocked(const snax_work *work, const snax_record *record);
 const char *snax_published_copy(snax_arena *arena, snax_run *run, const snax_file *file);
 
 /* Makes the files that a File node's unit wants members of the Output nodes that take them. If it has failed, the
- * files that it holds block those nodes instead. */
+ * files that it holds, or is foreseen to make, block those nodes instead. */
 void snax_published_add_members(snax_work *work);
 /* Owes a check on the Output jobs that have looked at a unit's files. Call before and after its claims change. */
 void snax_published_stir(snax_run *run, const snax_unit *unit);

@@ -3,6 +3,15 @@
 
 #include "store/edges.h"
 
+snax_problem snax_unmet_reference(snax_arena *arena, const char *user, const char *path, const char *maker)
+{
+    const char *message = snax_arena_format(arena,
+                                            "it refers to %s, but %s does not build to that; in the graph, write the "
+                                            "whole name that the tool gives it after {out}/",
+                                            path, maker);
+    return (snax_problem){SNAX_WARNING, user, "", "broken-reference", message, NULL};
+}
+
 static void check_unit(snax_run *run, int64_t id)
 {
     snax_arena scratch = {0};
@@ -13,13 +22,8 @@ static void check_unit(snax_run *run, int64_t id)
         snax_unit_get(&unit, &scratch, &run->store, id);
     SNAX_EACH (edge, unmet)
         SNAX_PUSH(&scratch, problems,
-                  (snax_problem){SNAX_WARNING, snax_unit_label(&scratch, &run->project.graph, &unit), "",
-                                 "broken-reference",
-                                 snax_arena_format(&scratch,
-                                                   "it refers to %s, but %s does not build to that; in the graph, "
-                                                   "write the whole name that its tool gives it after {out}/",
-                                                   edge->to, edge->source),
-                                 NULL});
+                  snax_unmet_reference(&scratch, snax_unit_label(&scratch, &run->project.graph, &unit), edge->to,
+                                       edge->source));
     snax_history_set_problems(&run->store, id, SNAX_FROM_REFERENCE, &problems);
     snax_arena_free(&scratch);
 }

@@ -67,12 +67,22 @@ void snax_roots_disband(snax_run *run, const snax_members *members)
     run->spreads++;
 }
 
+static bool feeds_a_group(snax_arena *scratch, snax_run *run, int64_t unit)
+{
+    snax_members groups = snax_unit_groups(scratch, &run->store, unit);
+    SNAX_EACH (group, groups)
+        if (!snax_unit_follows_files(&(snax_unit){.node = group->node}))
+            return true;
+    return false;
+}
+
 void snax_roots_release(snax_run *run, int64_t unit, const snax_edges *keep)
 {
     if (!run->project.graph.roots)
         return;
     snax_arena scratch = {0};
     snax_map kept = {0};
+    size_t spreads = run->spreads;
     snax_strings sources = snax_edges_sources(&scratch, &run->store, unit);
     for (size_t i = 0; keep && i < keep->count; i++)
         snax_map_add(&kept, keep->items[i].source);
@@ -82,16 +92,34 @@ void snax_roots_release(snax_run *run, int64_t unit, const snax_edges *keep)
             run->spreads++;
         }
     }
-    snax_map_free(&run->reached); /* an edge, or a group's member, may be going */
+    if (run->spreads != spreads || feeds_a_group(&scratch, run, unit))
+        snax_map_free(&run->reached);
     snax_map_free(&kept);
     snax_arena_free(&scratch);
+}
+
+/* A run that is limited to a model must not leave its package to wait for a texture that is new as well. */
+static void owe_unbuilt_targets(snax_work *work)
+{
+    snax_run *run = work->run;
+    SNAX_EACH (edge, work->outcome.edges) {
+        snax_unit unit;
+        if (*edge->source && snax_graph_takes(&run->project.graph, edge->source) &&
+            !snax_unit_find(&unit, &work->arena, &run->store, "", edge->source)) {
+            snax_units_owe(&run->store, "", edge->source, SNAX_OWED_CHECK, true);
+            run->spreads++;
+        }
+    }
 }
 
 void snax_roots_spread(snax_work *work)
 {
     snax_run *run = work->run;
-    if (!run->project.graph.roots)
+    if (!run->project.graph.roots) {
+        if (run->limited && run->project.graph.outputs.count && !run->request->shard)
+            owe_unbuilt_targets(work);
         return;
+    }
     if (work->outcome.unreached) {
         snax_unit_ids users = snax_edges_slight(&work->arena, &run->store, work->unit.name);
         SNAX_EACH (user, users)
@@ -103,4 +131,27 @@ void snax_roots_spread(snax_work *work)
     SNAX_EACH (source, sources)
         snax_units_owe(&run->store, "", *source, SNAX_OWED_CHECK | (work->unit.owed & SNAX_OWED_FULL), true);
     run->spreads += sources.count;
+}
+
+void snax_roots_explain(snax_problems *problems, snax_run *run)
+{
+    const snax_graph *graph = &run->project.graph;
+    if (!graph->roots || run->request->shard)
+        return;
+    if (!run->limited && !snax_units_have_jobs(&run->store))
+        SNAX_PUSH(
+            run->arena, *problems,
+            (snax_problem){
+                SNAX_WARNING, graph->file, "", "no-roots",
+                snax_arena_format(run->arena,
+                                  "roots=\"%s\" matches no source that a node takes, so nothing is built; correct it",
+                                  snax_glob_pattern(graph->roots)),
+                NULL});
+    for (size_t i = 0; i < run->paths.count && !run->request->changed && !run->request->watched; i++) {
+        const char *path = run->paths.items[i];
+        snax_unit unit;
+        if (snax_graph_takes(graph, path) && snax_view_find(run->view, path) &&
+            !snax_unit_find(&unit, run->arena, &run->store, "", path))
+            snax_session_notice(run->session, "%s is not built, as nothing under the graph's roots refers to it", path);
+    }
 }

@@ -17,3 +17,5 @@ void snax_roots_disband(snax_run *run, const snax_members *members);
 void snax_roots_release(snax_run *run, int64_t unit, const snax_edges *keep);
 /* Call once a check's outcome is stored. */
 void snax_roots_spread(snax_work *work);
+/* At the end of a run: says so if the roots leave out everything, or what was asked for by name. */
+void snax_roots_explain(snax_problems *problems, snax_run *run);

@@ -71,6 +71,8 @@ void snax_find_collisions(snax_run *run, const snax_unit_ids *unsettled);
 
 /* Updates the warnings of the references from and to the units that are to be settled. */
 void snax_check_references(snax_run *run);
+/* The warning that `maker` does not build to the path that it was foreseen to. */
+snax_problem snax_unmet_reference(snax_arena *arena, const char *user, const char *path, const char *maker);
 
 /* How messages name a unit: by its source, or by a group's folder and glob. */
 const char *snax_unit_label(snax_arena *arena, const snax_graph *graph, const snax_unit *unit);

@@ -13,7 +13,9 @@ enum {
 static int rank_of(const snax_graph *graph, const char *id)
 {
     const snax_node *node = *id ? snax_graph_find_node(graph, id) : NULL;
-    return node ? node->rank : 0;
+    /* A node that is gone keeps its files until the Output nodes that may take over have run. */
+    int gone = snax_unit_follows_files(&(snax_unit){.node = id}) ? SNAX_OUTPUT_RANK : 0;
+    return node ? node->rank : gone;
 }
 
 static snax_unit_ids lowest_rank(snax_arena *arena, snax_run *run, int last_rank)

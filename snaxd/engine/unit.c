@@ -3,6 +3,7 @@
 
 #include "base/fold.h"
 #include "base/path.h"
+#include "engine/edges.h"
 #include "engine/published.h"
 #include "engine/reason.h"
 #include "engine/roots.h"
@@ -107,9 +108,10 @@ const char *snax_source_of_output(const snax_node *node, const snax_files *input
     return node->group == SNAX_GROUP_FILE ? inputs->items[0].source : path;
 }
 
-static void take_output(snax_work *work, const snax_node *node, const char *dir, const snax_files *inputs,
-                        const snax_emitted *output)
+static void take_output(snax_job_edges *edges, const snax_node *node, const char *dir, const snax_emitted *output)
 {
+    snax_work *work = edges->work;
+    const snax_files *inputs = edges->inputs;
     snax_arena *arena = &work->arena;
     const char *path = snax_node_place(arena, node, dir, output->name);
     const char *fault = path ? snax_name_fault(path) : "would not be inside the output folder";
@@ -125,7 +127,8 @@ static void take_output(snax_work *work, const snax_node *node, const char *dir,
     }
 
     const snax_file *passed_on = output->input ? &inputs->items[output->input - 1] : NULL;
-    snax_file file = {path, snax_source_of_output(node, inputs, path), output->content, NULL, work->unit.id};
+    snax_file file = {path, snax_source_of_output(node, inputs, path), output->content, NULL, work->unit.id, NULL};
+    snax_job_edges_attach(edges, &file, output);
     if (passed_on) {
         file.via = passed_on->via;
         file.maker = passed_on->maker;
@@ -136,28 +139,19 @@ static void take_output(snax_work *work, const snax_node *node, const char *dir,
                                .wanted = true});
 }
 
-static void take_edge(snax_work *work, const snax_node *node, const snax_files *inputs, const snax_edge *edge)
-{
-    snax_unit holder = {.node = "", .name = ""};
-    if (node->group != SNAX_GROUP_FILE && edge->input && *edge->source)
-        snax_unit_get(&holder, &work->arena, &work->run->store, inputs->items[edge->input - 1].maker);
-    SNAX_PUSH(&work->arena, work->outcome.edges,
-              (snax_unit_edge){edge->from, edge->source, edge->to, *holder.node ? "" : holder.name});
-}
-
 void snax_work_take_result(snax_work *work, const snax_node *node, const char *dir, const snax_files *inputs,
                            const snax_record *record)
 {
     if (record) {
         SNAX_EACH (read, record->reads)
             SNAX_PUSH(&work->arena, work->outcome.reads, *read);
-        SNAX_EACH (edge, record->edges)
-            if (!snax_unit_follows_files(&work->unit)) /* those would lead to no source */
-                take_edge(work, node, inputs, edge);
         SNAX_EACH (warning, record->warnings)
             add_remark(work, SNAX_WARNING, node, inputs, warning, NULL);
+        snax_job_edges edges;
+        snax_job_edges_gather(&edges, work, node, inputs, record);
         SNAX_EACH (output, record->outputs)
-            take_output(work, node, dir, inputs, output);
+            take_output(&edges, node, dir, output);
+        snax_map_free(&edges.own);
     }
     if (record && record->status) {
         bool blocked = snax_published_blocked(work, record);
@@ -206,7 +200,7 @@ static void walk_source(snax_work *work, const snax_source *source)
     } else {
         SNAX_PUSH(&work->arena, work->outcome.sources, name);
         hand_on(work, &work->run->project.graph.nodes,
-                &(snax_file){name, name, source->identity.content, source->place.path, work->unit.id});
+                &(snax_file){name, name, source->identity.content, source->place.path, work->unit.id, NULL});
     }
 }
 

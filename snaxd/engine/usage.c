@@ -7,8 +7,11 @@
 #include "store/claims.h"
 #include "store/usage.h"
 
-static const char *const HOW[] = {
-    [SNAX_USE_REFERS] = "refers", [SNAX_USE_READS] = "reads", [SNAX_USE_SEEKS] = "seeks", [SNAX_USE_TAKES] = "takes"};
+static const char *const HOW[] = {[SNAX_USE_REFERS] = "refers",
+                                  [SNAX_USE_READS] = "reads",
+                                  [SNAX_USE_SEEKS] = "seeks",
+                                  [SNAX_USE_TAKES] = "takes",
+                                  [SNAX_USE_LINKS] = "links"};
 
 static json_t *text_or_null(const char *text)
 {
@@ -73,16 +76,18 @@ static int list_uses(snax_session *session, snax_store *store, snax_error *error
     snax_strings readings = snax_query_readings(session, store, out, request->paths.items[0]);
     snax_unit subject = {.node = "", .name = readings.count ? readings.items[0] : ""};
     bool known = false;
-    SNAX_EACH (path, readings)
-        known = known || find_subject(&subject, arena, store, *path);
+    const char *name = subject.name;
+    for (size_t i = 0; i < readings.count && !known; i++)
+        if ((known = find_subject(&subject, arena, store, readings.items[i])))
+            name = *subject.node ? readings.items[i] : subject.name;
 
     json_t *users = users_of(arena, store, &subject, !known);
     json_t *needs = json_array();
     snax_uses uses = snax_usage_needs(arena, store, subject.id);
     SNAX_EACH (use, uses)
         json_array_append_new(needs, use_json(use));
-    json_object_update_new(session->result, json_pack("{sosbsoso}", "source", snax_json_text(subject.name), "exists",
-                                                      known, "used_by", users, "uses", needs));
+    json_object_update_new(session->result, json_pack("{sosbsoso}", "source", snax_json_text(name), "exists", known,
+                                                      "used_by", users, "uses", needs));
     if (!known && !json_array_size(users))
         return snax_error_set(error, "usage",
                               "the last build knew no source or built file %s; check its spelling, or run `snax build`",
@@ -110,7 +115,8 @@ static int list_unused(snax_session *session, snax_store *store, snax_error *err
     const char *roots = json_string_value(json_object_get(outline, "roots"));
     json_t *list = json_array();
     snax_usage_visit_unused(store, roots != NULL, add_unused, list);
-    json_object_update_new(session->result, json_pack("{soso}", "roots", snax_json_text(roots), "unused", list));
+    json_object_update_new(session->result, json_pack("{sIsoso}", "failing", (json_int_t)snax_units_count_failed(store),
+                                                      "roots", snax_json_text(roots), "unused", list));
     json_decref(outline);
     return 0;
 }

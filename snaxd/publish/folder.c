@@ -220,6 +220,7 @@ void snax_output_folder_close(snax_output_folder *folder)
     if (folder->fd >= 0)
         close(folder->fd);
     snax_map_free(&folder->staged);
+    snax_map_free(&folder->removed);
     snax_arena_free(&folder->arena);
 }
 

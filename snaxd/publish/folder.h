@@ -20,6 +20,7 @@ typedef struct {
     int fd; /* -1 in a rehearsal if there is no such folder yet */
     snax_manifest manifest;
     snax_problems warnings; /* about files that were saved */
+    snax_map removed;       /* the paths that a rehearsal has pretended to remove */
     snax_map staged;        /* by path */
     size_t staged_count;
 } snax_output_folder;

@@ -34,7 +34,7 @@ static void look_at_new_paths(snax_plan *plan, const snax_output_folder *folder)
 {
     SNAX_ARRAY(snax_probe) probes = {0};
     SNAX_EACH (step, plan->steps)
-        if (step->action == SNAX_STEP_WRITE && !step->listed)
+        if (step->action == SNAX_STEP_WRITE && !step->listed && !snax_map_get(&folder->removed, step->path))
             SNAX_PUSH(&plan->arena, probes, (snax_probe){.path = step->path});
     snax_probe_all(probes.items, probes.count, folder->fd);
     snax_step *step = plan->steps.items;
@@ -253,6 +253,8 @@ static int carry_out(snax_output_folder *folder, snax_cursor *cursor, const snax
     if (step->action == SNAX_STEP_REMOVE) {
         if (!folder->rehearsal && remove_file(folder, cursor, step, error) < 0)
             return -1;
+        if (folder->rehearsal && step->listed)
+            snax_map_add(&folder->removed, step->path);
         snax_outputs_remove(folder->store, step->path);
         snax_history_add_change(folder->store, step->path, before, NULL);
     } else if (step->action == SNAX_STEP_KEEP) {

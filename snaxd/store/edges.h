@@ -6,19 +6,14 @@
 
 #include "store/units.h"
 
-typedef struct {
-    const char *from, *source, *to; /* as in snax_edge */
-    const char *holder; /* of a group's edge, the source among its members that it stands or falls with; else "" */
-} snax_unit_edge;
-
-typedef SNAX_ARRAY(snax_unit_edge) snax_edges;
-
 bool snax_edges_exist(snax_store *store);
 /* Makes a unit want none. */
 void snax_edges_withdraw(snax_store *store, int64_t unit);
 void snax_edges_add(snax_store *store, int64_t unit, const snax_unit_edge *edge);
 /* Makes a unit hold just what it wants. */
 void snax_edges_promote(snax_store *store, int64_t unit);
+/* Makes it hold what it wants as well. */
+void snax_edges_hold_wanted(snax_store *store, int64_t unit);
 /* For stale files whose edges were lost with the state: holds one to every source that has published files. */
 void snax_edges_hold_all_published(snax_store *store, int64_t unit);
 

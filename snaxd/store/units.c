@@ -114,6 +114,22 @@ int64_t snax_units_count_pending(snax_store *store)
                       NUMBER(store->folder), NUMBER(SNAX_OWED_CHECK | SNAX_OWED_SETTLE));
 }
 
+bool snax_units_have_jobs(snax_store *store)
+{
+    return ONE_NUMBER(store->sql,
+                      "SELECT EXISTS (SELECT 1 FROM units u WHERE folder = ?"
+                      " AND (state <> 0 OR EXISTS (SELECT 1 FROM jobs WHERE unit = u.id) OR node <> ''))",
+                      NUMBER(store->folder));
+}
+
+int64_t snax_units_count_failed(snax_store *store)
+{
+    return ONE_NUMBER(
+        store->sql,
+        "SELECT count(*) FROM units INDEXED BY troubled_units WHERE folder = ? AND state <> 0 AND node = ''",
+        NUMBER(store->folder));
+}
+
 snax_unit_ids snax_units_collided(snax_arena *arena, snax_store *store)
 {
     return snax_units_read_ids(
@@ -250,7 +266,7 @@ snax_members snax_unit_members(snax_arena *arena, snax_store *store, int64_t id)
         SNAX_PUSH(arena, members,
                   (snax_member){.file = {snax_column_copy(arena, rows, 0), snax_column_copy(arena, rows, 1),
                                          snax_column_content(rows, 2), snax_column_copy(arena, rows, 4),
-                                         snax_column_number(rows, 5)},
+                                         snax_column_number(rows, 5), NULL},
                                 .blocked = snax_column_number(rows, 6),
                                 .from_group = snax_column_number(rows, 7),
                                 .collided = snax_column_number(rows, 8) == SNAX_UNIT_COLLIDED});

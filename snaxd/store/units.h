@@ -55,13 +55,23 @@ typedef struct {
 
 typedef SNAX_ARRAY(snax_job_row) snax_job_rows;
 
+/* See edges.h. */
+typedef struct {
+    const char *from;        /* the path of the file that holds it */
+    const char *source, *to; /* as in snax_edge */
+    const char *holder;      /* of a group's edge, the source among its members that it stands or falls with; else "" */
+} snax_unit_edge;
+
+typedef SNAX_ARRAY(snax_unit_edge) snax_edges;
+
 /* A file on its way through the graph. */
 typedef struct {
     const char *path;
     const char *source; /* the original one */
     snax_content content;
-    const char *via; /* the source whose bytes these are; NULL if they are in the object cache */
-    int64_t maker;   /* the unit that can make its bytes again */
+    const char *via;         /* the source whose bytes these are; NULL if they are in the object cache */
+    int64_t maker;           /* the unit that can make its bytes again */
+    const snax_edges *edges; /* what it refers to, or NULL; not stored with a member */
 } snax_file;
 
 typedef struct {
@@ -94,6 +104,8 @@ snax_unit_ids snax_units_owing(snax_arena *arena, snax_store *store, unsigned fl
 /* The nodes of those that owe a check. */
 snax_strings snax_units_owing_nodes(snax_arena *arena, snax_store *store, bool only_due);
 int64_t snax_units_count_pending(snax_store *store);
+bool snax_units_have_jobs(snax_store *store);
+int64_t snax_units_count_failed(snax_store *store);
 snax_unit_ids snax_units_collided(snax_arena *arena, snax_store *store);
 
 /* For the store's own files: the first column of every row. */

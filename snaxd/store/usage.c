@@ -1,5 +1,6 @@
 #include "store/usage.h"
 
+#include "base/fold.h"
 #include "store/sql.h"
 
 #define FIRST_FILE "(SELECT min(path) FROM claims WHERE unit = u.id AND held)"
@@ -23,6 +24,9 @@ snax_uses snax_usage_users(snax_arena *arena, snax_store *store, const char *nod
         QUERY(store->sql,
               "SELECT 0, u.node, u.name, e.path FROM edges e CROSS JOIN units u ON u.id = e.unit"
               " WHERE ?2 = '' AND e.folder = ?1 AND e.source = ?3 AND e.source <> '' AND e.held AND e.path <> ''"
+              " AND u.name <> ?3 UNION SELECT 4, '', path, '' FROM links WHERE ?2 = '' AND folder = ?1 AND target = ?3"
+              " UNION SELECT 2, u.node, u.name, '' FROM reads r CROSS JOIN units u ON u.id = r.unit"
+              " WHERE ?4 AND r.folder = ?1 AND r.name = ?9 AND r.kind = ?10"
               " UNION SELECT iif(?4, 2, 1), u.node, u.name, '' FROM reads r CROSS JOIN units u ON u.id = r.unit"
               " WHERE ?2 = '' AND r.folder = ?1 AND r.name = ?3 AND (r.kind IN (?5, ?6) OR (?4 AND r.kind = ?7))"
               " UNION SELECT 3, u.node, u.name, " FIRST_FILE " FROM units u WHERE u.id IN"
@@ -30,7 +34,8 @@ snax_uses snax_usage_users(snax_arena *arena, snax_store *store, const char *nod
               " reads r ON r.folder = ?1 AND r.name = c.path AND r.kind = ?8 WHERE c.unit = " ITSELF ")"
               " ORDER BY 2, 3, 1, 4",
               NUMBER(store->folder), TEXT(node), TEXT(name), NUMBER(missing), NUMBER(SNAX_READ_FILE),
-              NUMBER(SNAX_READ_TOOL), NUMBER(SNAX_READ_EXISTS), NUMBER(SNAX_READ_PUBLISHED)));
+              NUMBER(SNAX_READ_TOOL), NUMBER(SNAX_READ_EXISTS), NUMBER(SNAX_READ_PUBLISHED),
+              TEXT(snax_fold_stem(arena, name)), NUMBER(SNAX_READ_NAMESAKES)));
 }
 
 #define PATH_OF_SOURCE "iif(s.dir = '', s.name, s.dir || '/' || s.name)"
@@ -44,6 +49,7 @@ snax_uses snax_usage_needs(snax_arena *arena, snax_store *store, int64_t unit)
     return read_uses(arena, store,
                      QUERY(store->sql,
                            "SELECT 0, '', source, target FROM edges WHERE unit = ?1 AND held AND source <> ''"
+                           " AND source <> (SELECT name FROM units WHERE id = ?1)"
                            " AND path <> '' UNION SELECT 1, '', r.name, '' FROM reads r WHERE unit = ?1"
                            " AND kind IN (?2, ?3) AND " IS_SOURCE("r.name") " ORDER BY 3, 1, 4",
                            NUMBER(unit), NUMBER(SNAX_READ_FILE), NUMBER(SNAX_READ_TOOL)));

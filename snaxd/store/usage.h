@@ -3,7 +3,7 @@
 
 #include "store/units.h"
 
-typedef enum { SNAX_USE_REFERS, SNAX_USE_READS, SNAX_USE_SEEKS, SNAX_USE_TAKES } snax_use_kind;
+typedef enum { SNAX_USE_REFERS, SNAX_USE_READS, SNAX_USE_SEEKS, SNAX_USE_TAKES, SNAX_USE_LINKS } snax_use_kind;
 
 typedef struct {
     snax_use_kind kind;

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 from linking import LINKS, unzip
-from nodes import changes, copy, node, problems, rebuilt, shout
+from nodes import changes, copy, node, problems, rebuilt, shout, stamps
 
 PACKS = '<Output filename="levels/*.out" builder="package"/>'
 
@@ -132,3 +132,45 @@ def test_package_under_a_file_node_says_where_it_belongs(project):
     assert "<Output>" in project.build(status=1)["failures"][0]["message"]
     project.graph('<File filename="*.txt" builder="copy"><Output filename="*" builder="package"/></File>')
     assert "snax.xml:2" in project.snax("build", status=2).stderr
+
+
+def test_editing_an_output_node_leaves_its_files_alone(linked):
+    levels(linked)
+    before = stamps(linked.out)["levels/a.link.out.zip"]
+    linked.graph(LINKS + copy() + shout("*.in") + PACKS.replace("levels/", "levels/**/"))
+    assert changes(linked.build("--dry-run")) == changes(linked.build()) == {}
+    linked.graph(LINKS + copy() + shout("*.in") + PACKS)
+    linked.link("props/hut.link", "BROKEN")
+    assert "levels/a.link.out.zip" in linked.build(status=1)["stale"]
+    assert stamps(linked.out)["levels/a.link.out.zip"] == before
+
+
+def test_references_outlast_children_and_groups(linked):
+    children = copy("a.link.out", 'output="lo/{name}"') + copy("hut.link.out", 'group="all"')
+    linked.graph(f'<File filename="*.link" builder="linker">{children}</File>' + copy(attributes='group="folder"')
+                 + '<Output filename="lo/*" builder="package"/>')
+    linked.link("a.link", "hut.link")
+    linked.link("hut.link", "wood/oak.txt")
+    linked.write("wood/oak.txt", "oak")
+    linked.write("stone/flint.txt", "flint")
+    linked.build()
+    assert list(unzip(linked.outputs()["lo/a.link.out.zip"])) == ["hut.link.out", "lo/a.link.out", "wood/oak.txt"]
+    linked.write("wood/elm.txt", "elm")
+    linked.build()
+    linked.assert_equals_clean()
+
+
+def test_a_source_that_never_built_blocks_the_whole_game(linked):
+    levels(linked, '<Output filename="*" builder="package" group="all"/>')
+    linked.link("levels/new.link", "BROKEN")
+    result = linked.build(status=1)
+    assert (len(result["blocked"]), result["stale"]) == (1, ["package.zip"])
+
+
+def test_a_limited_run_builds_the_new_files_that_its_package_needs(linked):
+    levels(linked)
+    linked.link("levels/b.link", "new.txt")
+    linked.write("new.txt", "new")
+    linked.write("spare.txt", "not asked for")
+    assert changes(linked.build("levels/b.link")) == {
+        "added": ["new.txt"], "changed": ["levels/b.link.out", "levels/b.link.out.zip"]}

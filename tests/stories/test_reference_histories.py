@@ -11,7 +11,7 @@ from test_histories import SEEDS, STEPS, check_step
 FOLDERS = ["", "levels/", "props/"]
 NAMES = ["one", "two", "three"]
 KINDS = [".link", ".link", ".link", ".txt", ".bundle"]
-OPTIONS = ["roots", "flat", "packs", "game", "index"]
+OPTIONS = ["roots", "flat", "grouped", "child", "packs", "game", "index"]
 
 
 def render_graph(options):
@@ -19,9 +19,11 @@ def render_graph(options):
         return text if name in options else ""
 
     return f"""<Graph version="1" {pick("roots", 'roots="levels/*"')}>
-      <File filename="*.link" builder="linker"/>
+      <File filename="*.link" builder="linker" keep="true">
+        {pick("child", '<File filename="two.link.*" builder="copy" group="folder" output="{dir}/{stem}.again"/>')}
+      </File>
       <File filename="*.bundle" builder="linker" group="folder"/>
-      <File filename="*.txt" builder="copy" {pick("flat", 'output="text/{name}"')}/>
+      <File filename="*.txt" builder="copy" {pick("flat", 'output="text/{name}"')} {pick("grouped", 'group="folder"')}/>
       {pick("packs", '<Output filename="levels/*.link.*" builder="package"/>')}
       {pick("game", '<Output filename="*.txt" builder="package" group="all"/>')}
       {pick("index", '''<Output filename="one.link.*" builder="command"><Needs filename="*.txt"/><Arg>sh</Arg>

@@ -181,3 +181,31 @@ def test_a_database_of_version_1_is_upgraded(linked):
     database.close()
     assert [one["source"] for one in linked.json("unused")["unused"]] == ["a.txt"]
     assert (linked.build()["run"], rebuilt(linked)) == (2, [])
+
+
+def test_roots_say_what_they_leave_out(linked):
+    rooted(linked)
+    assert "stone.txt is not built" in linked.snax("build", "stone.txt").stderr
+    linked.graph(LINKS + copy(), 'roots="level/*"')
+    assert problems(linked.build(), "warnings") == [("snax.xml", "no-roots")]
+
+
+def test_uses_sees_through_links_and_guesses(linked):
+    linked.graph(LINKS + copy())
+    linked.link("a.link", "short.txt", "?moss")
+    linked.link("b.link", "BROKEN")
+    linked.write("real/long.txt", "long")
+    linked.write("spare.txt", "spare")
+    (linked.root / "short.txt").symlink_to("real/long.txt")
+    linked.build(status=1)
+    assert [(one["source"], one["how"]) for one in linked.json("uses", "real/long.txt")["used_by"]] == [
+        ("short.txt", "links"), ("a.link", "refers")]
+    assert [one["how"] for one in linked.json("uses", "tex/Moss.png")["used_by"]] == ["seeks"]
+    assert "1 source failing now" in linked.snax("unused").stdout
+
+
+def test_a_child_that_names_its_output_otherwise_is_a_warning(project):
+    project.write("a.obj", "o box\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    project.graph("""<File filename="*.obj" builder="model"><File filename="*.mesh" builder="command">
+        <Arg>sh</Arg><Arg>-c</Arg><Arg>cp "$0" "$1.z"</Arg><Arg>{in}</Arg><Arg>{out}/{in.name}</Arg></File></File>""")
+    assert problems(project.build(), "warnings") == [("a.obj", "broken-reference")]

@@ -84,7 +84,8 @@ static void test_an_odd_side_shares_its_middle_pixel(void **state)
     (void)state;
     /* Red is in the first pixel, green in the middle one and blue in the last. */
     unsigned char pixels[4 * 5] = {[0] = 250, [9] = 250, [18] = 250};
-    const snax_image shapes[] = {{5, 1, pixels}, {1, 5, pixels}};
+    const snax_image shapes[] = {{.width = 5, .height = 1, .pixels = pixels},
+                                 {.width = 1, .height = 5, .pixels = pixels}};
     for (size_t i = 0; i < 2; i++) {
         snax_mips mips = full_chain(&shapes[i], SNAX_CONTENT_DATA);
         assert_memory_equal(mips.levels[1].pixels, PIXELS(100, 50, 0, 0, 0, 50, 100, 0), 8);

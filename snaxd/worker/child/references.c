@@ -81,16 +81,18 @@ int snax_job_refer(snax_referent *out, snax_job *job, const snax_reference *refe
         return 0;
     if (rc < 0)
         return rc;
-    snax_edge edge = {from.items[SNAX_PLACED_PATH], "", "", job->current ? job->current : reference->input + 1};
+    snax_edge edge = {snax_arena_strdup(&job->arena, reference->from), "", "",
+                      job->current ? job->current : reference->input + 1};
     rc = reference->source ? place_source(&to, job, &placing, &edge) : place_output(&to, job, &placing);
     if (rc < 0)
         return rc;
     if (*to.items[SNAX_PLACED_BUILDER]) {
         edge.to = to.items[SNAX_PLACED_PATH];
-        *out = (snax_referent){snax_path_from(&job->arena, edge.from, edge.to), to.items[SNAX_PLACED_BUILDER],
+        *out = (snax_referent){snax_path_from(&job->arena, from.items[SNAX_PLACED_PATH], edge.to),
+                               to.items[SNAX_PLACED_BUILDER],
                                to.count > SNAX_PLACED_VALUE ? to.items[SNAX_PLACED_VALUE] : NULL};
     }
-    return *edge.source || *edge.to ? note(job, edge) : 0;
+    return note(job, edge);
 }
 
 int snax_job_references(snax_names *out, snax_job *job, const char *path)
