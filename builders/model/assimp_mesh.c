@@ -127,7 +127,8 @@ static int trace_points(uint32_t *points, const snax_model_mesh *mesh, size_t fi
 static const char *mesh_name(const snax_assimp_reader *reader, const struct aiNode *node, const snax_rig_node *user)
 {
     const char *own = reader->source->mMeshes[node->mMeshes[0]]->mName.data;
-    char *name = snax_job_format(reader->job, "%s", *own ? own : user->plain.name);
+    char *name =
+        snax_job_format(reader->job, "%s", *own && reader->file->format != SNAX_FORMAT_OBJ ? own : user->plain.name);
     char *dash = strrchr(name, '-');
     if (reader->file->format == SNAX_FORMAT_GLTF && node->mNumMeshes > 1 && dash)
         *dash = '\0'; /* assimp numbers the pieces */

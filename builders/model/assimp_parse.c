@@ -68,9 +68,9 @@ static int find_bytes(snax_bytes *out, const session *s, const char *name)
 {
     const snax_model_file *file = s->file;
     const char *tidy = snax_model_tidy_path(file->job, name);
-    bool is_materials = file->format == SNAX_FORMAT_OBJ && strcmp(tidy, SNAX_MODEL_MTL_NAME) == 0;
-    if (is_materials || strcmp(tidy, s->name) == 0) {
-        *out = is_materials ? file->materials : file->bytes;
+    bool is_companion = file->companion.len > 0 && strcmp(tidy, SNAX_MODEL_COMPANION) == 0;
+    if (is_companion || strcmp(tidy, s->name) == 0) {
+        *out = is_companion ? file->companion : file->bytes;
         return 0;
     }
     return snax_model_read_beside(out, file, name);

@@ -64,7 +64,8 @@ static int list_carriers(carrier **list, size_t *count, const snax_assimp_reader
             return SNAX_ENOMEM;
         added->node = node;
         if (reader->file->format == SNAX_FORMAT_OBJ) {
-            if ((rc = snax_rig_add_node(rig, is_root ? "" : node->mName.data, parent, depth)) < 0)
+            const char *name = is_root ? "" : snax_model_obj_name(reader->file, node->mName.data);
+            if ((rc = snax_rig_add_node(rig, name, parent, depth)) < 0)
                 return rc;
             rig->nodes[rig->node_count - 1].carrier = rig->carrier_count++;
             parent = is_root ? parent : rig->node_count - 1;

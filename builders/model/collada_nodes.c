@@ -16,6 +16,17 @@ static int fail_memory(const walker *w)
     return snax_model_fail_memory(w->document.job);
 }
 
+/* Blender's "decomposed" transform lists its scale first and its location last, the reverse of what it means. */
+static void mend_blender_order(const snax_rig_node *node)
+{
+    snax_rig_step *steps = node->steps;
+    if (node->step_count != 5 || steps[0].kind != SNAX_STEP_SCALE || steps[4].kind != SNAX_STEP_TRANSLATE)
+        return;
+    snax_rig_step scale = steps[0];
+    steps[0] = steps[4];
+    steps[4] = scale;
+}
+
 static int read_steps(const snax_collada_document *d, snax_rig_node *node, xmlNode *element)
 {
     static const struct {
@@ -41,6 +52,8 @@ static int read_steps(const snax_collada_document *d, snax_rig_node *node, xmlNo
                 return SNAX_ENOMEM;
         }
     }
+    if (d->blender > 0)
+        mend_blender_order(node);
     return 0;
 }
 
@@ -237,13 +250,19 @@ static int read_document(walker *w, xmlNode *library)
     return xmlSetProp(w->flat, BAD_CAST "id", BAD_CAST snax_xml_attribute(scene, "id")) ? 0 : fail_memory(w);
 }
 
+static double blender_version(xmlNode *root)
+{
+    const xmlNode *tool = snax_xml_find(root, "authoring_tool");
+    const char *name = tool ? snax_xml_text(tool->children) : "";
+    return strncmp(name, "Blender", strlen("Blender")) == 0 ? fmax(strtod(name + strlen("Blender"), NULL), 1) : 0;
+}
+
 int snax_collada_read_rig(snax_model_file *file, xmlNode *root, xmlHashTable *elements)
 {
     xmlNode *library = xmlNewChild(root, NULL, BAD_CAST "hidden", NULL);
-    const xmlNode *tool = snax_xml_find(root, "authoring_tool");
     walker w = {
         .document = {snax_rig_start(file), file->job, root, elements, xmlHashCreate(xmlHashSize(elements)), NULL, 0,
-                     tool && strncmp(snax_xml_text(tool->children), "Blender", strlen("Blender")) == 0},
+                     blender_version(root)},
         .flat = xmlNewChild(library, NULL, BAD_CAST "visual_scene", NULL),
         .made = xmlHashCreate(0),
     };

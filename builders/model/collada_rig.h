@@ -39,7 +39,7 @@ typedef struct {
     xmlHashTable *aliases;
     snax_collada_origin *origins; /* for each node */
     size_t origin_count;
-    bool is_from_blender;
+    double blender; /* the version that wrote it, such as 2.79; 0 for another tool */
 } snax_collada_document;
 
 static inline xmlNode *snax_collada_find(const snax_collada_document *document, const char *url, const char *tag)

@@ -14,7 +14,7 @@ typedef struct {
 static xmlNode *find_implied_morph(const snax_collada_document *d, const xmlNode *geometry)
 {
     const char *id = snax_xml_attribute(geometry, "id"), *dash = strrchr(id, '-');
-    if (!d->is_from_blender || !dash)
+    if (d->blender == 0 || !dash)
         return NULL;
     const char *url = snax_job_format(d->job, "%.*s-morph", (int)(dash - id), id);
     xmlNode *morph = snax_xml_child(snax_collada_find(d, url, "controller"), "morph");
@@ -145,11 +145,13 @@ static int read_influences(snax_rig_shape *shape, const snax_collada_document *d
     return 0;
 }
 
-/* Blender writes the object's own transform as its bind shape, where that of the world belongs. */
-static void complete_bind_shape(const snax_rig *rig, snax_rig_node *node)
+/* Blender writes the object's own transform as its bind shape, where that of the world belongs. Early versions did
+ * not, so theirs is taken to be such only if the node has the same. */
+static void complete_bind_shape(const snax_collada_document *d, snax_rig_node *node)
 {
+    const snax_rig *rig = d->rig;
     snax_affine own = snax_rig_transform(NULL, node->steps, node->step_count, 0);
-    if (!snax_rig_is_near(&own, &node->placement, 1e-4))
+    if (d->blender < 2.8 && !snax_rig_is_near(&own, &node->placement, 1e-4))
         return;
     for (size_t at = node->plain.parent; at != SNAX_MODEL_NONE; at = rig->nodes[at].plain.parent) {
         snax_affine above = snax_rig_transform(NULL, rig->nodes[at].steps, rig->nodes[at].step_count, 0);
@@ -165,8 +167,8 @@ static int read_skin(snax_rig_shape *shape, const snax_collada_document *d, size
         return rc;
     if (matrix.count == 16)
         d->rig->nodes[node].placement = snax_rig_rows(matrix.numbers);
-    if (d->is_from_blender)
-        complete_bind_shape(d->rig, &d->rig->nodes[node]);
+    if (d->blender > 0)
+        complete_bind_shape(d, &d->rig->nodes[node]);
     return read_influences(shape, d, snax_xml_child(skin, "vertex_weights"));
 }
 

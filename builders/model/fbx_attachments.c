@@ -7,7 +7,8 @@
 
 #define MILLIMETRES_PER_INCH 25.4
 enum { APERTURE_BOTH, APERTURE_HORIZONTAL, APERTURE_VERTICAL, APERTURE_FOCAL_LENGTH };
-enum { ORTHO_ZOOM_UNIT = 30 }; /* in all but Blender, where the zoom is the width itself */
+enum { ASPECT_FIXED_RESOLUTION = 2, GATE_FIT_HORIZONTAL = 2 };
+enum { ORTHO_ZOOM_UNIT = 30, CENTIMETRES_PER_METRE = 100 };
 
 static double vertical_angle(const snax_fbx_object *camera, double aspect)
 {
@@ -20,14 +21,28 @@ static double vertical_angle(const snax_fbx_object *camera, double aspect)
                                        : angle * SNAX_RADIANS_PER_DEGREE;
 }
 
-static int read_camera(snax_model_node *node, const snax_fbx_document *d, const snax_fbx_object *camera)
+/* In the file's units. Blender's zoom is the width itself, in metres whatever those units are. */
+static double orthographic_width(const snax_fbx_document *d, const snax_fbx_object *camera)
 {
     const snax_fbx_record *creator = snax_fbx_child(snax_fbx_child(&d->root, "FBXHeaderExtension"), "Creator");
-    double zoom_unit = strstr(snax_fbx_text(d->job, creator, 0), "Blender") ? 1 : ORTHO_ZOOM_UNIT;
-    double aspect = snax_fbx_number(camera, "FilmWidth", 0, 0.816) / snax_fbx_number(camera, "FilmHeight", 0, 0.612);
+    const snax_fbx_object settings = {.record = snax_fbx_child(&d->root, "GlobalSettings")};
+    double zoom = snax_fbx_number(camera, "OrthoZoom", 0, 1);
+    if (!strstr(snax_fbx_text(d->job, creator, 0), "Blender"))
+        return zoom * ORTHO_ZOOM_UNIT;
+    return zoom * CENTIMETRES_PER_METRE / snax_fbx_number(&settings, "UnitScaleFactor", 0, 1);
+}
+
+static int read_camera(snax_model_node *node, const snax_fbx_document *d, const snax_fbx_object *camera)
+{
+    double film = snax_fbx_number(camera, "FilmWidth", 0, 0.816) / snax_fbx_number(camera, "FilmHeight", 0, 0.612);
+    double aspect = film, view = vertical_angle(camera, film);
+    if (snax_fbx_number(camera, "AspectRatioMode", 0, 0) == ASPECT_FIXED_RESOLUTION &&
+        snax_fbx_number(camera, "GateFit", 0, 0) == GATE_FIT_HORIZONTAL) { /* the picture is as wide as the film */
+        aspect = snax_fbx_number(camera, "AspectWidth", 0, 320) / snax_fbx_number(camera, "AspectHeight", 0, 200);
+        view = 2 * snax_arctangent(snax_tangent(view / SNAX_RADIANS_PER_DEGREE / 2) * film / aspect);
+    }
     bool orthographic = snax_fbx_number(camera, "CameraProjectionType", 0, 0) == 1;
-    double view =
-        orthographic ? snax_fbx_number(camera, "OrthoZoom", 0, 1) * zoom_unit / aspect : vertical_angle(camera, aspect);
+    view = orthographic ? orthographic_width(d, camera) / aspect : view;
     return snax_rig_set_camera(d->job, node,
                                (snax_model_camera){
                                    .orthographic = orthographic,

@@ -6,11 +6,11 @@
 #include "model/text.h"
 
 #include <jansson.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { GLB_VERSION_OFFSET = 4, GLB_SIZE_OFFSET = 8, GLB_JSON_SIZE_OFFSET = 12, GLB_JSON_OFFSET = 20 };
 enum { GLB_CHUNK_HEADER = 8 };
-enum { COMPONENT_FLOAT = 5126 };
 
 static int fail_old_format(const snax_model_file *file)
 {
@@ -64,8 +64,8 @@ static bool has_prefix(const char *text, const char *prefix)
 static int check_extension(const snax_model_file *file, const char *name)
 {
     static const char *const readable[] = {
-        "KHR_draco_mesh_compression", "KHR_lights_",     "KHR_materials_", "KHR_texture_",
-        "EXT_texture_webp",           "MSFT_texture_dds"};
+        "KHR_draco_mesh_compression", "KHR_lights_",      "KHR_materials_",       "KHR_texture_",
+        "EXT_texture_webp",           "MSFT_texture_dds", "KHR_mesh_quantization"};
     for (size_t i = 0; i < sizeof readable / sizeof *readable; i++)
         if (!name || has_prefix(name, readable[i]))
             return 0;
@@ -83,7 +83,7 @@ static int note_extension(snax_model_file *file, const char *name)
     return has_prefix(name, "EXT_mesh_gpu_instancing") ? check_extension(file, name) : 0;
 }
 
-static int check_primitive(snax_model_file *file, const json_t *root, const json_t *primitive)
+static void note_attributes(snax_model_file *file, const json_t *root, const json_t *primitive)
 {
     const char *name;
     json_t *index;
@@ -91,16 +91,10 @@ static int check_primitive(snax_model_file *file, const json_t *root, const json
         const json_t *accessor = json_array_get(json_object_get(root, "accessors"), (size_t)json_integer_value(index));
         if (has_prefix(name, "COLOR") && has_prefix(json_string_value(json_object_get(accessor, "type")), "VEC3"))
             file->has_rgb_colors = true;
-        /* assimp takes the bytes of these for floats, whatever their accessor says. */
-        bool must_be_float = has_prefix(name, "POSITION") || has_prefix(name, "NORMAL") ||
-                             has_prefix(name, "TANGENT") || has_prefix(name, "TEXCOORD");
-        if (accessor && must_be_float &&
-            json_integer_value(json_object_get(accessor, "componentType")) != COMPONENT_FLOAT)
-            return snax_job_fail(file->job, SNAX_EINPUT, "unsupported",
-                                 "stores %s as integers; export it without quantization",
-                                 snax_model_clean_name(file->job, name));
+        if (has_prefix(name, "TEXCOORD_") && strtol(name + strlen("TEXCOORD_"), NULL, 10) >= SNAX_MODEL_MAX_UV_SETS)
+            file->dropped |= SNAX_DROPPED_UV_SETS;
+        file->dropped |= has_prefix(name, "_") ? SNAX_DROPPED_ATTRIBUTES : 0U;
     }
-    return 0;
 }
 
 static int check_document(snax_model_file *file, const json_t *root)
@@ -131,8 +125,7 @@ static int check_document(snax_model_file *file, const json_t *root)
             return rc;
     json_array_foreach (json_object_get(root, "meshes"), i, item)
         json_array_foreach (json_object_get(item, "primitives"), j, primitive)
-            if ((rc = check_primitive(file, root, primitive)) < 0)
-                return rc;
+            note_attributes(file, root, primitive);
     return 0;
 }
 

@@ -10,7 +10,7 @@ enum { MAX_ELEMENTS = 1 << 26 };
 
 static int fail(const snax_gltf_document *d)
 {
-    snax_model_fail_damaged(d->rig->file, "the data of a skin, morph target or animation does not fit");
+    snax_model_fail_damaged(d->rig->file, "the data of a mesh, skin or animation does not fit");
     return SNAX_EINPUT;
 }
 

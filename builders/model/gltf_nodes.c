@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#define NO_SHEAR 0.00001 /* of the largest scale: what rounding in the file accounts for */
+
 typedef struct {
     snax_gltf_document document;
     size_t *carriers; /* for each mesh, from 1 */
@@ -16,36 +18,40 @@ static void read_numbers(double *out, const json_t *source, const char *key, siz
         out[i] = json_number_value(json_array_get(array, i));
 }
 
-/* Always a translation, rotation and scale for channels to move, though a node with a matrix should have none. */
+/* Always a translation, rotation and scale for channels to move, though a node with a matrix should have none. What
+ * they cannot hold of that matrix, its shear, follows them. */
 static int read_transform(snax_job *job, snax_rig_node *node, const json_t *source)
 {
     snax_rig_pose pose = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
-    snax_affine rest = SNAX_AFFINE_IDENTITY;
+    snax_rig_value matrix = {0};
     read_numbers(pose.translation, source, "translation", 3);
     read_numbers(pose.rotation, source, "rotation", 4);
     read_numbers(pose.scale, source, "scale", 3);
-    bool keeps_matrix = false;
-    if (json_array_size(json_object_get(source, "matrix")) == 16) {
-        snax_rig_value matrix = {0};
-        read_numbers(matrix.numbers, source, "matrix", 16);
-        rest = snax_rig_columns(matrix.numbers);
-        memcpy(matrix.numbers, rest.m, sizeof rest.m);
+    read_numbers(matrix.numbers, source, "matrix", 16);
+    const snax_affine whole = snax_rig_columns(matrix.numbers);
+    bool has_matrix = json_array_size(json_object_get(source, "matrix")) == 16;
+    if (has_matrix) {
+        memcpy(matrix.numbers, whole.m, sizeof whole.m);
         snax_rig_transform(&pose, &(snax_rig_step){.kind = SNAX_STEP_MATRIX, .value = &matrix}, 1, 0);
-        if ((keeps_matrix = pose.is_sheared))
-            pose = (snax_rig_pose){.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
     }
-    double rows[12];
-    memcpy(rows, rest.m, sizeof rows);
     const snax_rig_step steps[] = {
         {.kind = SNAX_STEP_TRANSLATE, .value = snax_rig_new_value(job, pose.translation, 3)},
         {.kind = SNAX_STEP_QUATERNION, .value = snax_rig_new_value(job, pose.rotation, 4)},
         {.kind = SNAX_STEP_SCALE, .value = snax_rig_new_value(job, pose.scale, 3)},
-        {.kind = SNAX_STEP_MATRIX, .value = keeps_matrix ? snax_rig_new_value(job, rows, 12) : NULL},
     };
     int rc = 0;
-    for (size_t i = 0; rc == 0 && i < (keeps_matrix ? 4 : 3); i++)
+    for (size_t i = 0; rc == 0 && i < 3; i++)
         rc = snax_rig_add_step(job, node, steps[i]);
-    return rc;
+    if (rc < 0 || !has_matrix)
+        return rc;
+
+    snax_affine square = snax_rig_transform(NULL, node->steps, node->step_count, 0);
+    if (snax_rig_is_near(&whole, &square, NO_SHEAR) || !isnormal(snax_affine_determinant(&square)))
+        return 0;
+    snax_affine undo = snax_affine_inverse(&square), shear = snax_affine_multiply(&undo, &whole);
+    memcpy(matrix.numbers, shear.m, sizeof shear.m);
+    return snax_rig_add_step(
+        job, node, (snax_rig_step){.kind = SNAX_STEP_MATRIX, .value = snax_rig_new_value(job, matrix.numbers, 12)});
 }
 
 static int find_carrier(walker *w, snax_rig_node *node, json_t *mesh)
@@ -135,7 +141,7 @@ static int read_document(walker *w)
         d->nodes[i] = SNAX_MODEL_NONE;
     int rc;
     if ((rc = read_nodes(w, roots, SNAX_MODEL_NONE, 0)) < 0 || (rc = read_shapes(d)) < 0 ||
-        (rc = snax_gltf_read_clips(d)) < 0)
+        (rc = snax_gltf_read_clips(d)) < 0 || (rc = snax_gltf_widen_attributes(d)) < 0)
         return rc;
     return flatten(d->root, w->flat) ? 0 : snax_model_fail_memory(d->job);
 }

@@ -32,14 +32,17 @@ typedef struct {
 
     snax_bytes bytes;     /* as they are on disk, then as mended */
     snax_bytes text;      /* the same as UTF-8; empty for a binary format */
-    snax_bytes materials; /* OBJ: its materials' names, as an .mtl that the mended text calls SNAX_MODEL_MTL_NAME */
+    snax_bytes companion; /* what the mended file calls SNAX_MODEL_COMPANION: an OBJ's .mtl, or a glTF's buffer */
     bool lacks_materials; /* OBJ: a missing .mtl has been warned of */
     bool has_rgb_colors;  /* glTF: some vertex colours have no alpha */
     unsigned dropped;     /* SNAX_DROPPED_*, for what assimp will not show */
     struct snax_rig *rig; /* all but polygons and materials; NULL for OBJ */
+
+    const char **object_names; /* OBJ: for the numbers that the mended text has in their place */
+    size_t object_count;
 } snax_model_file;
 
-#define SNAX_MODEL_MTL_NAME "snax-materials.mtl"
+#define SNAX_MODEL_COMPANION "snax-companion"
 #define SNAX_MODEL_DEFAULT_MATERIAL "DefaultMaterial" /* what assimp calls the one it adds */
 #define SNAX_FBX_MAGIC "Kaydara FBX Binary"
 #define SNAX_GLB_MAGIC "glTF"
@@ -51,6 +54,11 @@ int snax_model_prepare_collada(snax_model_file *file);
 int snax_model_prepare_fbx(snax_model_file *file);
 int snax_model_prepare_gltf(snax_model_file *file);
 int snax_model_prepare_obj(snax_model_file *file);
+
+/* The last step for an OBJ, whose bytes are by then plain lines. */
+int snax_model_mend_obj(snax_model_file *file);
+/* The artist's name for one of assimp's nodes. */
+const char *snax_model_obj_name(const snax_model_file *file, const char *given);
 
 /* Finds a source, such as a .bin, that the source `holder` names, by the rules for textures. A guess is warned of.
  * SNAX_ENOTFOUND is not yet a failure. */

@@ -16,6 +16,8 @@ static const struct {
     {SNAX_DROPPED_CURVES, "curves and NURBS"},
     {SNAX_DROPPED_HOLES, "holes in polygons"},
     {SNAX_DROPPED_COLOR_SETS, "colour sets after the fourth"},
+    {SNAX_DROPPED_UV_SETS, "UV sets after the eighth"},
+    {SNAX_DROPPED_ATTRIBUTES, "custom values on vertices"},
     {SNAX_DROPPED_OTHER_SCENES, "scenes besides the main one"},
     {SNAX_DROPPED_TEXTURE_MAPS, "texture maps that have no slot"},
     {SNAX_DROPPED_TEXTURE_ROTATION, "texture rotation"},

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-#define MTL_STATEMENT "mtllib " SNAX_MODEL_MTL_NAME "\n"
+#define MTL_STATEMENT "mtllib " SNAX_MODEL_COMPANION "\n"
 
 typedef struct {
     size_t vertices, elements;
@@ -41,6 +41,18 @@ static const char *past_line_end(const char *text)
     return text + (*text == '\n');
 }
 
+/* Older Windows programs print "1.#QNAN" or "-1.#IND", where the '#' starts no comment. */
+static void respell_nans(char *line)
+{
+    for (char *at = line; (at = strstr(at, "1.#")); at++) {
+        if (!at[3] || !strchr("IQS", at[3]))
+            continue;
+        memset(at, ' ', strcspn(at, " "));
+        at[0] = at[2] = 'n';
+        at[1] = 'a';
+    }
+}
+
 /* Copies the next statement to line, on one line and without surrounding blanks, and moves *text past it. */
 static void take_statement(char *line, const char **text, size_t *line_number)
 {
@@ -55,6 +67,8 @@ static void take_statement(char *line, const char **text, size_t *line_number)
     *text = past_line_end(in);
     ++*line_number;
     *end = '\0';
+    if (is_vertex(line))
+        respell_nans(line);
     /* Elsewhere a '#' may be part of a name, as in "Material #25". */
     if (line[0] == '#' || is_vertex(line) || is_element(line))
         end = line + strcspn(line, "#");
@@ -122,7 +136,7 @@ static int list_materials(snax_model_file *file)
         return SNAX_ENOMEM;
     for (size_t i = 0; i < file->declared_count; i++)
         end = stpcpy(stpcpy(stpcpy(end, "newmtl "), file->declared[i].name), "\n");
-    file->materials = (snax_bytes){(const unsigned char *)list, (size_t)(stpcpy(end, last) - list)};
+    file->companion = (snax_bytes){(const unsigned char *)list, (size_t)(stpcpy(end, last) - list)};
     return 0;
 }
 
@@ -197,6 +211,8 @@ int snax_model_prepare_obj(snax_model_file *file)
         end = keep_statement(end);
     }
     file->bytes = (snax_bytes){(const unsigned char *)mended, (size_t)(end - mended)};
-    int rc = list_materials(file);
-    return rc < 0 ? rc : check_ending(file, &found);
+    int rc;
+    if ((rc = list_materials(file)) < 0 || (rc = check_ending(file, &found)) < 0)
+        return rc;
+    return snax_model_mend_obj(file);
 }

@@ -85,5 +85,10 @@ int snax_model_make_shadow(snax_model_mesh *out, snax_job *job, const snax_model
     if ((rc = snax_model_track_origins(job, out)) < 0 || (rc = snax_model_order_for_gpu(job, out)) < 0 ||
         (rc = snax_model_gather_deformers(job, out)) < 0)
         return rc;
+    if (mesh->morph_count > 0)
+        snax_job_warn(job, "shadow-morphs",
+                      "mesh \"%s\" has morph targets, which its shadow mesh does not follow; cast its shadow with the "
+                      "mesh itself, or turn shadow off for this file",
+                      mesh->name);
     return check_closed(job, out);
 }

@@ -1,6 +1,8 @@
 /* Ear clipping (Meisters, "Polygons have ears", 1975) in the plane that the polygon mostly faces. */
 #include "model/steps.h"
 
+enum { MAX_CONCAVE_CORNERS = 20000 }; /* the search for ears is quadratic in them */
+
 /* A corner of the polygon that is left to clip. */
 typedef struct corner {
     double x, y;
@@ -68,10 +70,9 @@ static bool is_ear(const corner *tip)
     return true;
 }
 
-/* Writes 3 * (count - 2) indices. */
-static void clip(uint32_t *out, corner *ring, size_t count)
+/* Writes 3 * (count - 2) indices. In a convex polygon, any corner can be taken. */
+static void clip(uint32_t *out, corner *ring, size_t count, bool take_any)
 {
-    bool take_any = is_convex(ring, count);
     corner *tip = &ring[1];
     for (size_t left = count; left >= 3; left--) {
         for (size_t tried = 0; !take_any && left > 3 && !is_ear(tip); tip = tip->next)
@@ -107,7 +108,12 @@ int snax_model_triangulate(snax_job *job, snax_model_mesh *mesh)
         size_t first = written;
         for (size_t read = 0; read < part->index_count; read += *size++) {
             flatten(ring, mesh, mesh->indices + part->first_index + read, *size);
-            clip(indices + written, ring, *size);
+            bool convex = is_convex(ring, *size);
+            if (!convex && *size > MAX_CONCAVE_CORNERS)
+                return snax_job_fail(job, SNAX_EINPUT, "too-large",
+                                     "mesh \"%s\" has a face with over %d corners; triangulate it, and export again",
+                                     mesh->name, MAX_CONCAVE_CORNERS);
+            clip(indices + written, ring, *size, convex);
             written += 3 * ((size_t)*size - 2);
         }
         *part = (snax_model_part){first, written - first};

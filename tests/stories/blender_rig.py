@@ -1,4 +1,4 @@
-"""Runs inside Blender: makes a skinned, morphed, animated tube with a camera and a lamp, exports it in three formats
+"""Runs inside Blender: makes a skinned, morphed, animated tube with cameras and a lamp, exports it in three formats
 to the folder after "--", and writes there where its vertices are in the middle of the clip."""
 
 import json
@@ -33,6 +33,7 @@ for polygon in mesh.polygons:
 tube = bpy.data.objects.new("tube", mesh)
 scene.collection.objects.link(tube)
 tube.parent, tube["health"] = rig, 75.5
+tube.location, tube.rotation_euler = (0.4, 0, 0), (0, 0, 1)
 tube.modifiers.new("skin", "ARMATURE").object = rig
 groups = [tube.vertex_groups.new(name=name) for name in ("lower", "upper")]
 tube.shape_key_add(name="Basis")
@@ -52,7 +53,10 @@ for frame, turn in ((0, 0), (24, 2)):
 
 bpy.ops.object.camera_add(location=(0, -5, 1), rotation=(math.pi / 2, 0, 0))
 camera = bpy.context.object.data
-camera.sensor_height, camera.clip_start, camera.clip_end = 36 * 9 / 16, 0.5, 80
+camera.clip_start, camera.clip_end = 0.5, 80
+bpy.ops.object.camera_add()
+plan = bpy.context.object
+plan.name, plan.data.type, plan.data.ortho_scale = "plan", "ORTHO", 8
 bpy.ops.object.light_add(type="SPOT", location=(0, 0, 5))
 bpy.context.object.data.spot_size = 1
 
@@ -61,6 +65,9 @@ posed = tube.evaluated_get(bpy.context.evaluated_depsgraph_get())
 with open(f"{folder}/expected.json", "w") as file:
     json.dump([(x, z, -y) for x, y, z in (posed.matrix_world @ v.co for v in posed.data.vertices)], file)
 bpy.ops.wm.collada_export(filepath=f"{folder}/tube.dae", include_shapekeys=True)  # with their weights of now, not keys
+scene.frame_set(12)
+bpy.ops.wm.collada_export(filepath=f"{folder}/tube.decomposed.dae", include_shapekeys=True,
+                          export_object_transformation_type_selection="decomposed")
 scene.frame_set(12)
 bpy.ops.export_scene.fbx(filepath=f"{folder}/tube.fbx", use_custom_props=True, use_mesh_modifiers=False,
                          bake_anim_use_all_actions=False, bake_anim_use_nla_strips=False, bake_anim_simplify_factor=0)

@@ -176,3 +176,28 @@ Connections:  {{
     C: "OO",1,2
 }}
 """
+
+
+class Gltf:
+    """The box, to which accessors and clips can be added."""
+
+    def __init__(self):
+        self.document, self.buffer = gltf_document(), gltf_buffer()
+
+    def add(self, kind, values, code="f", **more):
+        data = struct.pack(f"<{len(values)}{code}", *values)
+        views, accessors = self.document["bufferViews"], self.document["accessors"]
+        views.append({"buffer": 0, "byteOffset": len(self.buffer), "byteLength": len(data)})
+        self.buffer += data + bytes(-len(data) % 4)
+        accessors.append({"bufferView": len(views) - 1, "componentType": {"f": 5126, "B": 5121}[code], "type": kind,
+                          "count": len(values) // {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}[kind], **more})
+        return len(accessors) - 1
+
+    def animate(self, name, node, path, mode, times, kind, values):
+        sampler = {"input": self.add("SCALAR", times), "output": self.add(kind, values), "interpolation": mode}
+        self.document.setdefault("animations", []).append(
+            {"name": name, "samplers": [sampler], "channels": [{"sampler": 0, "target": {"node": node, "path": path}}]})
+
+    def file(self, nodes, **changes):
+        scene = {"nodes": list(range(len(nodes)))}
+        return glb({**self.document, "nodes": nodes, "scenes": [scene], **changes}, self.buffer)

@@ -2,13 +2,12 @@
 
 import json
 import math
-import struct
 import subprocess
 from pathlib import Path
 
 import pytest
 from model_outputs import Model, transform
-from models import CORNERS, collada_box, collada_document, collada_source, fbx, glb, gltf_buffer, gltf_document
+from models import CORNERS, Gltf, collada_box, collada_document, collada_source, fbx
 
 SECOND = 46186158000  # in FBX's ticks
 
@@ -146,29 +145,6 @@ def test_keys_out_of_order_are_refused(project):
 # ---- glTF ----
 
 
-class Gltf:
-    def __init__(self):
-        self.document, self.buffer = gltf_document(), gltf_buffer()
-
-    def add(self, kind, values, code="f", **more):
-        data = struct.pack(f"<{len(values)}{code}", *values)
-        views, accessors = self.document["bufferViews"], self.document["accessors"]
-        views.append({"buffer": 0, "byteOffset": len(self.buffer), "byteLength": len(data)})
-        self.buffer += data + bytes(-len(data) % 4)
-        accessors.append({"bufferView": len(views) - 1, "componentType": {"f": 5126, "B": 5121}[code], "type": kind,
-                          "count": len(values) // {"SCALAR": 1, "VEC3": 3, "VEC4": 4}[kind], **more})
-        return len(accessors) - 1
-
-    def animate(self, name, node, path, mode, times, kind, values):
-        sampler = {"input": self.add("SCALAR", times), "output": self.add(kind, values), "interpolation": mode}
-        self.document.setdefault("animations", []).append(
-            {"name": name, "samplers": [sampler], "channels": [{"sampler": 0, "target": {"node": node, "path": path}}]})
-
-    def file(self, nodes, **changes):
-        scene = {"nodes": list(range(len(nodes)))}
-        return glb({**self.document, "nodes": nodes, "scenes": [scene], **changes}, self.buffer)
-
-
 def test_gltf_interpolation_on_nodes_without_names(project):
     g = Gltf()
     g.animate("step", 0, "translation", "STEP", [1, 2], "VEC3", [0, 0, 0, 4, 0, 0])
@@ -201,6 +177,15 @@ def test_gltf_weights_in_bytes_and_two_sets_with_a_sparse_morph(project):
     assert model.bounds() == near([8, 0, 0, 9, 1, 2])
     assert model.bounds(model.clips[0], 0.5) == near([8, 0, 0, 9, 1, 3])
     assert model.nodes[0]["properties"] == {**extras, "tags": '["a"]'}
+
+
+def test_a_gltf_clip_replaces_the_place_of_a_sheared_matrix(project):
+    g = Gltf()
+    nodes = [{"mesh": 0, "matrix": [2, 0, 0, 0, 0, 1, 0, 0, 0, 0.5, 1, 0, 0, 0, 7, 1]}]
+    assert build(project, "a.glb", g.file(nodes)).bounds() == near([0, 0, 7, 2, 1.5, 8])
+    g.animate("go", 0, "translation", "LINEAR", [0, 1], "VEC3", [0, 0, 0, 4, 0, 0])
+    model = build(project, "a.glb", g.file(nodes), ["dropped"])
+    assert where(model, 0.5, (1, 0, 0)) == near((4, 0, 0))
 
 
 def test_gltf_keys_past_the_buffer_are_refused(project):
@@ -289,6 +274,8 @@ def test_what_blender_exports_is_posed_as_blender_poses_it(project, tmp_path_fac
         assert [morph["name"].rsplit("_")[-1] for morph in model.meshes[0].morphs] == ["bulge"]
 
         world, _ = model.pose()
+        (plan,) = [node.pop("camera") for node in model.nodes if node["name"] == "plan"]
+        assert (plan["orthographic"], plan["vertical_view"]) == (True, near(8 * 9 / 16)), name
         for kind, forward in (("camera", (0, 0, -1)), ("light", (0, -1, 0))):
             ((node, matrix),) = [pair for pair in zip(model.nodes, world) if kind in pair[0]]
             aim = [a - b for a, b in zip(transform(matrix, node[kind]["forward"]), matrix[12:15])]
@@ -301,3 +288,8 @@ def test_what_blender_exports_is_posed_as_blender_poses_it(project, tmp_path_fac
                 assert node[kind]["outer_angle"] == near(0.5), name
         if name != "tube.dae":  # Blender writes none there
             assert [node["properties"] for node in model.nodes if "properties" in node] == [{"health": 75.5}], name
+
+    whole, apart = (Model(project.out / name) for name in ("tube.dae", "tube.decomposed.dae"))
+    assert apart.bounds() == near(whole.bounds())
+    for ours, theirs in zip(apart.pose()[0], whole.pose()[0], strict=True):
+        assert ours == near(theirs)

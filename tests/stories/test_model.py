@@ -10,7 +10,8 @@ import struct
 import pytest
 from model_outputs import Model
 from models import (
-    collada, collada_box, collada_document, collada_node, collada_source, fbx, glb, gltf_buffer, gltf_document, mtl, obj
+    CORNERS, Gltf, collada, collada_box, collada_document, collada_node, collada_source, fbx, glb, gltf_buffer,
+    gltf_document, mtl, obj
 )
 
 WOOD = {"wood": (0.5, 0.25, 0)}
@@ -200,6 +201,18 @@ def test_gltf_uvs_and_tangents_are_kept(project):
     assert (set(mesh.values["tangent0"]), set(mesh.values["uv0"])) == ({(0, 1, 0, -1)}, {(0.5, 0.25)})
 
 
+def test_a_quantized_gltf_is_read(project):
+    g = Gltf()
+    g.document["meshes"][0]["primitives"][0]["attributes"] = {
+        "POSITION": g.add("VEC3", [200 * value for corner in CORNERS for value in corner], "B"),
+        "TEXCOORD_0": g.add("VEC2", [255, 51] * 8, "B", normalized=True),
+    }
+    extensions = dict.fromkeys(("extensionsUsed", "extensionsRequired"), ["KHR_mesh_quantization"])
+    model = build(project, "box.glb", g.file([{"mesh": 0, "scale": [0.005] * 3}], **extensions))
+    assert (model.triangle_count(), model.bounds()) == (12, near(UNIT_BOX))
+    assert [near(uv) for uv in set(model.meshes[0].values["uv0"])] == [(1, 0.2)]
+
+
 def test_a_gltf_material_keeps_its_values(project):
     placed = {"index": 0, "extensions": {"KHR_texture_transform": {"offset": [0.5, 0.25], "scale": [2, 4]}}}
     surface = {"baseColorFactor": [1, 0, 0, 0.5], "roughnessFactor": 0.3, "metallicRoughnessTexture": placed}
@@ -349,6 +362,8 @@ SAME_OBJ = {
     "comments": lambda text: re.sub(r"^([vf].*)", r"\1 # note", text, flags=re.MULTILINE),
     "continued lines": lambda text: text.replace("/1 ", "/1 \\\n"),
     "no last newline": str.rstrip,
+    "no leading zeros": lambda text: re.sub(r"(?<= )0(?=\s)", ".0", text),
+    "weights": lambda text: re.sub(r"^(v .*)", r"\1 0.5", text, flags=re.MULTILINE),
 }
 
 
@@ -379,6 +394,31 @@ def test_obj_faces_before_any_usemtl_have_no_material(project):
     project.write("box.mtl", mtl(COLOURS))
     model = build(project, "box.obj", edit(obj(), "usemtl wood", "f 1/1 2/2 3/3\nusemtl grass"))
     assert model.material_names(model.nodes[0]) == ["DefaultMaterial", "grass"]
+
+
+TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
+
+
+def test_obj_objects_keep_their_whole_names_and_their_own_faces(project):
+    text = "o old door\nf 1 2 3\no old wall\nf 1 2 3\nf 1 3 2\no old door\nf 3 2 1\ng 7\nf 1 2 3\ng 7\nf 1 3 2\n"
+    model = build(project, "a.obj", TRIANGLE + text)
+    found = [(node["name"], len(mesh.triangles)) for node, mesh in model.instances()]
+    assert found == [("old door", 1), ("old wall", 2), ("old door", 1), ("7", 2)]
+    assert "a.obj/old wall.mesh" in project.outputs()
+
+
+@pytest.mark.parametrize("alpha, warnings", [("", []), ("1", []), ("0.5", ["dropped"])])
+def test_obj_colours_stay_on_the_vertices_that_have_them(project, alpha, warnings):
+    painted = "".join(f"v {corner} 1 0 0 {alpha}\n" for corner in ("0 0 1", "1 0 1", "0 1 1"))
+    (mesh,) = build(project, "a.obj", f"{TRIANGLE}{painted}f 1 2 3\nf 4 5 6\n", warnings).meshes
+    found = {(z, colour) for (_, _, z), colour in zip(mesh.positions, mesh.values["color0"])}
+    assert found == {(0, (1, 1, 1, 1)), (1, (1, 0, 0, 1))}
+
+
+@pytest.mark.parametrize("nan", ["-1.#IND00", "1.#QNAN", "-nan(ind)"])
+def test_obj_normals_that_are_not_numbers_are_made_again(project, nan):
+    (mesh,) = build(project, "a.obj", f"{TRIANGLE}vt .5\nvn {nan} {nan} {nan}\nf 1/1/1 2/1/1 3/1/1\n").meshes
+    assert (set(mesh.values["normal0"]), set(mesh.values["uv0"])) == ({(0, 0, 1)}, {(0.5, 1)})
 
 
 def test_a_collada_library_builds_without_a_scene(project):
@@ -419,7 +459,15 @@ def with_hole():
                   collada(WOOD), flags=re.DOTALL)
 
 
+def with_attributes(*names):
+    g = Gltf()
+    g.document["meshes"][0]["primitives"][0]["attributes"].update(dict.fromkeys(names, g.add("VEC2", [0] * 16)))
+    return g.file([{"mesh": 0}])
+
+
 DROPPED = {
+    "wind.glb": (with_attributes("_WIND"), "custom values on vertices", UNIT_BOX),
+    "uvs.glb": (with_attributes(*(f"TEXCOORD_{i}" for i in range(9))), "UV sets after the eighth", UNIT_BOX),
     "hole.dae": (with_hole(), "holes in polygons", [0, 0, 0, 0, 1, 1]),
     "line.obj": ("v 0 0 0\nv 1 0 0\nv 0 1 1\nv 9 9 9\nf 1 2 3\nl 1 4\n", "points and lines", UNIT_BOX),
     "coat.glb": (gltf(extensionsUsed=["KHR_materials_ior"]), "material extensions such as clear coat", UNIT_BOX),
@@ -490,6 +538,9 @@ BAD = {
     "word.dae": (edit(LEVEL, "<p>0 0", "<p>nan 0"), "damaged", "whole number"),
     "faces.dae": (edit(LEVEL, 'polylist count="6"', 'polylist count="0"'), "damaged", "count"),
     "index.obj": (obj() + "f 1/1 2/2 99/3\n", "damaged", "index"),
+    "vertex.obj": (edit(obj(), "v 1 1 1", "v 1 1"), "damaged", '"v 1 1"'),
+    "saw.obj": ("".join(f"v {i} {i % 2} 0\n" for i in range(20001)) + f"f {' '.join(map(str, range(1, 20002)))}\n",
+                "too-large", "triangulate"),
     "count.dae": (edit(LEVEL, 'count="24"', 'count="4000000000"'), "damaged", "count"),
     "corners.dae": (edit(LEVEL, "<vcount>4", "<vcount>-1"), "damaged", "count"),
     "unit.dae": (collada(WOOD, metres=0), "damaged", "unit"),
@@ -511,28 +562,52 @@ def test_each_bad_file_is_one_clear_line(project):
 
 # ---- The same bytes ----
 
-# For each version of the builders, the hash of what write_samples builds. Add lines; never alter one.
-GOLDEN = {1: "4202d19d62ce164dd36d571449ef08cfa403dccc5c426bb8e7766e4b5d9f6b1f"}
+# For each version of `model` and `model_to_glb`, the hash of what write_samples builds. Add lines; never alter one.
+GOLDEN = {(3, 1): "HASH"}
+
+
+def animated_gltf():
+    """A box with a morph and two joints, and a clip of each kind of key."""
+    g = Gltf()
+    primitive = g.document["meshes"][0]["primitives"][0]
+    primitive["attributes"].update(JOINTS_0=g.add("VEC4", [0, 1, 0, 0] * 8, "B"),
+                                   WEIGHTS_0=g.add("VEC4", [1, 0, 0, 0, 0.3, 0.7, 0, 0] * 4))
+    primitive["targets"] = [{"POSITION": g.add("VEC3", [0] * 21 + [0.1, 0.2, 0.3])}]
+    g.animate("grow", 0, "weights", "STEP", [0, 1], "SCALAR", [0, 1])
+    g.animate("turn", 1, "rotation", "LINEAR", [0, 2], "VEC4", [0, 0, 0, 1, 0.1, 0.5, 0.7, 0.5])
+    g.animate("arc", 2, "translation", "CUBICSPLINE", [0, 2], "VEC3", [0] * 6 + [0, 4, 0, 0, -4, 0] + [0] * 6)
+    nodes = [{"mesh": 0, "skin": 0}, {"translation": [0, 5, 0], "extras": {"mass": 2.5}}, {"camera": 0}]
+    camera = {"type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}}
+    return g.file(nodes, skins=[{"joints": [1, 2]}], cameras=[camera])
 
 
 def write_samples(project):
+    """Without images, so that the texture builder plays no part."""
     project.write("level.dae", collada({**COLOURS, "a/b": (0.1, 0.2, 0.3)}, metres=0.01, up="Z_UP"))
     project.write("textured.dae", textured("wood.png"))
     project.write("box.obj", edit(obj(), "v 1 1 1", "v 1.1 1.2 1.3"))
     project.write("box.mtl", mtl(WOOD) + "Ns 250\nd 0.5\nmap_Kd wood.png\n")
     project.write("box.fbx", PLACED["z_up.fbx"][0])
     project.write("box.glb", skinned_gltf())
+    project.write("animated.glb", animated_gltf())
+    project.graph("""
+        <File filename="*.{dae,fbx,obj,glb}" builder="model"><Param name="shadow" value="true"/></File>
+        <File filename="*.{dae,fbx,obj,glb}" builder="model_to_glb"/>""")
 
 
 def test_output_changes_only_with_the_version(project):
     write_samples(project)
     project.build()
+    model = Model(project.out / "animated.glb")
+    assert (len(model.skins), len(model.meshes[0].morphs), len(model.clips)) == (1, 1, 3)
+    assert "animated.glb.glb" in project.outputs()
     digest = hashlib.sha256()
     for path, data in sorted(project.outputs().items()):
         digest.update(f"{path} {len(data)}\n".encode() + data)
     versions = {builder["name"]: builder["version"] for builder in project.json("builders")["builders"]}
     assert versions["model"] == versions["collada_to_material"] == versions["collada_to_scene"]
-    assert digest.hexdigest() == GOLDEN.get(versions["model"]), "raise VERSION in builders/model/model.c; add its hash"
+    expected = GOLDEN.get((versions["model"], versions["model_to_glb"]))
+    assert digest.hexdigest() == expected, "raise VERSION in builders/model/model.c or glb.c, and add its hash"
 
 
 def test_bytes_do_not_depend_on_memory_or_locale(project):

@@ -204,8 +204,9 @@ def test_a_shadow_is_welded_and_only_on_request(project):
     assert "box.obj/box.shadow.mesh" in project.outputs()
 
 
-def test_a_skinned_shadow_bends_with_its_mesh(project):
-    assert run(project, "box.glb", rigged(), shadow="true")["warnings"] == []
+def test_a_skinned_shadow_bends_with_its_mesh_and_warns_of_morphs(project):
+    (warning,) = run(project, "box.glb", rigged(), shadow="true")["warnings"]
+    assert warning["code"] == "shadow-morphs"
     model = Model(project.out / "box.glb")
     (mesh,), (shadow,) = model.meshes, model.shadows
     assert list(shadow.values) == ["position0", "joints0", "weights0"]
