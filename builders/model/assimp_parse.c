@@ -18,6 +18,7 @@
 #define IGNORE_LEAKS(ignore) ((void)0)
 #endif
 
+#define NO_MATERIAL "failed to locate material "
 enum { MAX_DETAIL = 200 }; /* bytes of assimp's own words in a message */
 
 typedef struct {
@@ -104,7 +105,7 @@ static void stream_close(struct aiFileIO *io, struct aiFile *file)
 static void read_log(const char *line, char *user)
 {
     static const char *const losses[] = {"Unable to find geometry", "Unable to resolve", "faces were dropped",
-                                         "too many texture coordinate sets", "failed to locate material"};
+                                         "too many texture coordinate sets", NO_MATERIAL};
     session *s = (session *)user;
     const char *message = strstr(line, ": "); /* past the severity */
     if (s->skipped[0] || s->file->lacks_materials || !message)
@@ -122,6 +123,21 @@ static const char *quote(snax_job *job, const char *words)
     while (length > 0 && strchr(". ", words[length - 1]))
         length--;
     return snax_model_clean_name(job, snax_job_format(job, "%.*s", (int)length, words));
+}
+
+static void warn_of_skipped(snax_job *job, char *words)
+{
+    char *material = strstr(words, NO_MATERIAL), *end = strstr(words, ", creating new material");
+    if (!material || !end) {
+        snax_job_warn(job, "incomplete", "refers to something that it does not define (%s); export it again",
+                      quote(job, words));
+        return;
+    }
+    *end = '\0';
+    snax_job_warn(job, "incomplete",
+                  "uses material \"%s\", which no .mtl of its own defines, so it is plain grey; export it again with "
+                  "its materials",
+                  snax_model_clean_name(job, material + strlen(NO_MATERIAL)));
 }
 
 static const char *fixed_name(const snax_model_file *file)
@@ -167,7 +183,6 @@ int snax_assimp_parse(const struct aiScene **out, const snax_model_file *file)
     if (!*out)
         return snax_model_fail_damaged(file, quote(file->job, aiGetErrorString()));
     if (s.skipped[0])
-        snax_job_warn(file->job, "incomplete", "refers to something that it does not define (%s); export it again",
-                      quote(file->job, s.skipped));
+        warn_of_skipped(file->job, s.skipped);
     return 0;
 }

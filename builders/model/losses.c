@@ -7,6 +7,7 @@ static const struct {
     {SNAX_DROPPED_COMPRESSED_DEFORMERS, "skins and morph targets of Draco-compressed meshes"},
     {SNAX_DROPPED_STACKED_DEFORMERS, "a second skin or morph controller on one mesh"},
     {SNAX_DROPPED_ANIMATION, "animation of visibility, materials and other settings"},
+    {SNAX_DROPPED_HIDING, "hiding (a hidden mesh is built like any other)"},
     {SNAX_DROPPED_LAYERS, "animation layers over the first"},
     {SNAX_DROPPED_POSE, "a pose that has no keys"},
     {SNAX_DROPPED_SHEAR, "shear in animated objects"},

@@ -253,6 +253,7 @@ PLACED = {
     "left_handed.fbx": (fbx(front=(2, -1)), [0, 0, -1, 1, 1, 0]),
     "plain.fbx": (fbx(), UNIT_BOX),
     "moved.glb": (gltf(nodes=[{"mesh": 0, "translation": [0, 3, 0]}]), [0, 3, 0, 1, 4, 1]),
+    "aimed.dae": (edit(collada(WOOD), MOVED[0], "<lookat>0 0 0 1 0 0 0 1 0</lookat>"), [-1, 0, 0, 0, 1, 1]),
     "really_collada.fbx": (collada(WOOD), UNIT_BOX),
 }
 
@@ -383,6 +384,12 @@ def test_obj_as_tools_save_it(project, variant):
     assert outputs_under(project, "other/box.obj") == outputs_under(project, "clean/box.obj")
 
 
+def test_an_undefined_obj_material_is_named(project):
+    (material,) = build(project, "box.obj", edit(obj(), "mtllib box.mtl", ""), ["incomplete"]).materials
+    assert material["base_color"] == [0.6, 0.6, 0.6, 1]
+    assert 'uses material "wood", which' in project.build()["warnings"][0]["message"]
+
+
 def test_an_obj_may_name_several_libraries(project):
     project.write("a.mtl", mtl({"grass": (0, 1, 0)}))
     project.write("b.mtl", mtl(WOOD))
@@ -466,6 +473,8 @@ def with_attributes(*names):
 
 
 DROPPED = {
+    "hidden.fbx": (edit(fbx(), 'P: "Lcl T', 'P: "Visibility", "Visibility", "", "A",0\nP: "Lcl T'),
+                   "hiding (a hidden mesh is built like any other)", UNIT_BOX),
     "wind.glb": (with_attributes("_WIND"), "custom values on vertices", UNIT_BOX),
     "uvs.glb": (with_attributes(*(f"TEXCOORD_{i}" for i in range(9))), "UV sets after the eighth", UNIT_BOX),
     "hole.dae": (with_hole(), "holes in polygons", [0, 0, 0, 0, 1, 1]),
@@ -488,7 +497,6 @@ def test_what_is_dropped_is_one_warning(project, path):
 
 DOUBTFUL = {
     "dangling.dae": (edit(LEVEL, 'url="#box1"', 'url="#gone"'), "incomplete", 12),
-    "undefined.obj": (edit(obj(), "mtllib box.mtl", ""), "incomplete", 12),
     "unit.dae": (edit(LEVEL, "<mesh>", '<asset><unit meter="2"/></asset><mesh>'), "local-axes", 24),
     "uv.dae": (edit(collada(WOOD), 'count="8">0 0', 'count="8">nan 0'), "not-finite", 12),
     "clear.dae": (edit(collada(WOOD), "</diffuse>", "</diffuse><transparency><float>0</float></transparency>"),
@@ -563,7 +571,7 @@ def test_each_bad_file_is_one_clear_line(project):
 # ---- The same bytes ----
 
 # For each version of `model` and `model_to_glb`, the hash of what write_samples builds. Add lines; never alter one.
-GOLDEN = {(3, 1): "HASH"}
+GOLDEN = {(3, 1): "39ba7d5ffc70f5062fa70618ed548b6c8442d2729c814620fc739e56663a1e87"}
 
 
 def animated_gltf():
