@@ -5,6 +5,7 @@
 # make lint       checks format and style
 # make sanitize   runs the tests under the address and undefined-behaviour sanitizers
 # make bench-shards   times 8 shards against one; BENCH_FLAGS=--help lists its settings
+# make bench-bc7  times the BC7 encoder against stb_dxt's BC1; BENCH_FLAGS='IMAGE...' picks the images
 # make compare-models ART=DIR   compares the models in DIR, as built, with Blender's import of them
 # make buildbot-trial   runs a Buildbot master and two workers on loopback, until Ctrl-C; TRIAL_FLAGS=--help
 # BUILD=DIR builds elsewhere. WERROR=1 makes warnings errors.
@@ -123,6 +124,14 @@ compare-models: $(PROGRAMS)
 bench-shards: $(PROGRAMS)
 	@$(PYTHON) scripts/bench_shards.py $(BUILD)/bin/snax $(BENCH_FLAGS)
 
+$(BUILD)/bench/bc7: $(call objects,tests/bench/bc7.c) $(patsubst %,$(BUILD)/lib/%.a,builders worker base)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(call libs,$(WORKER_LIBS)) -o $@
+
+# The default image is in Debian's assimp-testmodels.
+bench-bc7: $(BUILD)/bench/bc7
+	@$< $(or $(BENCH_FLAGS),/usr/share/assimp/models/IQM/Body.jpg)
+
 # The Khronos glTF validator, which Debian lacks. Without it the stories that need it are skipped, and say so.
 $(BUILD)/validator/installed: tests/validator/package.json tests/validator/package-lock.json
 	mkdir -p $(@D) && cp $^ $(@D)
@@ -163,6 +172,6 @@ tidy/%: %
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all setup demo buildbot-trial test sanitize lint bench-shards compare-models run-tests lint-format lint-python lint-shell lint-web clean
+.PHONY: all setup demo buildbot-trial test sanitize lint bench-bc7 bench-shards compare-models run-tests lint-format lint-python lint-shell lint-web clean
 .SECONDARY:
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,35 +1,124 @@
 #include "bc7.h"
-#include "bc7_format.h"
 
-/* Mode 6, along the line between the two pixels that are furthest apart. */
-static void encode_block(unsigned char *out, const unsigned char *pixels)
+#include "bc7_format.h"
+#include "bc7_step.h"
+
+#include <float.h>
+#include <string.h>
+
+enum { RUN = 1024, MOST_STEPS = 6 };
+
+/* Steps for blocks with alpha, then for opaque ones. Tolerances never fall, as a block that leaves the queue is done.
+ * An error of 16 is one level in one channel of every pixel. */
+static const snax_bc7_step plans[][2][MOST_STEPS + 1] =
+    {
+        [SNAX_BC7_FAST] =
+            {
+                {{"6", 0, 1, 1, 1}, {"5", 48, 1, 1, 1}, {"7", 1024, 1, 1, 1}},
+                {{"6", 0, 1, 1, 1}, {"5", 128, 1, 1, 1}, {"1", 512, 1, 1, 1}},
+            },
+        [SNAX_BC7_NORMAL] =
+            {
+                {{"6", 0, 1, 1, 2}, {"54", 8, 1, 1, 2}, {"7", 32, 2, 1, 2}},
+                {{"6", 0, 1, 1, 2}, {"5", 8, 1, 1, 1}, {"13", 32, 1, 1, 2}, {"4", 96, 1, 1, 1}, {"2", 256, 1, 1, 1}},
+            },
+        [SNAX_BC7_BEST] =
+            {
+                {{"6", 0, 1, 6, 2}, {"54", 0, 4, 4, 2}, {"7", 0, 6, 4, 2}},
+                {{"6", 0, 1, 6, 2},
+                 {"54", 0, 3, 3, 2},
+                 {"3", 0, 6, 3, 2},
+                 {"1", 4, 6, 3, 2},
+                 {"2", 24, 3, 1, 2},
+                 {"0", 24, 3, 1, 2}},
+            },
+};
+
+static bool is_solid(const unsigned char *pixels)
 {
-    const unsigned char *ends[2] = {pixels, pixels};
-    int longest = 1;
-    for (size_t i = 0; i < 64; i += 4)
-        for (size_t j = 0; j < i; j += 4) {
-            int length = 0;
-            for (size_t c = 0; c < 4; c++)
-                length += (pixels[i + c] - pixels[j + c]) * (pixels[i + c] - pixels[j + c]);
-            if (length > longest)
-                longest = length, ends[0] = pixels + i, ends[1] = pixels + j;
-        }
-    snax_bc7_block block = {.mode = 6};
-    for (size_t e = 0; e < 2; e++)
-        for (size_t c = 0; c < 4; c++)
-            block.ends[0][e] |= ((ends[e][c] & 0xfeU) | (ends[e][3] & 1U)) << 8 * c;
-    for (size_t i = 0; i < 16; i++) {
-        int along = 0;
-        for (size_t c = 0; c < 4; c++)
-            along += (pixels[4 * i + c] - ends[0][c]) * (ends[1][c] - ends[0][c]);
-        block.indices[0] |= (uint64_t)((15 * along + longest / 2) / longest) << 4 * i;
+    return memcmp(pixels, pixels + 4, SNAX_BC7_PIXEL_BYTES - 4) == 0;
+}
+
+static bool is_opaque(const unsigned char *pixels)
+{
+    unsigned alpha = 255;
+#pragma GCC unroll 16
+    for (size_t i = 3; i < SNAX_BC7_PIXEL_BYTES; i += 4)
+        alpha &= pixels[i];
+    return alpha == 255;
+}
+
+/* Mode 5 meets any colour: a value that 7 bits lack lies at index 1, between its two neighbours. */
+static void encode_solid(unsigned char *out, const unsigned char *pixel)
+{
+    uint32_t alpha = (uint32_t)pixel[3] << 24;
+    snax_bc7_block block = {.mode = 5, .ends = {{alpha, alpha}}, .indices = {0x1111111111111111}};
+    for (unsigned c = 0; c < 3; c++) {
+        uint32_t value = pixel[c], near = (value & 0xfe) | value >> 7;
+        block.ends[0][0] |= near << 8 * c;
+        block.ends[0][1] |= (2 * value - near) << 8 * c;
     }
     snax_bc7_pack(out, &block);
 }
 
+static void follow(const snax_bc7_step *plan, snax_bc7_work *work, snax_bc7_search *search)
+{
+    for (const snax_bc7_step *step = plan; step->modes && work->queued > 0; step++) {
+        size_t kept = 0;
+        for (size_t i = 0; i < work->queued; i++) {
+            work->queue[kept] = work->queue[i];
+            kept += work->errors[work->queue[i]] > step->tolerance;
+        }
+        work->queued = kept;
+        search(work, step);
+    }
+}
+
+static void encode(unsigned char *out, const unsigned char *pixels, size_t count, snax_bc7_quality quality,
+                   snax_bc7_search *search)
+{
+    for (size_t first = 0; first < count; first += RUN) {
+        float errors[RUN];
+        uint16_t queues[2][RUN];
+        unsigned char *packed = out + first * SNAX_BC7_BLOCK_BYTES;
+        const unsigned char *run = pixels + first * SNAX_BC7_PIXEL_BYTES;
+        snax_bc7_work kinds[2] = {{packed, run, errors, queues[0], 0, false},
+                                  {packed, run, errors, queues[1], 0, true}};
+        for (size_t i = 0; i < RUN && first + i < count; i++) {
+            const unsigned char *block = run + i * SNAX_BC7_PIXEL_BYTES;
+            if (is_solid(block)) {
+                encode_solid(packed + i * SNAX_BC7_BLOCK_BYTES, block);
+                continue;
+            }
+            snax_bc7_work *work = &kinds[is_opaque(block)];
+            work->queue[work->queued++] = (uint16_t)i;
+            errors[i] = FLT_MAX;
+        }
+        for (size_t opaque = 0; opaque < 2; opaque++)
+            follow(plans[quality][opaque], &kinds[opaque], search);
+    }
+}
+
+static snax_bc7_search *fastest_search(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2"))
+        return snax_bc7_search_avx2;
+#endif
+    return snax_bc7_search_portable;
+}
+
+bool snax_bc7_is_accelerated(void)
+{
+    return fastest_search() != snax_bc7_search_portable;
+}
+
 void snax_bc7_encode(unsigned char *out, const unsigned char *pixels, size_t count, snax_bc7_quality quality)
 {
-    (void)quality;
-    for (size_t i = 0; i < count; i++)
-        encode_block(out + i * SNAX_BC7_BLOCK_BYTES, pixels + i * SNAX_BC7_PIXEL_BYTES);
+    encode(out, pixels, count, quality, fastest_search());
+}
+
+void snax_bc7_encode_portable(unsigned char *out, const unsigned char *pixels, size_t count, snax_bc7_quality quality)
+{
+    encode(out, pixels, count, quality, snax_bc7_search_portable);
 }

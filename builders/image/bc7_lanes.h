@@ -1,0 +1,90 @@
+/* bc7_lanes.h: vectors that hold one block in each lane. Lanes never mix, and every operation is one that IEEE 754
+ * defines to the last bit, so the number of lanes and the instruction set cannot change a result. */
+#pragma once
+
+#include <stdint.h>
+
+#ifdef SNAX_BC7_AVX2
+#include <immintrin.h>
+#define TARGET __attribute__((target("avx2")))
+enum { LANES = 8 };
+#else
+#define TARGET
+enum { LANES = 4 };
+#endif
+
+#define INLINE static inline __attribute__((always_inline)) TARGET
+#define UNROLLED _Pragma("GCC unroll 4") for
+
+typedef float floats __attribute__((vector_size(4 * LANES)));
+typedef int32_t masks __attribute__((vector_size(4 * LANES))); /* what comparisons give: all ones, or 0 */
+typedef uint32_t words __attribute__((vector_size(4 * LANES)));
+
+#define HUGE_ERROR 1e30F
+
+INLINE floats all(float value)
+{
+    return value - (floats){0};
+}
+
+INLINE floats only(masks where, floats value)
+{
+    return (floats)(where & (masks)value);
+}
+
+INLINE words pick_words(masks where, words yes, words no)
+{
+    return ((words)where & yes) | (~(words)where & no);
+}
+
+INLINE floats pick(masks where, floats yes, floats no)
+{
+    return (floats)pick_words(where, (words)yes, (words)no);
+}
+
+INLINE floats least(floats a, floats b)
+{
+#ifdef SNAX_BC7_AVX2
+    return _mm256_min_ps(a, b);
+#else
+    return pick(a < b, a, b);
+#endif
+}
+
+INLINE floats most(floats a, floats b)
+{
+#ifdef SNAX_BC7_AVX2
+    return _mm256_max_ps(a, b);
+#else
+    return pick(a > b, a, b);
+#endif
+}
+
+INLINE floats clamp(floats value, floats top)
+{
+    return least(most(value, all(0)), top);
+}
+
+/* Rounds a value below 2^22, by passing through floats that have no room for a fraction. */
+INLINE floats nearest(floats value)
+{
+    return value + 0x1.8p23F - 0x1.8p23F;
+}
+
+INLINE words to_words(floats value)
+{
+    return (words) __builtin_convertvector(value, masks);
+}
+
+INLINE floats to_floats(words value)
+{
+    return __builtin_convertvector((masks)value, floats);
+}
+
+INLINE floats dot(const floats *a, const floats *b, unsigned count)
+{
+    floats sum = a[0] * b[0];
+    UNROLLED (unsigned c = 1; c < count; c++)
+        sum += a[c] * b[c];
+    return sum;
+}
