@@ -9,7 +9,10 @@
 #include <string.h>
 
 /* TGA has no signature, so it comes last. */
-static const snax_decoder *const decoders[] = {&snax_png_decoder, &snax_jpeg_decoder, &snax_tga_decoder};
+static const snax_decoder *const decoders[] = {&snax_png_decoder, &snax_jpeg_decoder, &snax_psd_decoder,
+                                               &snax_bmp_decoder, &snax_hdr_decoder,  &snax_tga_decoder};
+
+enum { SHORTEST_SIGNATURE = 3 }; /* what it takes to recognise a TGA */
 
 typedef struct {
     size_t offset;
@@ -23,10 +26,8 @@ typedef struct {
 static const signature lfs_pointer = {0, BYTES("version https://git-lfs"), "a Git LFS pointer"};
 
 static const signature other_formats[] = {
-    {0, BYTES("8BPS"), "a Photoshop document"},
     {0, BYTES("gimp xcf"), "a GIMP document"},
     {0, BYTES("GIF8"), "a GIF image"},
-    {0, BYTES("BM"), "a BMP image"},
     {0, BYTES("II*\0"), "a TIFF image"},
     {0, BYTES("MM\0*"), "a TIFF image"},
     {8, BYTES("WEBP"), "a WebP image"},
@@ -37,8 +38,6 @@ static const signature other_formats[] = {
     {4, BYTES("JXL "), "a JPEG XL image"},
     {0, BYTES("\xff\x0a"), "a JPEG XL image"},
     {0, BYTES("\x76\x2f\x31\x01"), "an OpenEXR image"},
-    {0, BYTES("#?RADIANCE"), "a Radiance HDR image"},
-    {0, BYTES("#?RGBE"), "a Radiance HDR image"},
     {0, BYTES("DDS "), "a DDS texture"},
     {0, BYTES("\xabKTX"), "a KTX texture"},
     {0, BYTES("\0\0\1\0"), "a Windows icon"},
@@ -65,12 +64,13 @@ static int refuse_unknown(snax_decoded *out, snax_bytes file)
     for (size_t i = 0; i < sizeof other_formats / sizeof *other_formats; i++)
         if (has_signature(file, &other_formats[i]))
             return snax_decoder_refuse(out, "unsupported",
-                                       "this is %s, which the texture builder does not read; export it as PNG, "
-                                       "JPEG or TGA",
+                                       "this is %s, which the texture builder does not read; export it as PNG or PSD",
                                        other_formats[i].what);
+    if (file.len < SHORTEST_SIGNATURE)
+        return snax_decoder_truncated(out, "image");
     return snax_decoder_refuse(out, "unsupported",
-                               "this is not a PNG, JPEG or TGA image, or its start is damaged; export it again as "
-                               "one of those");
+                               "this is not a PNG, JPEG, TGA, PSD, BMP, HDR or DDS image, or its start is damaged; "
+                               "export it again as one of those");
 }
 
 int snax_image_decode(snax_decoded *out, snax_bytes file)

@@ -12,19 +12,24 @@ typedef struct {
     char message[320]; /* the cause, then the fix */
 } snax_image_problem;
 
-/* What a file says about its own colours. Decoders record this and apply none of it. */
 typedef struct {
-    unsigned char *profile; /* ICC, or NULL; overrides the next two */
+    double red[2], green[2], blue[2], white[2]; /* CIE x and y */
+} snax_primaries;
+
+/* What a file says about its own colours, until snax_image_to_srgb applies it. */
+typedef struct {
+    unsigned char *profile; /* ICC, or NULL; overrides gamma and primaries */
     size_t profile_len;
-    double gamma;         /* the exponent that gives linear light; 0 when not stated */
-    bool other_primaries; /* stated, and not those of sRGB */
-    bool cmyk;            /* the pixels were inks, turned to RGB by plain arithmetic */
+    bool profile_lost;        /* there is one, but it could not be unpacked */
+    bool grey;                /* the file has one channel of colour */
+    double gamma;             /* the exponent that gives linear light; 0 for sRGB's curve */
+    snax_primaries primaries; /* all 0 for those of sRGB */
 } snax_color_tags;
 
 typedef struct {
     snax_image image;
     snax_color_tags color;
-    bool turned;                                           /* an Exif tag asks viewers to rotate or mirror the pixels */
+    bool altered; /* turned by an Exif tag, or converted: a plain reader of the file would see other pixels */
     snax_image_problem warnings[SNAX_IMAGE_MOST_WARNINGS]; /* what was guessed or left out */
     unsigned warning_count;
     snax_image_problem error;

@@ -1,9 +1,12 @@
 #include "decoder.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+const snax_primaries snax_srgb_primaries = {{0.64, 0.33}, {0.3, 0.6}, {0.15, 0.06}, {0.3127, 0.329}};
 
 bool snax_decoder_matches(snax_bytes file, const char *signature)
 {
@@ -31,6 +34,18 @@ int snax_decoder_allocate(snax_decoded *out, uint32_t width, uint32_t height)
     return out->image.pixels ? 0 : snax_decoder_out_of_memory(out);
 }
 
+int snax_decoder_allocate_precise(snax_decoded *out)
+{
+    out->image.precise = calloc(snax_image_pixel_count(&out->image), 4 * sizeof(float));
+    return out->image.precise ? 0 : snax_decoder_out_of_memory(out);
+}
+
+void snax_decoder_convert_bgr(unsigned char *rgba, const unsigned char *in, size_t count, bool has_alpha)
+{
+    for (size_t size = has_alpha ? 4 : 3; count > 0; count--, in += size, rgba += 4)
+        memcpy(rgba, (unsigned char[]){in[2], in[1], in[0], has_alpha ? in[3] : 255}, 4);
+}
+
 int snax_decoder_append_profile(snax_decoded *out, snax_bytes piece)
 {
     snax_color_tags *color = &out->color;
@@ -45,6 +60,25 @@ int snax_decoder_append_profile(snax_decoded *out, snax_bytes piece)
     return 0;
 }
 
+static bool is_near(const double point[2], const double other[2])
+{
+    return fabs(point[0] - other[0]) < 0.005 && fabs(point[1] - other[1]) < 0.005;
+}
+
+void snax_decoder_set_primaries(snax_decoded *out, const snax_primaries *stated)
+{
+    const snax_primaries *srgb = &snax_srgb_primaries;
+    if (stated->white[1] > 0 && !(is_near(stated->red, srgb->red) && is_near(stated->green, srgb->green) &&
+                                  is_near(stated->blue, srgb->blue) && is_near(stated->white, srgb->white)))
+        out->color.primaries = *stated;
+}
+
+void snax_decoder_forget_color(snax_decoded *out)
+{
+    free(out->color.profile);
+    out->color = (snax_color_tags){0};
+}
+
 void snax_decoder_warn(snax_decoded *out, const char *code, const char *format, ...)
 {
     if (out->warning_count == SNAX_IMAGE_MOST_WARNINGS)
@@ -55,6 +89,14 @@ void snax_decoder_warn(snax_decoded *out, const char *code, const char *format, 
     vsnprintf(warning->message, sizeof warning->message, format, arguments);
     va_end(arguments);
     warning->code = code;
+}
+
+void snax_decoder_warn_of_black_alpha(snax_decoded *out, const char *type)
+{
+    snax_decoder_warn(out, "alpha-ignored",
+                      "the %s's alpha channel is all black, so it was taken as opaque; save it without alpha, or as "
+                      "PNG if it should be invisible",
+                      type);
 }
 
 int snax_decoder_refuse(snax_decoded *out, const char *code, const char *format, ...)

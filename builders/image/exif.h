@@ -3,5 +3,5 @@
 
 #include <snax/builder.h>
 
-/* Whether an Exif block, from its "II" or "MM" on, asks for rotation or mirroring. A damaged one does not. */
-bool snax_exif_is_turned(snax_bytes exif);
+/* The SNAX_TURN_* that an Exif block, from its "II" or "MM" on, asks for. A damaged one asks for none. */
+unsigned snax_exif_turns(snax_bytes exif);

@@ -1,137 +1,119 @@
-/* Layouts are those of ICC.1, versions 2 and 4. Nothing here shapes output bytes, so pow() is safe to use. */
 #include "icc.h"
 
-#include "byte_order.h"
-#include "srgb.h"
+#include "decoder.h"
+#include "light.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { TAG_COUNT = 128, TAG_TABLE = 132, TAG_ENTRY_SIZE = 12, TAG_HEADER_SIZE = 12, CURVE_SAMPLES = 16 };
-
-/* In linear light. Gamma 2.2 strays from the sRGB curve by 0.009 at most, and gamma 2.4 by 0.026. */
-static const double tolerance = 0.012;
-
-/* A tag's data, at least TAG_HEADER_SIZE bytes of it; or nothing. */
-static snax_bytes find_tag(snax_bytes profile, const char *name)
+static cmsHPROFILE make_profile(const snax_color_tags *color)
 {
-    uint32_t left = profile.len >= TAG_TABLE ? load_be32(profile.data + TAG_COUNT) : 0;
-    for (size_t at = TAG_TABLE; left > 0 && profile.len - at >= TAG_ENTRY_SIZE; left--, at += TAG_ENTRY_SIZE) {
-        size_t offset = load_be32(profile.data + at + 4), len = load_be32(profile.data + at + 8);
-        if (memcmp(profile.data + at, name, 4) == 0 && offset <= profile.len && len <= profile.len - offset &&
-            len >= TAG_HEADER_SIZE)
-            return (snax_bytes){profile.data + offset, len};
-    }
-    return (snax_bytes){0};
+    static const double srgb_curve[] = {2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045};
+    enum { SRGB_CURVE_TYPE = 4 };
+
+    const snax_primaries *xy = color->primaries.white[1] > 0 ? &color->primaries : &snax_srgb_primaries;
+    cmsCIExyY white = {xy->white[0], xy->white[1], 1};
+    cmsCIExyYTRIPLE primaries = {
+        {xy->red[0], xy->red[1], 1}, {xy->green[0], xy->green[1], 1}, {xy->blue[0], xy->blue[1], 1}};
+    cmsToneCurve *curve = color->gamma > 0 ? cmsBuildGamma(NULL, color->gamma)
+                                           : cmsBuildParametricToneCurve(NULL, SRGB_CURVE_TYPE, srgb_curve);
+    if (!curve)
+        return NULL;
+    cmsHPROFILE profile = cmsCreateRGBProfile(&white, &primaries, (cmsToneCurve *[]){curve, curve, curve});
+    cmsFreeToneCurve(curve);
+    return profile;
 }
 
-static bool has_type(snax_bytes tag, const char *type)
+cmsHPROFILE snax_icc_open(const snax_color_tags *color)
 {
-    return tag.data && memcmp(tag.data, type, 4) == 0;
+    if (color->profile_lost || color->profile_len > UINT32_MAX)
+        return NULL;
+    return color->profile ? cmsOpenProfileFromMem(color->profile, (cmsUInt32Number)color->profile_len)
+                          : make_profile(color);
 }
 
-static double load_fixed(const unsigned char *at)
+cmsHTRANSFORM snax_icc_to_srgb(cmsHPROFILE profile, cmsUInt32Number from_format, cmsUInt32Number to_format)
 {
-    return (int32_t)load_be32(at) / 65536.0;
+    cmsHPROFILE srgb = cmsCreate_sRGBProfile();
+    if (!srgb)
+        return NULL;
+    cmsHTRANSFORM transform = cmsCreateTransform(profile, from_format, srgb, to_format, INTENT_RELATIVE_COLORIMETRIC,
+                                                 cmsFLAGS_BLACKPOINTCOMPENSATION);
+    cmsCloseProfile(srgb);
+    return transform;
 }
 
-/* The curves give the light for x, from 0 to just under 1; NAN if they are damaged. */
-static double sampled_curve(snax_bytes tag, double x)
+static bool is_grey(cmsHPROFILE profile)
 {
-    size_t count = load_be32(tag.data + 8);
-    const unsigned char *samples = tag.data + TAG_HEADER_SIZE;
-    if (count > (tag.len - TAG_HEADER_SIZE) / 2)
-        return NAN;
-    if (count <= 1)
-        return count == 0 ? x : pow(x, load_be16(samples) / 256.0);
-    double position = x * (double)(count - 1);
-    size_t index = (size_t)position;
-    double below = load_be16(samples + 2 * index), above = load_be16(samples + 2 * index + 2);
-    return (below + (above - below) * (position - (double)index)) / 65535;
+    return cmsGetColorSpace(profile) == cmsSigGrayData;
 }
 
-static double parametric_curve(snax_bytes tag, double x)
+bool snax_icc_is_simple(cmsHPROFILE profile)
 {
-    static const size_t parameter_counts[] = {1, 3, 4, 5, 7};
-    enum { G, A, B, C, D, E, F };
-    double p[7] = {[A] = 1};
-
-    uint32_t function = load_be16(tag.data + 8);
-    if (function > 4 || tag.len < TAG_HEADER_SIZE + 4 * parameter_counts[function])
-        return NAN;
-    for (size_t i = 0; i < parameter_counts[function]; i++)
-        p[i] = load_fixed(tag.data + TAG_HEADER_SIZE + 4 * i);
-    double power = pow(fmax(p[A] * x + p[B], 0), p[G]);
-    if (function <= 2)
-        return power + p[C];
-    return x >= p[D] ? power + p[E] : p[C] * x + p[F];
+    return is_grey(profile) || (cmsIsMatrixShaper(profile) && !cmsIsTag(profile, cmsSigAToB0Tag));
 }
 
-static bool is_srgb_curve(snax_bytes tag)
+/* Through a transform, since a grey profile may hold a curve of light, a curve of lightness, or a table. */
+static bool read_greys(float (*light)[3], size_t count, cmsHPROFILE profile)
 {
-    if (!has_type(tag, "curv") && !has_type(tag, "para"))
+    cmsHPROFILE xyz = cmsCreateXYZProfile();
+    if (!xyz)
         return false;
-    for (int i = 0; i < CURVE_SAMPLES; i++) {
-        double x = (double)i / CURVE_SAMPLES;
-        double light = has_type(tag, "curv") ? sampled_curve(tag, x) : parametric_curve(tag, x);
-        if (isnan(light) || fabs(light - snax_srgb_to_linear(x)) > tolerance)
-            return false;
-    }
-    return true;
-}
-
-static bool is_primary(snax_bytes tag, const double xyz[3])
-{
-    if (!has_type(tag, "XYZ ") || tag.len < 20)
+    cmsHTRANSFORM transform =
+        cmsCreateTransform(profile, TYPE_GRAY_FLT, xyz, TYPE_XYZ_FLT, INTENT_RELATIVE_COLORIMETRIC, 0);
+    cmsCloseProfile(xyz);
+    if (!transform)
         return false;
-    for (size_t i = 0; i < 3; i++)
-        if (fabs(load_fixed(tag.data + 8 + 4 * i) - xyz[i]) > tolerance)
-            return false;
+    for (size_t i = 0; i < count; i++) {
+        float grey = (float)i / (float)(count - 1);
+        cmsDoTransform(transform, &grey, light[i], 1);
+        light[i][0] = light[i][2] = light[i][1];
+    }
+    cmsDeleteTransform(transform);
     return true;
 }
 
-bool snax_icc_is_srgb(snax_bytes profile)
+static bool read_channels(float (*light)[3], size_t count, cmsHPROFILE profile)
 {
-    static const struct {
-        const char *primary, *curve;
-        double xyz[3]; /* adapted to D50, as profiles store them */
-    } channels[] = {
-        {"rXYZ", "rTRC", {0.4361, 0.2225, 0.0139}},
-        {"gXYZ", "gTRC", {0.3851, 0.7169, 0.0971}},
-        {"bXYZ", "bTRC", {0.1431, 0.0606, 0.7141}},
-    };
-
-    snax_bytes grey_curve = find_tag(profile, "kTRC");
-    if (grey_curve.data)
-        return is_srgb_curve(grey_curve);
-    if (!find_tag(profile, "rXYZ").data) { /* made of look-up tables: only the name is left to go by */
-        char name[sizeof "sRGB"];
-        snax_icc_name(name, sizeof name, profile);
-        return strcmp(name, "sRGB") == 0;
-    }
-    for (size_t i = 0; i < 3; i++)
-        if (!is_primary(find_tag(profile, channels[i].primary), channels[i].xyz) ||
-            !is_srgb_curve(find_tag(profile, channels[i].curve)))
+    static const cmsTagSignature tags[] = {cmsSigRedTRCTag, cmsSigGreenTRCTag, cmsSigBlueTRCTag};
+    for (int c = 0; c < 3; c++) {
+        const cmsToneCurve *curve = cmsReadTag(profile, tags[c]);
+        if (!curve)
             return false;
+        for (size_t i = 0; i < count; i++)
+            light[i][c] = cmsEvalToneCurveFloat(curve, (float)i / (float)(count - 1));
+    }
     return true;
 }
 
-void snax_icc_name(char *out, size_t size, snax_bytes profile)
+bool snax_icc_read_curves(float (*light)[3], size_t count, cmsHPROFILE profile)
 {
-    snax_bytes tag = find_tag(profile, "desc");
-    size_t at = TAG_HEADER_SIZE, left = 0, unit = 1, used = 0;
-    if (has_type(tag, "desc")) {
-        left = load_be32(tag.data + 8);
-    } else if (has_type(tag, "mluc") && tag.len >= 28) { /* UTF-16, in the first of its languages */
-        unit = 2;
-        left = load_be32(tag.data + 20) / unit;
-        at = load_be32(tag.data + 24);
+    if (!(is_grey(profile) ? read_greys(light, count, profile) : read_channels(light, count, profile)))
+        return false;
+    for (int c = 0; c < 3; c++) {
+        float black = light[0][c];
+        if (!(black < 0.5F && light[count - 1][c] > 0.5F))
+            return false;
+        for (size_t i = 0; i < count; i++)
+            light[i][c] = snax_clamp((light[i][c] - black) / (1 - black), 1);
     }
-    for (; left > 0 && at <= tag.len - unit && used + 1 < size; left--, at += unit) {
-        uint32_t letter = unit == 2 ? load_be16(tag.data + at) : tag.data[at];
-        if (letter == 0)
-            break;
-        out[used++] = (char)(letter >= ' ' && letter <= '~' ? letter : '?');
+    return true;
+}
+
+bool snax_icc_read_matrix(float matrix[3][3], cmsHPROFILE profile)
+{
+    static const cmsTagSignature tags[] = {cmsSigRedColorantTag, cmsSigGreenColorantTag, cmsSigBlueColorantTag};
+    for (int column = 0; column < 3; column++) {
+        const cmsCIEXYZ *primary = is_grey(profile) ? NULL : cmsReadTag(profile, tags[column]);
+        if (!primary && !is_grey(profile))
+            return false;
+        for (int row = 0; row < 3; row++) {
+            const float *from = snax_d50_to_srgb[row];
+            matrix[row][column] = primary ? (float)(from[0] * primary->X + from[1] * primary->Y + from[2] * primary->Z)
+                                          : (float)(row == column);
+        }
     }
-    out[used] = '\0';
+    for (int row = 0; row < 3; row++) /* white must come out as something like white */
+        if (!(fabsf(matrix[row][0] + matrix[row][1] + matrix[row][2] - 1) < 0.5F))
+            return false;
+    return true;
 }

@@ -3,6 +3,8 @@
 #include "byte_order.h"
 #include "decoder.h"
 #include "exif.h"
+#include "inks.h"
+#include "light.h"
 
 #include <jconfig.h>
 #include <string.h>
@@ -33,6 +35,8 @@ typedef struct {
     uint32_t width, height;
     unsigned components; /* 0 until a frame header is met */
     bool inks_inverted;  /* Adobe's CMYK, where 255 is no ink */
+    bool arithmetic;
+    unsigned turns;
 } jpeg_frame;
 
 const char *snax_jpeg_library_version(void)
@@ -93,13 +97,14 @@ static int read_segment(jpeg_frame *frame, snax_decoded *out, int marker, snax_b
     case FRAME_PROGRESSIVE:
     case FRAME_ARITHMETIC:
     case FRAME_ARITHMETIC_PROGRESSIVE:
+        frame->arithmetic = marker >= FRAME_ARITHMETIC;
         return read_frame(frame, out, segment);
     case FRAME_LOSSLESS:
     case FRAME_ARITHMETIC_LOSSLESS:
         return snax_decoder_refuse(out, "unsupported", "this is the rare lossless kind of JPEG; export it as PNG");
     case APP_EXIF:
-        if (strip_label(&segment, "Exif", 6))
-            out->turned = snax_exif_is_turned(segment);
+        if (frame->turns == 0 && strip_label(&segment, "Exif", 6))
+            frame->turns = snax_exif_turns(segment);
         return 0;
     case APP_ICC:
         return strip_label(&segment, "ICC_PROFILE", 14) ? snax_decoder_append_profile(out, segment) : 0;
@@ -146,37 +151,58 @@ static int explain(snax_decoded *out, const char *complaint)
     return snax_decoder_damaged(out, "JPEG", complaint);
 }
 
-static void inks_to_rgb(snax_image *image, bool inverted)
+static void inks_to_rgb(snax_decoded *out, bool inverted)
 {
+    enum { RUN = 256 };
+    snax_inks inks = snax_inks_open(out);
     unsigned flip = inverted ? 0 : 255;
-    size_t count = snax_image_pixel_count(image);
-    for (unsigned char *pixel = image->pixels; count > 0; count--, pixel += 4) {
-        unsigned paper = pixel[3] ^ flip;
-        for (int c = 0; c < 3; c++)
-            pixel[c] = (unsigned char)(((pixel[c] ^ flip) * paper + 127) / 255);
-        pixel[3] = 255;
+    size_t count = snax_image_pixel_count(&out->image);
+    for (size_t first = 0; first < count; first += RUN) {
+        size_t run = count - first < RUN ? count - first : RUN;
+        unsigned char *pixels = out->image.pixels + 4 * first;
+        float values[4 * RUN];
+        for (size_t i = 0; i < 4 * run; i++)
+            values[i] = (float)(pixels[i] ^ flip) / 255;
+        snax_inks_to_srgb(inks, values, run);
+        snax_light_round(pixels, values, run, false);
     }
+    snax_image_make_opaque(&out->image);
+    snax_inks_close(inks);
+}
+
+static int allocate(snax_decoded *out, const jpeg_frame *frame, snax_bytes file)
+{
+    /* Huffman coding spends at least a bit on a block of 8x8, and channels are seldom all at under half size. */
+    enum { MOST_PIXELS_A_BYTE = 8 * 64 * 2 };
+    int rc = snax_decoder_check_size(out, frame->width, frame->height);
+    if (rc == 0 && !frame->arithmetic && (size_t)frame->width * frame->height / MOST_PIXELS_A_BYTE > file.len)
+        return snax_decoder_damaged(out, "JPEG", "it is too short for its size");
+    return rc < 0 ? rc : snax_decoder_allocate(out, frame->width, frame->height);
 }
 
 static int decode(snax_decoded *out, snax_bytes file)
 {
     jpeg_frame frame = {0};
     int rc;
-    if ((rc = read_markers(&frame, out, file)) < 0 || (rc = snax_decoder_allocate(out, frame.width, frame.height)) < 0)
+    if ((rc = read_markers(&frame, out, file)) < 0 || (rc = allocate(out, &frame, file)) < 0)
         return rc;
     tjhandle jpeg = tjInitDecompress();
     if (!jpeg)
         return snax_decoder_out_of_memory(out);
 
-    out->color.cmyk = frame.components == 4;
+    bool is_cmyk = frame.components == 4;
+    out->color.grey = frame.components == 1;
     /* The accurate DCT is the one whose SIMD versions match the portable code bit for bit. */
     if (tjDecompress2(jpeg, file.data, file.len, out->image.pixels, (int)frame.width, 0, (int)frame.height,
-                      out->color.cmyk ? TJPF_CMYK : TJPF_RGBA, TJFLAG_ACCURATEDCT | TJFLAG_LIMITSCANS) < 0)
+                      is_cmyk ? TJPF_CMYK : TJPF_RGBA, TJFLAG_ACCURATEDCT | TJFLAG_LIMITSCANS) < 0)
         rc = explain(out, tjGetErrorStr2(jpeg));
     tjDestroy(jpeg);
-    if (rc == 0 && out->color.cmyk)
-        inks_to_rgb(&out->image, frame.inks_inverted);
-    return rc;
+    if (rc < 0)
+        return rc;
+    if (is_cmyk)
+        inks_to_rgb(out, frame.inks_inverted);
+    out->altered |= frame.turns != 0;
+    return snax_decoder_orient(out, frame.turns);
 }
 
 const snax_decoder snax_jpeg_decoder = {recognises, decode};

@@ -1,4 +1,5 @@
 /* PNG of every colour type and depth, through libspng. */
+#include "byte_order.h"
 #include "decoder.h"
 #include "exif.h"
 
@@ -10,6 +11,7 @@
 
 enum {
     FIRST_CHUNK_TYPE = 12,
+    CHUNK_FRAME = 12, /* length, type and checksum */
     HEADER_SIZE = 33,
     METADATA_LIMIT = 256 << 20, /* unpacked; Photoshop's edit history alone can reach 100 MB */
 };
@@ -51,19 +53,21 @@ static int check_framing(snax_decoded *out, snax_bytes file)
     return 0;
 }
 
-static bool is_near(double x, double y, double srgb_x, double srgb_y)
+/* Among those before the pixels. libspng drops a damaged chunk without a word. */
+static bool has_chunk(snax_bytes file, const char *type)
 {
-    return fabs(x - srgb_x) < 0.01 && fabs(y - srgb_y) < 0.01;
-}
-
-static bool has_srgb_primaries(const struct spng_chrm *stated)
-{
-    return is_near(stated->red_x, stated->red_y, 0.64, 0.33) && is_near(stated->green_x, stated->green_y, 0.3, 0.6) &&
-           is_near(stated->blue_x, stated->blue_y, 0.15, 0.06);
+    for (uint64_t at = strlen(SIGNATURE); at + CHUNK_FRAME <= file.len;
+         at += CHUNK_FRAME + (uint64_t)load_be32(file.data + at)) {
+        if (memcmp(file.data + at + 4, type, 4) == 0)
+            return true;
+        if (memcmp(file.data + at + 4, "IDAT", 4) == 0)
+            break;
+    }
+    return false;
 }
 
 /* In the PNG specification's order of precedence. */
-static int read_color_tags(snax_decoded *out, spng_ctx *png)
+static int read_color_tags(snax_decoded *out, spng_ctx *png, snax_bytes file)
 {
     struct spng_iccp icc;
     if (spng_get_iccp(png, &icc) == 0)
@@ -72,13 +76,53 @@ static int read_color_tags(snax_decoded *out, spng_ctx *png)
     uint8_t intent;
     if (spng_get_srgb(png, &intent) == 0)
         return 0;
+    out->color.profile_lost = has_chunk(file, "iCCP");
 
+    /* Programs write a gamma of 2.2 to mean sRGB, as the specification tells them to. */
     double encoding_gamma;
-    if (spng_get_gama(png, &encoding_gamma) == 0 && encoding_gamma > 0)
+    if (spng_get_gama(png, &encoding_gamma) == 0 && encoding_gamma > 0 && fabs(1 / encoding_gamma - 2.2) > 0.05)
         out->color.gamma = 1 / encoding_gamma;
-    struct spng_chrm primaries;
-    out->color.other_primaries = spng_get_chrm(png, &primaries) == 0 && !has_srgb_primaries(&primaries);
+    struct spng_chrm xy;
+    if (spng_get_chrm(png, &xy) == 0)
+        snax_decoder_set_primaries(out, &(snax_primaries){{xy.red_x, xy.red_y},
+                                                          {xy.green_x, xy.green_y},
+                                                          {xy.blue_x, xy.blue_y},
+                                                          {xy.white_point_x, xy.white_point_y}});
     return 0;
+}
+
+static int allocate(snax_decoded *out, const struct spng_ihdr *header, snax_bytes file)
+{
+    static const unsigned char channels[] = {
+        [SPNG_COLOR_TYPE_GRAYSCALE] = 1,       [SPNG_COLOR_TYPE_TRUECOLOR] = 3,       [SPNG_COLOR_TYPE_INDEXED] = 1,
+        [SPNG_COLOR_TYPE_GRAYSCALE_ALPHA] = 2, [SPNG_COLOR_TYPE_TRUECOLOR_ALPHA] = 4,
+    };
+    int rc = snax_decoder_check_size(out, header->width, header->height);
+    if (rc < 0)
+        return rc;
+    uint64_t bits = (uint64_t)header->width * header->height * header->bit_depth * channels[header->color_type];
+    if (bits / 8 / SNAX_DEFLATE_BEST_RATIO > file.len)
+        return snax_decoder_truncated(out, "PNG");
+    rc = snax_decoder_allocate(out, header->width, header->height);
+    return rc == 0 && header->bit_depth == 16 ? snax_decoder_allocate_precise(out) : rc;
+}
+
+/* Returns libspng's status. The words are put in the second half of the floats' memory, which overtake none unread. */
+static int read_deep_pixels(const snax_image *image, spng_ctx *png)
+{
+    size_t count = 4 * snax_image_pixel_count(image), size = count * sizeof(uint16_t);
+    unsigned char *words = (unsigned char *)image->precise + size, *pixels = image->pixels;
+    float *precise = image->precise;
+    int status = spng_decode_image(png, words, size, SPNG_FMT_RGBA16, SPNG_DECODE_TRNS);
+    for (size_t i = 0; i < count && status == 0; i += 4) {
+        uint16_t pixel[4];
+        memcpy(pixel, words + i * sizeof *pixel, sizeof pixel);
+        for (size_t c = 0; c < 4; c++)
+            precise[i + c] = (float)pixel[c] / UINT16_MAX;
+        for (size_t c = 0; c < 4; c++)
+            pixels[i + c] = (unsigned char)((pixel[c] + 128U) / 257);
+    }
+    return status;
 }
 
 static int read_picture(snax_decoded *out, spng_ctx *png, snax_bytes file)
@@ -89,19 +133,27 @@ static int read_picture(snax_decoded *out, spng_ctx *png, snax_bytes file)
         (status = spng_set_png_buffer(png, file.data, file.len)) || (status = spng_get_ihdr(png, &header)))
         return explain(out, status);
 
-    int rc = snax_decoder_allocate(out, header.width, header.height);
+    int rc = allocate(out, &header, file);
     if (rc < 0)
         return rc;
-    size_t size = 4 * snax_image_pixel_count(&out->image);
+    const snax_image *image = &out->image;
+    status = image->precise ? read_deep_pixels(image, png)
+                            : spng_decode_image(png, image->pixels, 4 * snax_image_pixel_count(image), SPNG_FMT_RGBA8,
+                                                SPNG_DECODE_TRNS);
     /* Reading on to the end checks the last checksum, and that the file is whole. */
-    if ((status = spng_decode_image(png, out->image.pixels, size, SPNG_FMT_RGBA8, SPNG_DECODE_TRNS)) ||
-        (status = spng_decode_chunks(png)))
+    if (status || (status = spng_decode_chunks(png)))
         return explain(out, status);
 
+    out->color.grey =
+        header.color_type == SPNG_COLOR_TYPE_GRAYSCALE || header.color_type == SPNG_COLOR_TYPE_GRAYSCALE_ALPHA;
+    if ((rc = read_color_tags(out, png, file)) < 0)
+        return rc;
     struct spng_exif exif;
-    if (spng_get_exif(png, &exif) == 0)
-        out->turned = snax_exif_is_turned((snax_bytes){(const unsigned char *)exif.data, exif.length});
-    return read_color_tags(out, png);
+    unsigned turns = spng_get_exif(png, &exif) == 0
+                         ? snax_exif_turns((snax_bytes){(const unsigned char *)exif.data, exif.length})
+                         : 0;
+    out->altered = turns != 0;
+    return snax_decoder_orient(out, turns);
 }
 
 static int decode(snax_decoded *out, snax_bytes file)

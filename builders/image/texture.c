@@ -4,7 +4,6 @@
 #include "compress.h"
 #include "dds.h"
 #include "decoder.h"
-#include "icc.h"
 #include "kind.h"
 #include "mips.h"
 
@@ -78,41 +77,6 @@ static snax_dds plan_texture(const snax_job *job, const snax_input *input, snax_
     };
 }
 
-/* What keeps the colours from being sRGB, or NULL. */
-static const char *describe_other_colors(snax_job *job, const snax_color_tags *color)
-{
-    snax_bytes profile = {color->profile, color->profile_len};
-    if (color->cmyk)
-        return "is in CMYK";
-    if (profile.data) {
-        if (snax_icc_is_srgb(profile))
-            return NULL;
-        char name[80];
-        snax_icc_name(name, sizeof name, profile);
-        return *name ? snax_job_format(job, "has the colour profile \"%s\"", name) : "has an unknown colour profile";
-    }
-    if (color->gamma > 0 && fabs(color->gamma - 2.2) > 0.1)
-        return snax_job_format(job, "has a gamma of %.2f", color->gamma);
-    return color->other_primaries ? "has primary colours of its own" : NULL;
-}
-
-static void warn_of_what_is_ignored(snax_job *job, const snax_decoded *decoded, snax_image_content content)
-{
-    for (unsigned i = 0; i < decoded->warning_count; i++)
-        snax_job_warn(job, decoded->warnings[i].code, "%s", decoded->warnings[i].message);
-    if (decoded->turned)
-        snax_job_warn(job, "orientation",
-                      "the image has a tag that tells viewers to rotate or mirror it, which the texture ignores; save "
-                      "it the right way up from an image editor");
-
-    /* Normals and data are numbers whatever their profile says, but not once they have been through inks. */
-    const char *other = describe_other_colors(job, &decoded->color);
-    if (other && (content == SNAX_CONTENT_COLOR || decoded->color.cmyk))
-        snax_job_warn(job, "color-profile",
-                      "the image %s but is used as sRGB, so its colours will look different; convert it to sRGB%s",
-                      other, decoded->color.cmyk ? "" : ", or set kind to data or normal if it is not colour");
-}
-
 static int emit_dds(snax_job *job, const char *name, const snax_dds *dds, const snax_mips *mips)
 {
     size_t size = snax_dds_level_offset(dds, dds->mip_count);
@@ -131,7 +95,10 @@ static int convert(snax_job *job, const snax_input *input, snax_decoded *decoded
     bool opaque = snax_image_alpha_is_all(image, 255);
     snax_dds dds = plan_texture(job, input, (snax_extent){image->width, image->height}, opaque);
 
-    warn_of_what_is_ignored(job, decoded, dds.content);
+    if (dds.content == SNAX_CONTENT_COLOR && snax_image_to_srgb(decoded) < 0)
+        return snax_job_fail(job, SNAX_ENOMEM, decoded->error.code, "%s", decoded->error.message);
+    for (unsigned i = 0; i < decoded->warning_count; i++)
+        snax_job_warn(job, decoded->warnings[i].code, "%s", decoded->warnings[i].message);
     if (!opaque && !snax_pixel_layouts[dds.format].has_alpha) {
         snax_job_warn(job, "alpha-dropped",
                       "the image has transparency, which format %s drops; use auto or bc3, or save it without alpha",

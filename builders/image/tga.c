@@ -107,14 +107,14 @@ static unsigned widen_5_bits(uint32_t bits)
 
 static void convert_colors(unsigned char *rgba, const unsigned char *in, size_t count, unsigned depth)
 {
-    for (size_t size = bytes_for(depth); count > 0; count--, in += size, rgba += 4) {
-        if (depth >= 24) {
-            set_pixel(rgba, in[2], in[1], in[0], depth == 32 ? in[3] : 255);
-        } else {
-            uint32_t bits = load_le16(in);
-            set_pixel(rgba, widen_5_bits(bits >> 10), widen_5_bits(bits >> 5), widen_5_bits(bits),
-                      depth == 15 || bits >> 15 ? 255 : 0);
-        }
+    if (depth >= 24) {
+        snax_decoder_convert_bgr(rgba, in, count, depth == 32);
+        return;
+    }
+    for (; count > 0; count--, in += 2, rgba += 4) {
+        uint32_t bits = load_le16(in);
+        set_pixel(rgba, widen_5_bits(bits >> 10), widen_5_bits(bits >> 5), widen_5_bits(bits),
+                  depth == 15 || bits >> 15 ? 255 : 0);
     }
 }
 
@@ -200,28 +200,6 @@ static int read_pixels(tga_reader *tga)
     return tga->rle ? read_packets(rgba, tga, count) : read_plain(rgba, tga, count);
 }
 
-static void swap_pixels(unsigned char *a, unsigned char *b)
-{
-    unsigned char held[4];
-    memcpy(held, a, 4);
-    memcpy(a, b, 4);
-    memcpy(b, held, 4);
-}
-
-static void turn_upright(snax_image *image, unsigned descriptor)
-{
-    size_t pitch = 4 * (size_t)image->width;
-    unsigned char *pixels = image->pixels;
-    if (!(descriptor & TOP_TO_BOTTOM))
-        for (size_t top = 0, bottom = image->height - 1; top < bottom; top++, bottom--)
-            for (size_t x = 0; x < pitch; x += 4)
-                swap_pixels(pixels + top * pitch + x, pixels + bottom * pitch + x);
-    if (descriptor & RIGHT_TO_LEFT)
-        for (size_t y = 0; y < image->height; y++)
-            for (size_t left = 0, right = pitch - 4; left < right; left += 4, right -= 4)
-                swap_pixels(pixels + y * pitch + left, pixels + y * pitch + right);
-}
-
 static void divide_by_alpha(snax_image *image)
 {
     size_t count = snax_image_pixel_count(image);
@@ -246,9 +224,7 @@ static void settle_alpha(const tga_reader *tga)
     bool one_bit = tga->type != TYPE_GREY && (tga->type == TYPE_MAPPED ? tga->map_depth : tga->depth) == 16;
     if (snax_image_alpha_is_all(image, 0)) {
         if (declared && !disowned && !one_bit)
-            snax_decoder_warn(tga->out, "alpha-ignored",
-                              "the TGA's alpha channel is all black, so it was taken as opaque; save it without "
-                              "alpha, or as PNG if it should be invisible");
+            snax_decoder_warn_of_black_alpha(tga->out, "TGA");
         snax_image_make_opaque(image);
     } else if (one_bit && !declared) {
         snax_image_make_opaque(image);
@@ -268,8 +244,9 @@ static int decode(snax_decoded *out, snax_bytes file)
         return rc;
     read_footer(&tga, file);
     if ((rc = read_map(&tga)) == 0 && (rc = read_pixels(&tga)) == 0) {
-        turn_upright(&out->image, tga.descriptor);
         settle_alpha(&tga);
+        rc = snax_decoder_orient(out, (tga.descriptor & TOP_TO_BOTTOM ? 0U : SNAX_TURN_FLIP) |
+                                          (tga.descriptor & RIGHT_TO_LEFT ? SNAX_TURN_MIRROR : 0U));
     }
     free(tga.map);
     return rc;

@@ -33,7 +33,7 @@ static bool has_misshapen_chunk(snax_bytes png)
 static const char *media_type(snax_bytes file, const snax_decoded *decoded)
 {
     /* Where our decoder had to guess or convert, an engine's may do otherwise. */
-    if (decoded->warning_count > 0 || decoded->color.cmyk || file.len < 4)
+    if (decoded->warning_count > 0 || decoded->altered || file.len < 4)
         return NULL;
     if (memcmp(file.data, "\x89PNG", 4) == 0)
         return has_misshapen_chunk(file) ? NULL : PNG;

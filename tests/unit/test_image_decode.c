@@ -1,5 +1,5 @@
 /* The image readers, on files built here byte by byte. */
-#include "image/decode.h"
+#include "image/decoder.h"
 #include "image/exif.h"
 
 #include <setjmp.h>
@@ -288,12 +288,12 @@ static void test_exif_orientation(void **state)
 {
     (void)state;
     snax_bytes turned = BYTES('M', 'M', 0, 42, 0, 0, 0, 8, 0, 1, 1, 0x12, 0, 3, 0, 0, 0, 1, 0, 6, 0, 0);
-    assert_true(snax_exif_is_turned(turned));
-    assert_true(snax_exif_is_turned(BYTES('I', 'I', 42, 0, 8, 0, 0, 0, 1, 0, 0x12, 1, 3, 0, 1, 0, 0, 0, 2, 0, 0, 0)));
-    assert_false(snax_exif_is_turned(BYTES('I', 'I', 42, 0, 8, 0, 0, 0, 1, 0, 0x12, 1, 3, 0, 1, 0, 0, 0, 1, 0, 0, 0)));
-    assert_false(snax_exif_is_turned(BYTES('I', 'I', 42, 0, 255, 255, 255, 255)));
+    assert_int_equal(snax_exif_turns(turned), SNAX_TURN_FLIP | SNAX_TURN_TRANSPOSE);
+    assert_true(snax_exif_turns(BYTES('I', 'I', 42, 0, 8, 0, 0, 0, 1, 0, 0x12, 1, 3, 0, 1, 0, 0, 0, 2, 0, 0, 0)));
+    assert_false(snax_exif_turns(BYTES('I', 'I', 42, 0, 8, 0, 0, 0, 1, 0, 0x12, 1, 3, 0, 1, 0, 0, 0, 1, 0, 0, 0)));
+    assert_false(snax_exif_turns(BYTES('I', 'I', 42, 0, 255, 255, 255, 255)));
     while (turned.len-- > 0)
-        assert_false(snax_exif_is_turned(turned));
+        assert_false(snax_exif_turns(turned));
 }
 
 int main(void)
