@@ -377,6 +377,6 @@ def test_dds_pixels_are_those_that_pillow_reads(page, daemon, project):
         file = header + random.Random(1).randbytes(30 * 18 * 4)
         pixels = page.driver.execute_script("""return (async (file) => {
             const { format, levels } = (await import("/dds.js")).readDds(new Uint8Array(file).buffer);
-            return [...(await import("/dds_pixels.js")).decodeLevel(format, levels[0])];
+            return [...(await import("/image.js")).levelPixels(format, levels[0])];
         })(...arguments)""", list(file))
         assert bytes(pixels) == Image.open(io.BytesIO(file)).convert("RGBA").tobytes(), form

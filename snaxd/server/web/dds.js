@@ -1,28 +1,60 @@
-// Reads a DDS file's header, and finds its levels. dds_pixels.js decodes them.
-import { FileError, fourLetters } from "./container.js";
-import { BC1, BC2, BC3, encodedSize, maskedFormat } from "./dds_pixels.js";
+// Reads a DDS file's header, and finds its levels.
+import { check, FileError, fourLetters } from "./container.js";
+import { findLevels, numberedFormats } from "./levels.js";
+import { BC1, BC2, BC3, BC4, BC5, BC7, BGRA8, maskedFormat, R8, RG8, RGBA16F, RGBA8 } from "./pixel_formats.js";
 
 const HEADER_SIZE = 128;
-const MAX_SIDE = 16384;
-const AT = { size: 4, height: 12, width: 16, mips: 28, flags: 80, code: 84, bits: 88, masks: 92, caps2: 112 };
-const FLAG = { alpha: 0x3, code: 0x4, rgb: 0x40, luminance: 0x20000 };
+const DX10_HEADER_SIZE = 148;
+const AT = {
+    size: 4, height: 12, width: 16, mips: 28, mark: 32, content: 36, flags: 80, code: 84, bits: 88, masks: 92,
+    caps2: 112, dxgi: 128, dimension: 132, misc: 136, layers: 140, alphaMode: 144,
+};
+const FLAG = { alpha: 0x3, code: 0x4, rgb: 0x40, premultiplied: 0x8000, luminance: 0x20000 };
+const CONTENT = { srgb: 1, premultiplied: 4 }; // after SNAX's mark
 const CUBE_OR_VOLUME = 0x200200;
+const DX10 = { flat: 3, cube: 4, premultiplied: 2 };
+const UNKNOWN = "is a kind of DDS that this page cannot show; use a 2D one in a format that the texture builder writes";
 
-const FORMATS = new Map([["DXT1", BC1], ["DXT3", BC2], ["DXT5", BC3]]);
+const CODES = new Map([
+    ["DXT1", BC1], ["DXT2", BC2], ["DXT3", BC2], ["DXT4", BC3], ["DXT5", BC3], ["ATI1", BC4], ["BC4U", BC4],
+    ["ATI2", BC5], ["BC5U", BC5], ["q\0\0\0", RGBA16F],
+]);
+const DXGI = numberedFormats(
+    [[10, RGBA16F], [49, RG8], [61, R8], [80, BC4], [83, BC5], [87, BGRA8]],
+    [[28, RGBA8], [71, BC1], [74, BC2], [77, BC3], [90, BGRA8], [98, BC7]]
+);
 
-/** @param {DataView} header */
-function pixelFormat(header) {
-    const flags = header.getUint32(AT.flags, true);
-    if (flags & FLAG.code) {
-        return FORMATS.get(fourLetters(header, AT.code));
-    }
-    const bits = header.getUint32(AT.bits, true);
+/** @typedef {(at: number) => number} Word */
+
+/** @param {Word} word */
+function uncompressedFormat(word) {
+    const [flags, bits] = [word(AT.flags), word(AT.bits)];
     if (![8, 16, 24, 32].includes(bits) || !(flags & (FLAG.rgb | FLAG.luminance | FLAG.alpha))) {
         return undefined;
     }
-    const [red, green, blue, alpha] = [0, 4, 8, 12].map((offset) => header.getUint32(AT.masks + offset, true));
+    const [red, green, blue, alpha] = [0, 4, 8, 12].map((offset) => word(AT.masks + offset));
     const color = flags & FLAG.luminance ? [red, red, red] : [red, green, blue];
     return maskedFormat(bits / 8, [...color, flags & FLAG.alpha ? alpha : 0]);
+}
+
+/**
+ * @param {DataView} header
+ * @param {Word} word
+ * @param {string} code
+ */
+function describe(header, word, code) {
+    if (code === "DX10") {
+        const flat = word(AT.dimension) === DX10.flat && !(word(AT.misc) & DX10.cube) && word(AT.layers) <= 1;
+        const found = flat ? DXGI.get(word(AT.dxgi)) : undefined;
+        return found && { ...found, premultiplied: (word(AT.alphaMode) & 7) === DX10.premultiplied };
+    }
+    const format = code ? CODES.get(code) : uncompressedFormat(word);
+    const premultiplied = code === "DXT2" || code === "DXT4" || Boolean(word(AT.flags) & FLAG.premultiplied);
+    if (fourLetters(header, AT.mark) !== "SNAX") {
+        return format && { format, premultiplied };
+    }
+    const says = (/** @type {number} */ bit) => Boolean(word(AT.content) & bit);
+    return format && { format, srgb: says(CONTENT.srgb), premultiplied: premultiplied || says(CONTENT.premultiplied) };
 }
 
 /** @param {ArrayBuffer} bytes */
@@ -32,32 +64,23 @@ export function isDds(bytes) {
 
 /**
  * @param {ArrayBuffer} bytes for which isDds holds
- * @returns {EncodedImage}
+ * @returns {TextureImage}
  */
 export function readDds(bytes) {
-    if (bytes.byteLength < HEADER_SIZE) {
+    const header = new DataView(bytes);
+    /** @type {Word} */
+    const word = (at) => header.getUint32(at, true);
+    const code = bytes.byteLength >= HEADER_SIZE && word(AT.flags) & FLAG.code ? fourLetters(header, AT.code) : "";
+    let end = code === "DX10" ? DX10_HEADER_SIZE : HEADER_SIZE;
+    if (bytes.byteLength < end) {
         throw FileError.cutShort();
     }
-    const header = new DataView(bytes);
-    const word = (/** @type {number} */ at) => header.getUint32(at, true);
-    const [width, height] = [word(AT.width), word(AT.height)];
-    if (word(AT.size) !== HEADER_SIZE - 4 || !width || !height || Math.max(width, height) > MAX_SIDE) {
-        throw FileError.damaged();
+    check(word(AT.size) === HEADER_SIZE - 4);
+    const described = describe(header, word, code);
+    if (!described || word(AT.caps2) & CUBE_OR_VOLUME) {
+        throw new FileError(UNKNOWN);
     }
-    const format = pixelFormat(header);
-    if (!format || word(AT.caps2) & CUBE_OR_VOLUME) {
-        throw new FileError("is a kind of DDS that this page cannot show; use a 2D one in DXT1, DXT3, DXT5 or RGB");
-    }
-    const levelCount = Math.min(word(AT.mips) || 1, 32 - Math.clz32(Math.max(width, height)));
-    let at = HEADER_SIZE;
-    const levels = Array.from({ length: levelCount }, (_, level) => {
-        const extent = { width: width >> level || 1, height: height >> level || 1 };
-        const size = encodedSize(format, extent.width, extent.height);
-        at += size;
-        if (at > bytes.byteLength) {
-            throw FileError.cutShort();
-        }
-        return { ...extent, data: new DataView(bytes, at - size, size) };
-    });
-    return { format, levels };
+    const stated = { width: word(AT.width), height: word(AT.height), count: word(AT.mips) };
+    const levels = findLevels(bytes, described.format, stated, (_, size) => (end += size) - size);
+    return { container: "DDS", bytes: bytes.byteLength, levels, ...described };
 }

@@ -1,6 +1,7 @@
 // Hands a material to the surface shader.
 import { remembered } from "./gl.js";
 import { SLOTS } from "./shaders.js";
+import { uploadImage } from "./upload.js";
 
 const COLOR_SLOTS = ["base_color", "emissive"];
 
@@ -21,7 +22,11 @@ function uvTransform({ scale: [u, v], offset, rotation }) {
  */
 export function materialSetter(gl, { uniform }, pool) {
     const [linearTexture, srgbTexture] = [false, true].map((srgb) =>
-        remembered((/** @type {EncodedImage | ImageBitmap} */ image) => pool.texture(image, srgb))
+        remembered((/** @type {TextureImage} */ image) => {
+            const texture = pool.texture();
+            uploadImage(gl, image, srgb);
+            return texture;
+        })
     );
     const sampler = remembered((/** @type {string} */ wrap) => pool.sampler(/** @type {Wrap[]} */ (wrap.split(","))));
 
@@ -52,6 +57,7 @@ export function materialSetter(gl, { uniform }, pool) {
         gl.uniform1f(uniform("cutoff"), material.alphaMode === "mask" ? material.alphaCutoff : -1);
         gl.uniform1i(uniform("blended"), Number(material.alphaMode === "blend"));
         gl.uniform1i(uniform("unlit"), Number(material.unlit));
+        gl.uniform1i(uniform("premultiplied"), Number(material.textures.get("base_color")?.image?.premultiplied ?? 0));
         SLOTS.forEach((slot, unit) => setSlot(slot, unit, material.textures.get(slot)));
         gl.depthMask(material.alphaMode !== "blend");
     };

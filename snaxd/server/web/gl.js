@@ -1,9 +1,6 @@
 // Makes WebGL objects, and remembers them so that they can be freed together.
-import { decodeLevel } from "./dds_pixels.js";
 
 const GL = window.WebGL2RenderingContext; // undefined, and unused, in a browser without it
-// Textures are held decoded, so larger levels are left out where the file has smaller ones.
-const LARGEST_LEVEL = 4096;
 
 /**
  * @template Key, Value
@@ -34,26 +31,6 @@ export function linkProgram(gl, vertexSource, fragmentSource) {
         throw new Error(`the graphics driver refuses the viewer’s shaders: ${gl.getProgramInfoLog(program)}`);
     }
     return { program, uniform: remembered((/** @type {string} */ name) => gl.getUniformLocation(program, name)) };
-}
-
-/**
- * @param {WebGL2RenderingContext} gl
- * @param {EncodedImage | ImageBitmap} image
- * @param {number} storage
- */
-function uploadImage(gl, image, storage) {
-    if (image instanceof ImageBitmap) {
-        gl.texImage2D(GL.TEXTURE_2D, 0, storage, GL.RGBA, GL.UNSIGNED_BYTE, image);
-        gl.generateMipmap(GL.TEXTURE_2D);
-        return;
-    }
-    const last = image.levels.length - 1;
-    const levels = image.levels.filter((each, i) => Math.max(each.width, each.height) <= LARGEST_LEVEL || i === last);
-    for (const [i, level] of levels.entries()) {
-        const pixels = decodeLevel(image.format, level);
-        gl.texImage2D(GL.TEXTURE_2D, i, storage, level.width, level.height, 0, GL.RGBA, GL.UNSIGNED_BYTE, pixels);
-    }
-    gl.texParameteri(GL.TEXTURE_2D, GL.TEXTURE_MAX_LEVEL, levels.length - 1);
 }
 
 /** @param {WebGL2RenderingContext} gl */
@@ -89,18 +66,11 @@ export function objectPool(gl) {
         return made;
     }
 
-    /**
-     * @param {EncodedImage | ImageBitmap} [image]
-     * @param {boolean} srgb
-     */
-    function texture(image, srgb = false) {
+    function texture() {
         const made = own(gl.createTexture(), gl.deleteTexture);
         gl.bindTexture(GL.TEXTURE_2D, made);
         gl.texParameteri(GL.TEXTURE_2D, GL.TEXTURE_MIN_FILTER, GL.NEAREST);
         gl.texParameteri(GL.TEXTURE_2D, GL.TEXTURE_MAG_FILTER, GL.NEAREST);
-        if (image) {
-            uploadImage(gl, image, srgb ? GL.SRGB8_ALPHA8 : GL.RGBA8);
-        }
         return made;
     }
 

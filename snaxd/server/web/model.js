@@ -36,9 +36,10 @@ async function loadMaterial(read, path, missing) {
         if (!use.file) {
             missing.add(use.source ? `${use.source} is not built` : `${use.written} is not among the sources`);
         }
-        const image = use.file ? await read(beside(path, use.file), readImage).catch(noteIn(missing)) : undefined;
+        const file = beside(path, use.file);
+        const image = use.file ? await read(file, readImage).catch(noteIn(missing)) : undefined;
         const channel = use.channel ?? (slot === "opacity" && image && hasTransparency(image) ? 3 : 0);
-        textures.set(slot, { ...use, image, channel });
+        textures.set(slot, { ...use, image, channel, path: image && file });
     }
     return { ...material, textures };
 }

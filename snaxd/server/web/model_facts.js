@@ -6,6 +6,7 @@ import { count, plural } from "./format.js";
 import { addScaled } from "./matrix.js";
 import { facts } from "./parts.js";
 import { clipBounds } from "./pose.js";
+import { viewerAddress } from "./published.js";
 
 const lengths = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 
@@ -22,9 +23,13 @@ function listed(title, items, tone) {
 
 /** @param {Material} material */
 function materialItem({ name, textures, alphaMode, doubleSided, unlit }) {
-    const maps = [...textures.keys()].map((slot) => `${slot.replace("_color", " colour")} map`);
+    const maps = [...textures].map(([slot, { path }]) => {
+        const words = `${slot.replace("_color", " colour")} map`;
+        return path ? html("a", { href: viewerAddress("textures", path) }, words) : words;
+    });
     const traits = [...maps, alphaMode !== "opaque" && alphaMode, doubleSided && "double-sided", unlit && "unlit"];
-    return [name || "(no name)", html("div", { class: "detail" }, traits.filter(Boolean).join(", "))];
+    const list = traits.filter(Boolean).flatMap((trait, i) => [i > 0 && ", ", trait]);
+    return [name || "(no name)", html("div", { class: "detail" }, list)];
 }
 
 /**

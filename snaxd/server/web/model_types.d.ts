@@ -3,12 +3,6 @@
 type Bounds = { min: number[]; max: number[] };
 type Wrap = "repeat" | "clamp" | "mirror";
 
-interface EncodedImage {
-    format: import("./dds_pixels.js").PixelFormat;
-    /** From the largest. */
-    levels: { width: number; height: number; data: DataView }[];
-}
-
 interface TextureUse {
     /** The built texture, percent-encoded; "" if there is none. */
     file: string;
@@ -23,7 +17,9 @@ interface TextureUse {
     rotation: number;
     strength: number;
     /** Once it has loaded. */
-    image?: EncodedImage | ImageBitmap;
+    image?: TextureImage;
+    /** Of `file` in the output folder, once it has loaded. */
+    path?: string;
 }
 
 interface Material {

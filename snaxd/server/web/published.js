@@ -6,14 +6,23 @@ import { FileError } from "./container.js";
 const AT_ONCE = 4;
 const ABSENT = "is not in this output folder; build it, or choose another folder";
 
+/** @type {{name: "scenes" | "textures", files: RegExp, icon: import("./parts.js").IconName}[]} */
+const VIEWERS = [
+    { name: "scenes", files: /\.scene$/, icon: "box" },
+    { name: "textures", files: /\.(dds|ktx2|png|jpe?g)$/i, icon: "picture" },
+];
+
 /** @param {string} path */
-export function isScene(path) {
-    return path.endsWith(".scene");
+export function viewerOf(path) {
+    return VIEWERS.find(({ files }) => files.test(path));
 }
 
-/** @param {string} encoded */
-export function sceneAddress(encoded) {
-    return `#/scenes/${encoded.replace(/%2F/gi, "/")}`;
+/**
+ * @param {typeof VIEWERS[number]["name"]} viewer
+ * @param {string} encoded
+ */
+export function viewerAddress(viewer, encoded) {
+    return `#/${viewer}/${encoded.replace(/%2F/gi, "/")}`;
 }
 
 /** @param {string} encoded */

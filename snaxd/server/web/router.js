@@ -10,6 +10,7 @@ import { problemsView } from "./view_problems.js";
 import { runView } from "./view_run.js";
 import { runsView } from "./view_runs.js";
 import { sceneView } from "./view_scene.js";
+import { textureView } from "./view_texture.js";
 
 /** @type {{pattern: RegExp, section: string, make: (context: ViewContext) => View}[]} */
 const ROUTES = [
@@ -19,6 +20,7 @@ const ROUTES = [
     { pattern: /^\/problems$/, section: "Problems", make: problemsView },
     { pattern: /^\/assets$/, section: "Assets", make: assetsView },
     { pattern: /^\/scenes\/(.+)$/, section: "Assets", make: sceneView },
+    { pattern: /^\/textures\/(.+)$/, section: "Assets", make: textureView },
     { pattern: /^\/graph$/, section: "Graph", make: graphView },
 ];
 

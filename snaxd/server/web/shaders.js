@@ -64,7 +64,7 @@ uniform float normal_strength, occlusion_strength;
 uniform vec4 baseColor;
 uniform vec3 emissive, eye;
 uniform float metallic, roughness, cutoff;
-uniform bool blended, unlit, tinted;
+uniform bool blended, unlit, tinted, premultiplied;
 uniform mat3 cameraAxes;
 in vec3 place, facing;
 in vec4 along, tint;
@@ -119,7 +119,8 @@ vec3 shade(vec3 albedo) {
 
 void main() {
     vec4 base = baseColor * (tinted ? tint : vec4(1));
-    base *= has_base_color ? texture(base_color_map, base_color_at) : vec4(1);
+    vec4 paint = has_base_color ? texture(base_color_map, base_color_at) : vec4(1);
+    base *= premultiplied ? vec4(min(paint.rgb / max(paint.a, 1e-4), 1.0), paint.a) : paint;
     base.a *= VALUE(has_opacity, opacity_map, opacity_at, opacity_channel);
     vec3 light = clamp(unlit ? base.rgb : shade(base.rgb), 0.0, 1.0);
     if (base.a < cutoff) {

@@ -108,6 +108,8 @@ interface GraphNode {
     filename: string;
     builder: string;
     group: string;
+    /** An `Output` node, which takes from the output folder. */
+    output: boolean;
     line: number;
     jobs: number;
     failed: number;

@@ -4,7 +4,7 @@ import { html, update } from "./dom.js";
 import { plural, size } from "./format.js";
 import { pagedList } from "./pager.js";
 import { badge, emptyState, icon, pathText, table } from "./parts.js";
-import { isScene, sceneAddress } from "./published.js";
+import { viewerAddress, viewerOf } from "./published.js";
 
 const TYPING_PAUSE_MS = 120;
 
@@ -21,8 +21,10 @@ function fileCell({ path, source, stale, url }) {
     const name = html("span", { class: "path file-name" }, path.slice(folder.length));
     // Most outputs are named after their source, which then goes without saying.
     const origin = !path.startsWith(source) && [" from ", pathText(source)];
+    const viewer = viewerOf(path);
+    const href = viewer && viewerAddress(viewer.name, url.split("&path=")[1]);
     return [
-        isScene(path) ? html("a", { href: sceneAddress(url.split("&path=")[1]) }, name, " ", icon("box")) : name,
+        viewer ? html("a", { href }, name, " ", icon(viewer.icon)) : name,
         stale && badge("warn", "stale"),
         html("div", { class: "detail" }, pathText(folder), origin),
     ];

@@ -5,7 +5,7 @@ import { authorName, capitalised, count, date, duration, size, sizeChange } from
 import { pagedList } from "./pager.js";
 import { badge, banner, facts, foldedLog, icon, pathText, table } from "./parts.js";
 import { problemSections } from "./problem_parts.js";
-import { isScene, sceneAddress } from "./published.js";
+import { viewerAddress, viewerOf } from "./published.js";
 import { CHANGES, changesInWords, isLive, runSubject, runTags, statusBadge } from "./run_parts.js";
 
 /** @type {Record<Job["outcome"], {tone: Tone, label: string}>} */
@@ -41,11 +41,12 @@ const JOB_COLUMNS = [
  * @param {string | undefined} folderAddress of the run's folder, if its files can be viewed
  */
 function changedFile({ path, change }, folderAddress) {
-    if (folderAddress === undefined || change === "removed" || !isScene(path)) {
+    const viewer = viewerOf(path);
+    if (folderAddress === undefined || change === "removed" || !viewer) {
         return pathText(path);
     }
-    const href = folderAddress + sceneAddress(encodeURIComponent(path));
-    return html("a", { href }, pathText(path), " ", icon("box"));
+    const href = folderAddress + viewerAddress(viewer.name, encodeURIComponent(path));
+    return html("a", { href }, pathText(path), " ", icon(viewer.icon));
 }
 
 /** @type {(folderAddress?: string) => import("./parts.js").Column<Change>[]} */

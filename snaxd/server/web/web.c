@@ -12,21 +12,26 @@
     X(activity, js, SCRIPT)                                                                                            \
     X(alerts, js, SCRIPT)                                                                                              \
     X(api, js, SCRIPT)                                                                                                 \
+    X(bc7, js, SCRIPT)                                                                                                 \
     X(built_material, js, SCRIPT)                                                                                      \
     X(built_mesh, js, SCRIPT)                                                                                          \
     X(built_scene, js, SCRIPT)                                                                                         \
     X(container, js, SCRIPT)                                                                                           \
     X(dds, js, SCRIPT)                                                                                                 \
-    X(dds_pixels, js, SCRIPT)                                                                                          \
     X(dom, js, SCRIPT)                                                                                                 \
     X(draw_guides, js, SCRIPT)                                                                                         \
     X(draw_materials, js, SCRIPT)                                                                                      \
     X(draw_surfaces, js, SCRIPT)                                                                                       \
     X(events, js, SCRIPT)                                                                                              \
+    X(file_view, js, SCRIPT)                                                                                           \
     X(format, js, SCRIPT)                                                                                              \
     X(gl, js, SCRIPT)                                                                                                  \
+    X(gpu_pixels, js, SCRIPT)                                                                                          \
     X(graph_picture, js, SCRIPT)                                                                                       \
     X(image, js, SCRIPT)                                                                                               \
+    X(ktx2, js, SCRIPT)                                                                                                \
+    X(levels, js, SCRIPT)                                                                                              \
+    X(loupe, js, SCRIPT)                                                                                               \
     X(main, js, SCRIPT)                                                                                                \
     X(matrix, js, SCRIPT)                                                                                              \
     X(model, js, SCRIPT)                                                                                               \
@@ -34,6 +39,7 @@
     X(orbit, js, SCRIPT)                                                                                               \
     X(pager, js, SCRIPT)                                                                                               \
     X(parts, js, SCRIPT)                                                                                               \
+    X(pixel_formats, js, SCRIPT)                                                                                       \
     X(playback, js, SCRIPT)                                                                                            \
     X(pose, js, SCRIPT)                                                                                                \
     X(problem_parts, js, SCRIPT)                                                                                       \
@@ -43,14 +49,18 @@
     X(run_parts, js, SCRIPT)                                                                                           \
     X(shaders, js, SCRIPT)                                                                                             \
     X(stage, js, SCRIPT)                                                                                               \
+    X(texture_pixels, js, SCRIPT)                                                                                      \
+    X(texture_stage, js, SCRIPT)                                                                                       \
     X(toolbar, js, SCRIPT)                                                                                             \
+    X(upload, js, SCRIPT)                                                                                              \
     X(view_assets, js, SCRIPT)                                                                                         \
     X(view_graph, js, SCRIPT)                                                                                          \
     X(view_overview, js, SCRIPT)                                                                                       \
     X(view_problems, js, SCRIPT)                                                                                       \
     X(view_run, js, SCRIPT)                                                                                            \
     X(view_runs, js, SCRIPT)                                                                                           \
-    X(view_scene, js, SCRIPT)
+    X(view_scene, js, SCRIPT)                                                                                          \
+    X(view_texture, js, SCRIPT)
 
 /* The path is from the repository's root, where make runs. */
 #define EMBED(stem, extension, type)                                                                                   \

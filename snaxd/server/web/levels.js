@@ -1,0 +1,37 @@
+// What the containers have in common: a chain of levels, each half the size of the one before.
+import { check, FileError } from "./container.js";
+
+const MAX_SIDE = 16384;
+
+/**
+ * Numbers for formats, where the one after a format's own is its sRGB form if it has one.
+ * @param {[number, PixelFormat][]} single
+ * @param {[number, PixelFormat][]} paired
+ * @returns {Map<number, {format: PixelFormat, srgb: boolean}>}
+ */
+export function numberedFormats(single, paired) {
+    const formats = new Map([...single, ...paired].map(([number, format]) => [number, { format, srgb: false }]));
+    paired.forEach(([number, format]) => formats.set(number + 1, { format, srgb: true }));
+    return formats;
+}
+
+/**
+ * @param {ArrayBuffer} bytes
+ * @param {PixelFormat} format
+ * @param {{width: number, height: number, count: number}} stated by the file
+ * @param {(level: number, size: number) => number} startOf called for each level in turn
+ * @returns {TextureLevel[]}
+ */
+export function findLevels(bytes, format, { width, height, count }, startOf) {
+    const longest = Math.max(width, height);
+    check(width && height && longest <= MAX_SIDE);
+    return Array.from({ length: Math.min(count || 1, 32 - Math.clz32(longest)) }, (_, level) => {
+        const extent = { width: width >> level || 1, height: height >> level || 1 };
+        const size = Math.ceil(extent.width / format.across) * Math.ceil(extent.height / format.down) * format.bytes;
+        const start = startOf(level, size);
+        if (start + size > bytes.byteLength) {
+            throw FileError.cutShort();
+        }
+        return { ...extent, data: new DataView(bytes, start, size) };
+    });
+}
