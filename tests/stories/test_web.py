@@ -169,6 +169,15 @@ def test_the_graph_has_each_nodes_counts(page, daemon, repo):
     assert parent["x"] + parent["width"] < child["x"]
 
 
+def test_the_graph_feeds_output_nodes_from_the_assets(page, daemon, repo):
+    commit_texts(repo, copy() + '<Output filename="*.txt" builder="package" group="all"/>', inn="inn")
+    page.open(built(daemon, repo).link)
+    page.press("Graph")
+    assert "Assets" in page.see("package", "tbody tr")
+    boxes = sorted(page.driver.find_elements("css selector", "svg.graph .name"), key=lambda name: name.rect["x"])
+    assert [name.text for name in boxes] == ["Sources", "copy", "Assets", "package", "Final assets"]
+
+
 def test_branch_target_and_output_folder_can_be_chosen(page, daemon, repo):
     commit_texts(repo, '<Target name="mobile" out="build/mobile"/>' + copy(), inn="inn")
     repo.git("switch", "-q", "-c", "winter")

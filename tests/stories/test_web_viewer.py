@@ -3,7 +3,6 @@
 import base64
 import io
 import json
-import random
 import struct
 
 from daemon import wait_until
@@ -364,19 +363,3 @@ def test_a_browser_without_webgl_is_told_so_and_gets_the_facts(page, daemon, pro
     page.driver.execute_script(f"HTMLCanvasElement.prototype.getContext = () => null; location = '#/scenes/{SCENE}'")
     page.see("no WebGL 2")
     page.see("paint", "[aria-label=Materials]")
-
-
-def test_dds_pixels_are_those_that_pillow_reads(page, daemon, project):
-    page.open(daemon(project).link)
-    for form in [
-        *((4, code, 0, 0, 0, 0, 0) for code in (b"DXT1", b"DXT3", b"DXT5")),
-        (0x41, b"", 32, 0xFF0000, 0xFF00, 0xFF, 0xFF000000),
-        (0x40, b"", 24, 0xFF0000, 0xFF00, 0xFF, 0),
-    ]:
-        header = struct.pack("<4s7I44x2I4s5I20x", b"DDS ", 124, 0x1007, 18, 30, 0, 0, 0, 32, *form)
-        file = header + random.Random(1).randbytes(30 * 18 * 4)
-        pixels = page.driver.execute_script("""return (async (file) => {
-            const { format, levels } = (await import("/dds.js")).readDds(new Uint8Array(file).buffer);
-            return [...(await import("/image.js")).levelPixels(format, levels[0])];
-        })(...arguments)""", list(file))
-        assert bytes(pixels) == Image.open(io.BytesIO(file)).convert("RGBA").tobytes(), form

@@ -1,17 +1,23 @@
 // Draws the graph from left to right: the sources, the tree of nodes with one leaf to a row, the output folder.
+// Output nodes take from that folder, so they make a second such tree after it.
 import { svg } from "./dom.js";
 import { count, duration, plural } from "./format.js";
 
 const NODE = { width: 236, height: 96, padding: 14 };
-const TERMINAL = { width: 104, height: 44 };
+const TERMINAL = { width: 116, height: 44 };
 const GAP = { x: 64, y: 20 };
 const MARGIN = 20;
 
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {Point & {node: GraphNode, from: Point, leaf: boolean}} Place x is the left edge, y the middle */
 
-/** @param {GraphNode[]} nodes */
-function layOut(nodes) {
+/**
+ * One tree, around y = 0.
+ * @param {GraphNode[]} nodes
+ * @param {boolean} ofOutputs whether its roots are the Output nodes, or the others
+ * @param {number} left the edge of the terminal that it starts from
+ */
+function layOut(nodes, ofOutputs, left) {
     /** @type {Place[]} */
     const places = [];
     let rows = 0;
@@ -23,7 +29,7 @@ function layOut(nodes) {
      */
     function placeChildren(parent, outlet) {
         const firstRow = rows;
-        const children = nodes.filter((node) => node.parent === parent);
+        const children = nodes.filter((node) => node.parent === parent && (parent || node.output === ofOutputs));
         for (const node of children) {
             const x = outlet.x + GAP.x;
             const own = { x: x + NODE.width, y: 0 };
@@ -31,14 +37,18 @@ function layOut(nodes) {
             places.push({ node, x, y: own.y, from: outlet, leaf });
         }
         rows = Math.max(rows, firstRow + 1);
-        outlet.y = MARGIN + ((firstRow + rows) * (NODE.height + GAP.y) - GAP.y) / 2;
+        outlet.y = ((firstRow + rows) * (NODE.height + GAP.y) - GAP.y) / 2;
         return children.length;
     }
 
-    const sources = { x: MARGIN + TERMINAL.width, y: 0 };
-    placeChildren(null, sources);
-    const outputs = { x: Math.max(...places.map((place) => place.x)) + NODE.width + GAP.x, y: sources.y };
-    return { places, sources, outputs, width: outputs.x + TERMINAL.width + MARGIN, height: 2 * sources.y };
+    const start = { x: left + TERMINAL.width, y: 0 };
+    placeChildren(null, start);
+    const lifted = (/** @type {Point} */ { x, y }) => ({ x, y: y - start.y });
+    return {
+        places: places.map((place) => ({ ...place, ...lifted(place), from: lifted(place.from) })),
+        end: { x: Math.max(start.x, ...places.map(({ x }) => x + NODE.width)) + GAP.x, y: 0 },
+        height: 2 * start.y,
+    };
 }
 
 /**
@@ -90,31 +100,37 @@ function nodeBox({ node, x, y }, allSeconds) {
 /**
  * @param {string} label
  * @param {number} x
- * @param {number} y
  */
-function terminal(label, x, y) {
+function terminal(label, x) {
     const { width, height } = TERMINAL;
     return svg(
         "g",
         { class: "terminal" },
-        svg("rect", { x, y: y - height / 2, width, height, rx: height / 2 }),
-        svg("text", { class: "name", x: x + width / 2, y: y + 5, "text-anchor": "middle" }, label)
+        svg("rect", { x, y: -height / 2, width, height, rx: height / 2 }),
+        svg("text", { class: "name", x: x + width / 2, y: 5, "text-anchor": "middle" }, label)
     );
 }
 
 /** @param {GraphNode[]} nodes at least one */
 export function graphPicture(nodes) {
-    const { places, sources, outputs, width, height } = layOut(nodes);
+    const first = layOut(nodes, false, MARGIN);
+    const second = layOut(nodes, true, first.end.x);
+    const trees = second.places.length ? [first, second] : [first];
+    const places = trees.flatMap((tree) => tree.places);
+    const width = trees[trees.length - 1].end.x + TERMINAL.width + MARGIN;
+    const height = Math.max(first.height, second.height) + 2 * MARGIN;
     const allSeconds = nodes.reduce((sum, node) => sum + node.seconds, 0);
-    const leaves = places.filter((place) => place.leaf);
     const label = "The graph. The table that follows has the same figures.";
+    const viewBox = `0 ${-height / 2} ${width} ${height}`;
     return svg(
         "svg",
-        { class: "graph", width, height, role: "img", "aria-label": label },
+        { class: "graph", width, height, viewBox, role: "img", "aria-label": label },
         places.flatMap((place) => edge(place.from, place)),
-        leaves.flatMap(({ x, y }) => edge({ x: x + NODE.width, y }, outputs)),
-        terminal("Sources", MARGIN, sources.y),
+        trees.flatMap(({ places: own, end }) =>
+            own.flatMap(({ x, y, leaf }) => (leaf ? edge({ x: x + NODE.width, y }, end) : []))
+        ),
+        terminal("Sources", MARGIN),
         places.map((place) => nodeBox(place, allSeconds)),
-        terminal("Assets", outputs.x, outputs.y)
+        trees.map(({ end }, i) => terminal(i ? "Final assets" : "Assets", end.x))
     );
 }

@@ -16,7 +16,7 @@ export function makeLoupe(onPoint, left) {
     const sheet = html("div", {}, canvas, marker);
     const attributes = { class: "loupe", tabindex: 0, role: "application", "aria-label": `The texture. ${HELP}` };
     const frame = html("div", attributes, sheet);
-    const options = ZOOMS.map((zoom) => html("option", { value: zoom }, `${100 * zoom}%`));
+    const options = ZOOMS.map((value) => html("option", { value }, `${100 * value}%`));
     const zoomChoice = html("select", { name: "zoom" }, html("option", { value: "" }, "Fit"), options);
 
     // Zoom is that of the top level, so that each mip covers the same part of the screen.

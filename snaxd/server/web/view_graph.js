@@ -12,11 +12,13 @@ const EXPLANATION =
 /** @param {GraphNode[]} nodes */
 function nodeTable(nodes) {
     const builders = new Map(nodes.map((node) => [node.id, node.builder]));
+    /** @param {GraphNode} node */
+    const feeder = ({ parent, output }) => builders.get(parent ?? "") ?? (output ? "Assets" : "Sources");
     /** @type {import("./parts.js").Column<GraphNode>[]} */
     const columns = [
         { title: "Builder", class: "narrow", cell: (node) => node.builder },
         { title: "Pattern", class: "wide", cell: (node) => html("code", {}, node.filename) },
-        { title: "Fed by", class: "narrow secondary", cell: (node) => builders.get(node.parent ?? "") ?? "Sources" },
+        { title: "Fed by", class: "narrow secondary", cell: feeder },
         { title: "Line", class: "number optional", cell: (node) => String(node.line) },
         { title: "Jobs", class: "number", cell: (node) => count(node.jobs) },
         { title: "Failed", class: "number secondary", cell: (node) => count(node.failed) },

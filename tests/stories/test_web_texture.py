@@ -1,0 +1,151 @@
+"""The web page's texture view and its decoders, in a real browser, against Pillow."""
+
+import base64
+import io
+import random
+import struct
+from urllib.parse import quote
+
+from daemon import wait_until
+from nodes import copy
+from PIL import Image, ImageChops
+from selenium.webdriver import ActionChains
+from selenium.webdriver.common.keys import Keys
+
+WIDTH, HEIGHT = 30, 18
+
+
+def dds(form, data, size=(WIDTH, HEIGHT)):
+    """form is a DXGI format's number, or the older header's description."""
+    extra = struct.pack("<5I", form, 3, 0, 1, 0) if isinstance(form, int) else b""
+    form = (4, b"DX10", 0, 0, 0, 0, 0) if extra else form
+    return struct.pack("<4s7I44x2I4s5I20x", b"DDS ", 124, 0x1007, *size[::-1], 0, 0, 0, 32, *form) + extra + data
+
+
+def png(image):
+    file = io.BytesIO()
+    image.save(file, "PNG")
+    return file.getvalue()
+
+
+def pillow(file):
+    return Image.open(io.BytesIO(file)).convert("RGBA")
+
+
+def noise(size=(WIDTH, HEIGHT)):
+    return Image.frombytes("RGBA", size, random.Random(1).randbytes(4 * size[0] * size[1]))
+
+
+def decoded(page, file, level=0):
+    """What the page's decoders make of a file."""
+    width, height, pixels = page.driver.execute_script("""return (async (file, index) => {
+        const { readImage, levelPixels } = await import("/image.js");
+        const { format, levels } = await readImage(Uint8Array.from(atob(file), (c) => c.charCodeAt()).buffer);
+        const text = Array.from(levelPixels(format, levels[index]), (byte) => String.fromCharCode(byte)).join("");
+        return [levels[index].width, levels[index].height, btoa(text)];
+    })(...arguments)""", base64.b64encode(file).decode(), level)
+    return Image.frombytes("RGBA", (width, height), base64.b64decode(pixels))
+
+
+def distance(one, other):
+    assert one.size == other.size
+    return max(ImageChops.difference(one, other).tobytes())
+
+
+def view(page, server, path):
+    assert server.wait(server.submit())["failures"] == []
+    page.open(server.read_link)
+    visit(page, server, path)
+
+
+def visit(page, server, path):
+    page.driver.get(f"{server.url}/#/textures/{path}")
+    page.see(path.split("?")[0], "h1")
+    page.see("Format", "aside")
+
+
+def canvas(page):
+    address = page.driver.execute_script("return document.querySelector('canvas').toDataURL()")
+    return pillow(base64.b64decode(address.split(",")[1]))
+
+
+def screen(page):
+    return pillow(page.find("canvas").screenshot_as_png)
+
+
+def test_pixels_are_those_that_pillow_reads(page, daemon, project):
+    page.open(daemon(project).link)
+    data = noise().tobytes()
+    for form in [
+        *((4, code, 0, 0, 0, 0, 0) for code in (b"DXT1", b"DXT3", b"DXT5", b"ATI1", b"ATI2")),
+        (0x41, b"", 32, 0xFF0000, 0xFF00, 0xFF, 0xFF000000), (0x40, b"", 24, 0xFF0000, 0xFF00, 0xFF, 0), 28, 29, 83,
+    ]:
+        assert distance(decoded(page, dds(form, data)), pillow(dds(form, data))) == 0, form
+    assert distance(decoded(page, png(noise())), noise()) == 0  # the colour under transparent pixels too
+
+    # Every BC7 mode with every value of the six bits after it, which hold its shape or its rotation.
+    rng = random.Random(2)
+    blocks = [(rng.getrandbits(128) << 6 | shape) << mode + 1 | 1 << mode for mode in range(8) for shape in range(64)]
+    file = dds(99, b"".join((block % 2**128).to_bytes(16, "little") for block in blocks), (255, 31))
+    assert distance(decoded(page, file), pillow(file)) == 0
+
+
+def test_links_channels_zoom_and_values_by_mouse_and_keys(page, daemon, repo):
+    name = "Café #1 & <b>100%+?.png"
+    source = noise((16, 8))
+    repo.graph('<File filename="*.png" builder="texture"><Param name="format" value="rgba8"/></File>')
+    repo.write(name, png(source))
+    repo.commit()
+    server = daemon(repo)
+    server.wait(server.submit())
+    page.open(server.read_link)
+    for address in "runs/1", "assets":
+        page.driver.get(f"{server.url}/#/{address}")
+        page.see(name, "td a")
+        page.find("a[href*=textures]").click()
+        facts = page.see("Format", "aside").split("\n")
+        assert facts[1:8:2] == ["RGBA8 in DDS", "16 × 8", "5", "sRGB"]
+        assert page.texts("h1") == [f"{name}.dds"]
+    assert facts[-1] == f"{len(repo.outputs()[f'{name}.dds'])} B"
+
+    for channel in "RGBA":
+        page.choose("[name=channel]", channel)
+        assert distance(canvas(page), source.getchannel(channel).convert("RGBA")) == 0
+    page.choose("[name=channel]", "RGB")
+    page.choose("[name=zoom]", "1600%")
+    inside = (1, 1, 255, 127)  # the canvas need not start on a whole pixel of the screen
+    enlarged = source.convert("RGB").convert("RGBA").resize((256, 128), Image.NEAREST)
+    assert set(screen(page).crop(inside).getdata()) == set(enlarged.getdata())
+
+    def says(x, y):
+        page.see("x {}  y {}    R {}  G {}  B {}  A {}".format(x, y, *source.getpixel((x, y))), ".reading")
+
+    ActionChains(page.driver, duration=0).move_to_element_with_offset(page.find("canvas"), 24, -24).perform()
+    says(9, 2)
+    page.find(".loupe").send_keys(Keys.LEFT, Keys.DOWN, Keys.DOWN)
+    says(8, 4)
+    page.find(".loupe").send_keys("+", Keys.SHIFT, Keys.RIGHT)
+    says(15, 4)
+    assert page.find("canvas").rect["width"] == 512
+
+    page.tab_to("Mip").send_keys(Keys.DOWN)
+    assert canvas(page).size == (8, 4) and page.find("canvas").rect["width"] == 512
+    assert page.driver.current_url.endswith(f"{quote(name)}.dds?channel=RGB&mip=1")
+    page.driver.refresh()
+    page.see("Format", "aside")
+    assert canvas(page).size == (8, 4)
+
+    repo.write(name, png(Image.new("RGB", (32, 32), "red")))
+    repo.commit()
+    server.wait(server.submit())
+    wait_until(lambda: canvas(page).getcolors() == [(16 * 16, (255, 0, 0, 255))], "the new picture")
+
+
+def test_half_floats_are_exposed_and_read_out(page, daemon, project):
+    project.graph(copy("*.dds"))
+    project.write("sky.dds", dds(10, struct.pack("<4e", 8, 0.5, 2, 1), (1, 1)))
+    view(page, daemon(project), "sky.dds")
+    page.see("R 8  G 0.5  B 2  A 1", ".reading")
+    assert canvas(page).getpixel((0, 0)) == (255, 188, 255, 255)
+    page.find("[name=exposure]").send_keys(Keys.LEFT * 8)
+    assert canvas(page).getpixel((0, 0)) == (188, 49, 99, 255)
