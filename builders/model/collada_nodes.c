@@ -197,11 +197,18 @@ static int read_node(walker *w, xmlNode *element, size_t parent, unsigned depth,
     return rc < 0 ? rc : read_children(w, element, index, depth + 1, scope);
 }
 
+/* Blender writes an armature, with all below it, once more for each mesh that it skins and does not hold. */
+static bool is_repeat(const snax_collada_document *d, const xmlNode *element)
+{
+    const xmlNode *known = d->blender > 0 ? snax_collada_find(d, snax_xml_attribute(element, "id"), "node") : NULL;
+    return known && known != element && strcmp(snax_collada_name(known), snax_collada_name(element)) == 0;
+}
+
 static int read_children(walker *w, xmlNode *element, size_t index, unsigned depth, size_t scope)
 {
     int rc = 0;
     for (xmlNode *child = xmlFirstElementChild(element); rc == 0 && child; child = xmlNextElementSibling(child)) {
-        if (snax_xml_is(child, "node"))
+        if (snax_xml_is(child, "node") && !is_repeat(&w->document, child))
             rc = read_node(w, child, index, depth, scope);
         if (!snax_xml_is(child, "instance_node"))
             continue;

@@ -31,7 +31,7 @@ static int widen(widener *w, const json_t *index)
     int rc = snax_gltf_read_accessor(&array, d, index, 0);
     if (rc < 0)
         return rc;
-    size_t first = w->count;
+    size_t offset = w->count * sizeof(float), size = array.count * array.width * sizeof(float);
     for (size_t i = 0; i < array.count * array.width; i++) {
         float *added = SNAX_RIG_APPEND(d->job, w->floats, w->count);
         if (!added)
@@ -44,8 +44,7 @@ static int widen(widener *w, const json_t *index)
     int failed = json_object_set_new(accessor, "componentType", json_integer(FLOAT));
     failed |= json_object_set_new(accessor, "bufferView", json_integer((json_int_t)json_array_size(views)));
     failed |= json_array_append_new(views, json_pack("{s:I,s:I,s:I}", "buffer", (json_int_t)w->buffer, "byteOffset",
-                                                     (json_int_t)(first * sizeof(float)), "byteLength",
-                                                     (json_int_t)((w->count - first) * sizeof(float))));
+                                                     (json_int_t)offset, "byteLength", (json_int_t)size));
     return failed ? snax_model_fail_memory(d->job) : 0;
 }
 

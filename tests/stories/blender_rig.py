@@ -23,7 +23,7 @@ bpy.ops.object.mode_set(mode="OBJECT")
 
 points = [(0.3 * math.cos(i * math.pi / 3), 0.2 * math.sin(i * math.pi / 3), ring / 2)
           for ring in range(5) for i in range(6)]
-mesh = bpy.data.meshes.new("tube")
+mesh = bpy.data.meshes.new("cylinder")
 mesh.from_pydata(points, [], [(at + i, at + (i + 1) % 6, at + 6 + (i + 1) % 6, at + 6 + i)
                               for at in range(0, 24, 6) for i in range(6)])
 for name in ("skin", "cloth"):
@@ -73,3 +73,8 @@ bpy.ops.export_scene.fbx(filepath=f"{folder}/tube.fbx", use_custom_props=True, u
                          bake_anim_use_all_actions=False, bake_anim_use_nla_strips=False, bake_anim_simplify_factor=0)
 bpy.ops.export_scene.gltf(filepath=f"{folder}/tube.glb", export_cameras=True, export_lights=True, export_extras=True,
                           export_nla_strips=False)
+
+twin = tube.copy()
+twin.parent, twin.data = None, mesh.copy()
+scene.collection.objects.link(twin)
+bpy.ops.wm.collada_export(filepath=f"{folder}/tube.twins.dae")

@@ -289,6 +289,9 @@ def test_what_blender_exports_is_posed_as_blender_poses_it(project, tmp_path_fac
         if name != "tube.dae":  # Blender writes none there
             assert [node["properties"] for node in model.nodes if "properties" in node] == [{"health": 75.5}], name
 
+    twins = Model(project.out / "tube.twins.dae")
+    assert sorted(node["name"] for node, _ in twins.instances()) == ["tube", "tube.001"]
+
     whole, apart = (Model(project.out / name) for name in ("tube.dae", "tube.decomposed.dae"))
     assert apart.bounds() == near(whole.bounds())
     for ours, theirs in zip(apart.pose()[0], whole.pose()[0], strict=True):
