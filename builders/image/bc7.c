@@ -6,32 +6,23 @@
 #include <float.h>
 #include <string.h>
 
-enum { RUN = 1024, MOST_STEPS = 6 };
+enum { RUN = 1024, MOST_STEPS = 5 };
 
-/* Steps for blocks with alpha, then for opaque ones. Tolerances never fall, as a block that leaves the queue is done.
- * An error of 16 is one level in one channel of every pixel. */
-static const snax_bc7_step plans[][2][MOST_STEPS + 1] =
-    {
-        [SNAX_BC7_FAST] =
-            {
-                {{"6", 0, 1, 1, 1}, {"5", 48, 1, 1, 1}, {"7", 1024, 1, 1, 1}},
-                {{"6", 0, 1, 1, 1}, {"5", 128, 1, 1, 1}, {"1", 512, 1, 1, 1}},
-            },
-        [SNAX_BC7_NORMAL] =
-            {
-                {{"6", 0, 1, 1, 2}, {"54", 8, 1, 1, 2}, {"7", 32, 2, 1, 2}},
-                {{"6", 0, 1, 1, 2}, {"5", 8, 1, 1, 1}, {"13", 32, 1, 1, 2}, {"4", 96, 1, 1, 1}, {"2", 256, 1, 1, 1}},
-            },
-        [SNAX_BC7_BEST] =
-            {
-                {{"6", 0, 1, 6, 2}, {"54", 0, 4, 4, 2}, {"7", 0, 6, 4, 2}},
-                {{"6", 0, 1, 6, 2},
-                 {"54", 0, 3, 3, 2},
-                 {"3", 0, 6, 3, 2},
-                 {"1", 4, 6, 3, 2},
-                 {"2", 24, 3, 1, 2},
-                 {"0", 24, 3, 1, 2}},
-            },
+/* Each is {modes, tolerance, layouts, starts, rounds}. An error of 16 is one level in one channel of every pixel.
+ * Tolerances never fall, as a block that leaves the queue is done. */
+static const snax_bc7_step opaque_plans[][MOST_STEPS + 1] = {
+    [SNAX_BC7_FAST] = {{"6", 0, 1, 1, 1}, {"5", 64, 1, 1, 1}, {"1", 384, 1, 1, 1}},
+    [SNAX_BC7_NORMAL] =
+        {{"6", 0, 1, 3, 1}, {"5", 4, 1, 1, 1}, {"13", 28, 2, 1, 1}, {"4", 96, 1, 1, 1}, {"2", 256, 1, 1, 1}},
+    [SNAX_BC7_BEST] =
+        {{"6", 0, 1, 6, 2}, {"54", 0, 2, 6, 1}, {"13", 0, 6, 4, 1}, {"2", 24, 3, 1, 2}, {"0", 24, 3, 1, 2}},
+};
+
+/* Modes 0 to 3 have no alpha. */
+static const snax_bc7_step alpha_plans[][MOST_STEPS + 1] = {
+    [SNAX_BC7_FAST] = {{"6", 0, 1, 1, 1}, {"5", 16, 1, 1, 1}, {"4", 128, 1, 1, 1}, {"7", 1024, 1, 1, 1}},
+    [SNAX_BC7_NORMAL] = {{"6", 0, 1, 1, 1}, {"5", 0, 1, 3, 1}, {"4", 16, 1, 1, 2}, {"7", 32, 2, 1, 1}},
+    [SNAX_BC7_BEST] = {{"6", 0, 1, 6, 2}, {"54", 0, 3, 6, 2}, {"7", 0, 8, 3, 2}},
 };
 
 static bool is_solid(const unsigned char *pixels)
@@ -94,8 +85,8 @@ static void encode(unsigned char *out, const unsigned char *pixels, size_t count
             work->queue[work->queued++] = (uint16_t)i;
             errors[i] = FLT_MAX;
         }
-        for (size_t opaque = 0; opaque < 2; opaque++)
-            follow(plans[quality][opaque], &kinds[opaque], search);
+        follow(alpha_plans[quality], &kinds[false], search);
+        follow(opaque_plans[quality], &kinds[true], search);
     }
 }
 

@@ -22,6 +22,14 @@ typedef uint32_t words __attribute__((vector_size(4 * LANES)));
 
 #define HUGE_ERROR 1e30F
 
+/* Before calling code built without AVX, which otherwise stalls. GCC 12 does not always see to this itself. */
+INLINE void leave_lanes(void)
+{
+#ifdef SNAX_BC7_AVX2
+    _mm256_zeroupper();
+#endif
+}
+
 INLINE floats all(float value)
 {
     return value - (floats){0};

@@ -82,12 +82,17 @@ INLINE floats weight_of(floats index, const line_task *task)
     return index * (1 / top_index(task)) + 0x1.8p17F - 0x1.8p17F;
 }
 
-INLINE void weigh(weighing *sums, floats weight, const floats *pixel, unsigned channels)
+INLINE void weigh(weighing *sums, const floats weights[16], const line_task *task, unsigned channels)
 {
-    sums->w += weight;
-    sums->ww += weight * weight;
+    sums->w = sums->ww = all(0);
     UNROLLED (unsigned c = 0; c < channels; c++)
-        sums->wx[c] += weight * pixel[c];
+        sums->wx[c] = all(0);
+    for (unsigned i = 0; i < 16; i++) {
+        sums->w += weights[i];
+        sums->ww += weights[i] * weights[i];
+        UNROLLED (unsigned c = 0; c < channels; c++)
+            sums->wx[c] += weights[i] * pixel_of(task, i)[c];
+    }
 }
 
 /* Fills *set, and gives each pixel's place along the principal axis, from 0 to 1. */
@@ -181,7 +186,7 @@ INLINE void round_ends(floats ends[2][4], const ideal *aim, const subset *set, c
 }
 
 /* Chooses indices for the line's ends, and measures the error exactly as a decoder would leave it. */
-INLINE void assign(line *fit, weighing *sums, const subset *set, const line_task *task, unsigned channels)
+INLINE void assign(line *fit, floats weights[16], const subset *set, const line_task *task, unsigned channels)
 {
     floats span[4], toward[4], base[4], error = all(0);
     UNROLLED (unsigned c = 0; c < channels; c++) {
@@ -191,7 +196,7 @@ INLINE void assign(line *fit, weighing *sums, const subset *set, const line_task
     floats scale = top_index(task) / most(dot(span, span, channels), all(1));
     UNROLLED (unsigned c = 0; c < channels; c++)
         toward[c] = span[c] * scale;
-    floats origin = dot(fit->ends[0], toward, channels), weights[16];
+    floats origin = dot(fit->ends[0], toward, channels);
     /* Two short loops overlap better in the CPU than one long chain. */
     for (unsigned half = 0; half < 2; half++) {
         words indices = {0};
@@ -210,11 +215,6 @@ INLINE void assign(line *fit, weighing *sums, const subset *set, const line_task
         error += only(set->member[i], dot(miss, miss, channels));
     }
     fit->error = error;
-    if (sums) {
-        *sums = (weighing){0};
-        for (unsigned i = 0; i < 16; i++)
-            weigh(sums, weights[i], pixel_of(task, i), channels);
-    }
 }
 
 INLINE void keep_better_line(line *best, const line *fit, unsigned channels)
@@ -235,29 +235,36 @@ INLINE void fit_channels(line *best, const line_task *task, unsigned channels)
     subset set;
     floats places[16];
     survey(&set, places, task, channels);
-    *best = (line){.error = all(HUGE_ERROR)};
+    best->error = all(HUGE_ERROR);
+    UNROLLED (unsigned i = 0; i < 2; i++) {
+        best->indices[i] = (words){0};
+        UNROLLED (unsigned c = 0; c < channels; c++)
+            best->ends[i][c] = all(0);
+    }
     for (unsigned start = 0; start < task->step->starts; start++) {
         float first = insets[start][0], range = top_index(task) - first - insets[start][1];
-        weighing sums = {0};
+        floats weights[16];
         for (unsigned i = 0; i < 16; i++) {
             floats index = only(set.member[i], choose_index(places[i] * range + first, &set, task, i));
-            weigh(&sums, weight_of(index, task), pixel_of(task, i), channels);
+            weights[i] = weight_of(index, task);
         }
-        for (unsigned left = task->step->rounds; left > 0; left--) {
+        for (unsigned round = 0; round < task->step->rounds; round++) {
+            weighing sums;
             ideal aim;
             line fit;
+            weigh(&sums, weights, task, channels);
             solve(&aim, &sums, &set, channels);
             round_ends(fit.ends, &aim, &set, task, channels);
-            assign(&fit, left > 1 ? &sums : NULL, &set, task, channels);
+            assign(&fit, weights, &set, task, channels);
             keep_better_line(best, &fit, channels);
         }
     }
 }
 
-static TARGET void fit_line(line *out, line_task task, unsigned channels)
+static TARGET void fit_line(line *restrict out, const line_task *restrict task, unsigned channels)
 {
     /* Each case is compiled for its own number of channels. */
     UNROLLED (unsigned count = 1; count <= 4; count++)
         if (channels == count)
-            fit_channels(out, &task, count);
+            fit_channels(out, task, count);
 }

@@ -42,7 +42,8 @@ INLINE floats estimate(const scatter *spread, const floats *guess, float coarse,
     return spread->trace - along * (1 - coarse);
 }
 
-INLINE void rank_partitions(ranking *ranks, const tile *pixels, const snax_bc7_mode *mode, unsigned channels)
+INLINE void rank_partitions(ranking *ranks, const tile *pixels, const snax_bc7_mode *mode, unsigned subsets,
+                            unsigned channels)
 {
     /* With the moments of every choice of pixels from each row, any subset is a sum of four. */
     moments rows[4][16], whole;
@@ -59,11 +60,12 @@ INLINE void rank_partitions(ranking *ranks, const tile *pixels, const snax_bc7_m
     find_scatter(&spread, &whole, channels);
     find_axis(axis, &spread, channels);
 
-    const snax_bc7_partition *partitions = snax_bc7_partitions(mode->subsets);
+    const snax_bc7_partition *partitions = snax_bc7_partitions(subsets);
     float coarse = coarseness(mode->index_bits);
     for (unsigned p = 0; p < 1U << mode->partition_bits; p++) {
         floats error = all(0);
-        for (unsigned s = 0; s < mode->subsets; s++) {
+        moments rest;
+        UNROLLED (unsigned s = 1; s < subsets; s++) {
             unsigned members = partitions[p].members[s];
             moments part;
             add_moments(&part, &rows[0][members & 15], &rows[1][members >> 4 & 15], 1, channels);
@@ -71,8 +73,10 @@ INLINE void rank_partitions(ranking *ranks, const tile *pixels, const snax_bc7_m
             add_moments(&part, &part, &rows[3][members >> 12], 1, channels);
             find_scatter(&spread, &part, channels);
             error += estimate(&spread, axis, coarse, channels);
+            add_moments(&rest, s == 1 ? &whole : &rest, &part, -1, channels);
         }
-        enter(ranks, error, p);
+        find_scatter(&spread, &rest, channels);
+        enter(ranks, error + estimate(&spread, axis, coarse, channels), p);
     }
 }
 
@@ -104,8 +108,10 @@ static TARGET void rank_layouts(ranking *ranks, const tile *pixels, const snax_b
         rank_rotations(ranks, pixels, opaque);
     else if (mode->subsets == 1)
         enter(ranks, all(0), 0);
+    else if (mode->subsets == 3)
+        rank_partitions(ranks, pixels, mode, 3, 3);
     else if (opaque)
-        rank_partitions(ranks, pixels, mode, 3);
+        rank_partitions(ranks, pixels, mode, 2, 3);
     else
-        rank_partitions(ranks, pixels, mode, 4);
+        rank_partitions(ranks, pixels, mode, 2, 4);
 }

@@ -21,6 +21,16 @@ typedef struct {
     candidate best;
 } group;
 
+INLINE void begin(candidate *out, unsigned mode, words layout, unsigned selector)
+{
+    out->error = all(0);
+    out->mode = mode + (words){0};
+    out->layout = layout;
+    out->selector = selector + (words){0};
+    UNROLLED (unsigned i = 0; i < 2; i++)
+        out->ends[0][i] = out->ends[1][i] = out->ends[2][i] = out->indices[0][i] = out->indices[1][i] = (words){0};
+}
+
 INLINE void keep_better(candidate *best, const candidate *tried)
 {
     masks better = tried->error < best->error;
@@ -45,7 +55,8 @@ static TARGET void try_partition(group *blocks, unsigned number, words partition
 {
     const snax_bc7_mode *mode = &snax_bc7_modes[number];
     const snax_bc7_partition *partitions = snax_bc7_partitions(mode->subsets);
-    candidate tried = {.mode = number + (words){0}, .layout = partition};
+    candidate tried;
+    begin(&tried, number, partition, 0);
     line_task task = {.pixels = &blocks->pixels,
                       .end_bits = mode->color_bits,
                       .parity_bits = mode->parity_bits,
@@ -58,7 +69,7 @@ static TARGET void try_partition(group *blocks, unsigned number, words partition
         line fit;
         for (unsigned lane = 0; lane < LANES; lane++)
             task.members[lane] = partitions[partition[lane]].members[s];
-        fit_line(&fit, task, blocks->opaque ? 3 : 4);
+        fit_line(&fit, &task, blocks->opaque ? 3 : 4);
         tried.error += fit.error;
         UNROLLED (unsigned i = 0; i < 2; i++) {
             const floats *end = fit.ends[i];
@@ -93,17 +104,16 @@ static TARGET void try_rotation(group *blocks, unsigned number, words rotation)
                           .pins = !blocks->opaque,
                           .alpha = rotation != 0,
                           .step = blocks->step};
-        fit_line(&shared, task, blocks->opaque ? 2 : 3);
+        fit_line(&shared, &task, blocks->opaque ? 2 : 3);
         task.first_channel = 3;
         task.end_bits = mode->alpha_bits;
         task.index_bits = selector ? mode->index_bits : mode->second_index_bits;
         task.alpha = rotation == 0;
-        fit_line(&apart, task, 1);
+        fit_line(&apart, &task, 1);
 
-        candidate tried = {.error = shared.error + apart.error,
-                           .mode = number + (words){0},
-                           .layout = rotation,
-                           .selector = selector + (words){0}};
+        candidate tried;
+        begin(&tried, number, rotation, selector);
+        tried.error = shared.error + apart.error;
         UNROLLED (unsigned i = 0; i < 2; i++) {
             const floats *end = shared.ends[i];
             floats last = blocks->opaque ? all(255) : end[2];
@@ -167,6 +177,7 @@ INLINE void search(const snax_bc7_work *work, const snax_bc7_step *step)
             for (const char *digit = step->modes; *digit; digit++)
                 (kind->rotation_bits ? try_rotation : try_partition)(&blocks, (unsigned)(*digit - '0'),
                                                                      ranked(&ranks, place));
+        leave_lanes();
         for (unsigned lane = 0; lane < LANES && first + lane < work->queued; lane++)
             if (blocks.best.error[lane] < work->errors[work->queue[first + lane]])
                 store(work, work->queue[first + lane], &blocks.best, lane);

@@ -1,0 +1,176 @@
+/* The BC7 encoder's promises. tests/stories/test_bc7.py checks the decoder that these rely on. */
+#include "image/bc7.h"
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+enum { SMOOTH, EDGE, THREE_COLORS, UNRELATED, NOISE, EXTREMES, PATTERNS };
+enum { OPAQUE, TRANSLUCENT, CUT_OUT, CLEAR, ALPHAS };
+enum { COUNT = 100 * PATTERNS * ALPHAS, QUALITIES = 3 };
+
+static unsigned char pixels[COUNT][SNAX_BC7_PIXEL_BYTES];
+static unsigned char packed[QUALITIES][COUNT][SNAX_BC7_BLOCK_BYTES], again[COUNT][SNAX_BC7_BLOCK_BYTES];
+
+static int any(int limit)
+{
+    static uint32_t state = 1;
+    state = state * 1664525 + 1013904223;
+    return (int)(state >> 16) * limit >> 16;
+}
+
+static void draw(unsigned char *block, int pattern, int alpha)
+{
+    int colors[3][4], slopes[4], contrast = 1 << any(6), across = any(7) - 3, down = any(7) - 3;
+    for (int c = 0; c < 4; c++) {
+        slopes[c] = any(2 * contrast + 1) - contrast;
+        for (int i = 0; i < 3; i++)
+            colors[i][c] = any(256);
+    }
+    for (int i = 0; i < 16; i++) {
+        int x = i % 4, y = i / 4, side = (2 * x - 3) * across + (2 * y - 3) * down > 0;
+        int region = pattern == EDGE ? side : pattern == THREE_COLORS ? (y < 2 ? 2 : x / 2) : 0;
+        for (int c = 0; c < 4; c++) {
+            int value = colors[region][c] + slopes[c] * (pattern == UNRELATED && c == (across & 3) ? 2 * y : x + y) / 2;
+            if (pattern == NOISE)
+                value += any(8 * contrast) - 4 * contrast;
+            if (pattern == EXTREMES)
+                value = (254 + any(4)) % 256;
+            if (c == 3 && alpha != TRANSLUCENT)
+                value = alpha == OPAQUE ? 255 : alpha == CLEAR ? 0 : side ? value * 2 : 0;
+            block[4 * i + c] = (unsigned char)(value < 0 ? 0 : value > 255 ? 255 : value);
+        }
+    }
+}
+
+static int encode_samples(void **state)
+{
+    (void)state;
+    for (int i = 0; i < COUNT; i++)
+        draw(pixels[i], i % PATTERNS, i / PATTERNS % ALPHAS);
+    for (snax_bc7_quality quality = 0; quality <= SNAX_BC7_BEST; quality++)
+        snax_bc7_encode((unsigned char *)packed[quality], (unsigned char *)pixels, COUNT, quality);
+    return 0;
+}
+
+static void portable_code_gives_the_same_bytes(void **state)
+{
+    (void)state;
+    if (!snax_bc7_is_accelerated())
+        skip();
+    for (snax_bc7_quality quality = 0; quality <= SNAX_BC7_BEST; quality++) {
+        snax_bc7_encode_portable((unsigned char *)again, (unsigned char *)pixels, COUNT, quality);
+        assert_memory_equal(again, packed[quality], sizeof again);
+    }
+}
+
+static void cutting_a_run_changes_nothing(void **state)
+{
+    (void)state;
+    for (snax_bc7_quality quality = 0; quality <= SNAX_BC7_BEST; quality++) {
+        memset(again, 0, sizeof again);
+        for (size_t first = 0, length = 0; first < COUNT; first += length++) {
+            size_t count = length < COUNT - first ? length : COUNT - first;
+            snax_bc7_encode((unsigned char *)&again[first], (unsigned char *)&pixels[first], count, quality);
+        }
+        assert_memory_equal(again, packed[quality], sizeof again);
+    }
+}
+
+static void clear_and_opaque_pixels_stay_so(void **state)
+{
+    (void)state;
+    for (int quality = 0; quality < QUALITIES; quality++) {
+        for (int i = 0; i < COUNT; i++) {
+            unsigned char decoded[SNAX_BC7_PIXEL_BYTES];
+            snax_bc7_decode(decoded, packed[quality][i]);
+            for (size_t alpha = 3; alpha < sizeof decoded; alpha += 4)
+                if (pixels[i][alpha] == 0 || pixels[i][alpha] == 255)
+                    assert_int_equal(decoded[alpha], pixels[i][alpha]);
+        }
+    }
+}
+
+static void solid_colors_are_exact(void **state)
+{
+    (void)state;
+    for (unsigned value = 0; value < 256; value++) {
+        unsigned char solid[SNAX_BC7_PIXEL_BYTES], decoded[SNAX_BC7_PIXEL_BYTES], block[SNAX_BC7_BLOCK_BYTES];
+        for (size_t i = 0; i < sizeof solid; i++)
+            solid[i] = (unsigned char)(value + i % 4 * 77);
+        snax_bc7_encode(block, solid, 1, SNAX_BC7_FAST);
+        snax_bc7_decode(decoded, block);
+        assert_memory_equal(decoded, solid, sizeof solid);
+    }
+}
+
+static double psnr(int quality, int pattern)
+{
+    double error = 0, values = 0;
+    for (int i = pattern; i < COUNT; i += PATTERNS) {
+        unsigned char decoded[SNAX_BC7_PIXEL_BYTES];
+        snax_bc7_decode(decoded, packed[quality][i]);
+        for (size_t j = 0; j < sizeof decoded; j++)
+            error += (decoded[j] - pixels[i][j]) * (decoded[j] - pixels[i][j]);
+        values += sizeof decoded;
+    }
+    return 10 * log10(255 * 255 * values / error);
+}
+
+static void each_quality_is_closer_than_the_last(void **state)
+{
+    (void)state;
+    static const double floors[PATTERNS] = {
+        [SMOOTH] = 47, [EDGE] = 40, [THREE_COLORS] = 31, [UNRELATED] = 44, [NOISE] = 24, [EXTREMES] = 11};
+    for (int pattern = 0; pattern < PATTERNS; pattern++) {
+        assert_true(psnr(SNAX_BC7_FAST, pattern) > floors[pattern]);
+        assert_true(psnr(SNAX_BC7_NORMAL, pattern) > psnr(SNAX_BC7_FAST, pattern));
+        assert_true(psnr(SNAX_BC7_BEST, pattern) > psnr(SNAX_BC7_NORMAL, pattern));
+    }
+}
+
+static void best_uses_every_mode(void **state)
+{
+    (void)state;
+    unsigned seen = 0;
+    for (int i = 0; i < COUNT; i++)
+        seen |= packed[SNAX_BC7_BEST][i][0] & (0U - packed[SNAX_BC7_BEST][i][0]);
+    assert_int_equal(seen, 0xff);
+}
+
+static void the_reserved_mode_is_transparent_black(void **state)
+{
+    (void)state;
+    unsigned char decoded[SNAX_BC7_PIXEL_BYTES] = {1}, black[SNAX_BC7_PIXEL_BYTES] = {0};
+    snax_bc7_decode(decoded, (const unsigned char[SNAX_BC7_BLOCK_BYTES]){0, 255, 255, 255});
+    assert_memory_equal(decoded, black, sizeof black);
+}
+
+/* When these change, raise the version of each builder that writes BC7. */
+static void bytes_are_as_they_were(void **state)
+{
+    (void)state;
+    static const uint32_t golden[QUALITIES] = {0x1c5a7d19, 0xe938ff01, 0x99e8d1a4};
+    for (int quality = 0; quality < QUALITIES; quality++) {
+        const unsigned char *bytes = (const unsigned char *)packed[quality];
+        uint32_t hash = 2166136261U;
+        for (size_t i = 0; i < sizeof packed[quality]; i++)
+            hash = (hash ^ bytes[i]) * 16777619; /* FNV-1a */
+        assert_int_equal(hash, golden[quality]);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(portable_code_gives_the_same_bytes),     cmocka_unit_test(cutting_a_run_changes_nothing),
+        cmocka_unit_test(clear_and_opaque_pixels_stay_so),        cmocka_unit_test(solid_colors_are_exact),
+        cmocka_unit_test(each_quality_is_closer_than_the_last),   cmocka_unit_test(best_uses_every_mode),
+        cmocka_unit_test(the_reserved_mode_is_transparent_black), cmocka_unit_test(bytes_are_as_they_were),
+    };
+    return cmocka_run_group_tests(tests, encode_samples, NULL);
+}
