@@ -20,6 +20,8 @@ const cli_flag cli_flags[FLAG_COUNT] = {
     [FLAG_FULL] = {"--full", NULL, VALUE_NONE, NULL, "full", NULL, "run every builder again, whatever is cached"},
     [FLAG_DRY_RUN] = {"--dry-run", NULL, VALUE_NONE, NULL, "dry_run", NULL,
                       "list what would change; leave the outputs alone"},
+    [FLAG_PREVIEW] = {"--preview", NULL, VALUE_PATH, "DIR", "preview", NULL,
+                      "put a dry run's files, and a page of them, in DIR"},
     [FLAG_GRAPH] = {"--graph", NULL, VALUE_PATH, "FILE", "graph", NULL,
                     "the graph (default: snax.xml, or the built-in one)"},
     [FLAG_TARGET] = {"--target", NULL, VALUE_TEXT, "NAME", "target", NULL, "one of the graph's targets"},
@@ -67,8 +69,8 @@ const cli_command cli_commands[COMMAND_COUNT] = {
             .operand_count = OPERANDS_ANY,
             .operand_name = "PATH",
             .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_COMMIT) | FLAG_BIT(FLAG_CHANGED) | FLAG_BIT(FLAG_STRIP) |
-                     FLAG_BIT(FLAG_PERFORCE) | FLAG_BIT(FLAG_FULL) | FLAG_BIT(FLAG_DRY_RUN) | FLAG_BIT(FLAG_JOBS) |
-                     FLAG_BIT(FLAG_MEMORY) | FLAG_BIT(FLAG_CACHE_SIZE) | FLAG_BIT(FLAG_CACHE) |
+                     FLAG_BIT(FLAG_PERFORCE) | FLAG_BIT(FLAG_FULL) | FLAG_BIT(FLAG_DRY_RUN) | FLAG_BIT(FLAG_PREVIEW) |
+                     FLAG_BIT(FLAG_JOBS) | FLAG_BIT(FLAG_MEMORY) | FLAG_BIT(FLAG_CACHE_SIZE) | FLAG_BIT(FLAG_CACHE) |
                      FLAG_BIT(FLAG_CACHE_WRITE) | FLAG_BIT(FLAG_REFRESH) | FLAG_BIT(FLAG_SHARD) |
                      FLAG_BIT(FLAG_REVISION) | FLAG_BIT(FLAG_AUTHOR) | FLAG_BIT(FLAG_MESSAGE) | FLAG_BIT(FLAG_STRICT) |
                      FLAG_BIT(FLAG_JUNIT) | FLAG_BIT(FLAG_VERBOSE) | FLAG_BIT(FLAG_QUIET),

@@ -12,6 +12,7 @@ typedef enum {
     FLAG_PERFORCE,
     FLAG_FULL,
     FLAG_DRY_RUN,
+    FLAG_PREVIEW,
     FLAG_GRAPH,
     FLAG_TARGET,
     FLAG_OUT,

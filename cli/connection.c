@@ -110,9 +110,9 @@ void cli_connection_send(cli_connection *connection, const json_t *request)
     cancel_fd = connection->fd;
 }
 
-int cli_connection_inspect(cli_connection *out, snax_arena *arena, const char *path, snax_error *error)
+int cli_connection_ask_worker(cli_connection *out, snax_arena *arena, const char *const *argv, snax_error *error)
 {
-    return start(out, arena, (const char *[]){"snax-worker", "--inspect", path, NULL}, STDOUT_FILENO, error);
+    return start(out, arena, argv, STDOUT_FILENO, error);
 }
 
 static int wait_for_child(cli_connection *connection)

@@ -29,8 +29,8 @@ int cli_connection_start(cli_connection *out, snax_arena *arena, const char *con
 int cli_connection_start_private(cli_connection *out, snax_arena *arena, snax_error *error);
 /* If snaxd has gone, cli_connection_next tells why. */
 void cli_connection_send(cli_connection *connection, const json_t *request);
-/* Has a worker describe a file. On failure there is nothing to close. */
-int cli_connection_inspect(cli_connection *out, snax_arena *arena, const char *path, snax_error *error);
+/* Starts a worker that describes files. On failure there is nothing to close. */
+int cli_connection_ask_worker(cli_connection *out, snax_arena *arena, const char *const *argv, snax_error *error);
 
 /* The next event, which the caller releases. *out is NULL if none is complete after one wait, which a signal cuts
  * short. The end of the stream is an error that says how the program ended. */

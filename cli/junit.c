@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "markup.h"
 #include "problems.h"
 #include "terminal.h"
 #include "wording.h"
@@ -93,34 +94,16 @@ static void add_trouble(cli_junit *report, const char *code, const char *message
                                  .message = snax_text_printable(report->arena, message)});
 }
 
-/* Printable text is valid XML but for the markup, U+FFFE and U+FFFF. */
-static void write_escaped(FILE *file, const char *text)
-{
-    static const char markup[] = "&<>\"";
-    static const char *const entities[] = {"&amp;", "&lt;", "&gt;", "&quot;"};
-    for (const char *c = text; *c; c++) {
-        const char *special = strchr(markup, *c);
-        if (special) {
-            fputs(entities[special - markup], file);
-        } else if (snax_text_starts_with(c, "\xEF\xBF\xBE") || snax_text_starts_with(c, "\xEF\xBF\xBF")) {
-            fprintf(file, "\\xEF\\xBF\\x%02X", (unsigned char)c[2]);
-            c += 2;
-        } else {
-            fputc(*c, file);
-        }
-    }
-}
-
 static void write_attribute(FILE *file, const char *name, const char *value)
 {
     fprintf(file, " %s=\"", name);
-    write_escaped(file, value);
+    cli_write_escaped(file, value);
     fputc('"', file);
 }
 
 static void write_line(FILE *file, const char *line)
 {
-    write_escaped(file, line);
+    cli_write_escaped(file, line);
     fputc('\n', file);
 }
 

@@ -13,11 +13,8 @@ enum { MOST_SHARDS = 4096 };
 
 static const struct {
     cli_flag_id flag, other;
-} NEEDS[] = {{FLAG_CACHE_WRITE, FLAG_CACHE},
-             {FLAG_REFRESH, FLAG_CACHE},
-             {FLAG_SHARD, FLAG_CACHE},
-             {FLAG_STRIP, FLAG_CHANGED},
-             {FLAG_PERFORCE, FLAG_CHANGED}};
+} NEEDS[] = {{FLAG_CACHE_WRITE, FLAG_CACHE}, {FLAG_REFRESH, FLAG_CACHE}, {FLAG_PREVIEW, FLAG_DRY_RUN},
+             {FLAG_SHARD, FLAG_CACHE},       {FLAG_STRIP, FLAG_CHANGED}, {FLAG_PERFORCE, FLAG_CHANGED}};
 
 static const struct {
     cli_flag_id flag, other;
@@ -185,7 +182,7 @@ static int check_combinations(const cli_options *options, snax_error *error)
         const cli_flag *other = &cli_flags[NEEDS[i].other];
         if (cli_options_has(options, NEEDS[i].flag) && !cli_options_has(options, NEEDS[i].other))
             return snax_error_set(error, "usage", "%s needs %s; add %s %s", cli_flags[NEEDS[i].flag].name, other->name,
-                                  other->name, other->value_name);
+                                  other->name, other->value_name ? other->value_name : "too");
     }
     for (size_t i = 0; i < SNAX_COUNT(CONFLICTS); i++)
         if (cli_options_has(options, CONFLICTS[i].flag) && cli_options_has(options, CONFLICTS[i].other))

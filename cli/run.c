@@ -5,6 +5,7 @@
 #include "hook.h"
 #include "inspect.h"
 #include "junit.h"
+#include "preview.h"
 #include "progress.h"
 #include "request.h"
 #include "setup.h"
@@ -32,7 +33,8 @@ static int ask(cli_connection *out, const cli_options *options, const cli_place 
         const char *path = NULL;
         if (cli_find_inspected(&path, options, place, error) < 0)
             return -1;
-        return cli_connection_inspect(out, options->arena, path, error);
+        return cli_connection_ask_worker(out, options->arena, (const char *[]){"snax-worker", "--inspect", path, NULL},
+                                         error);
     }
     json_t *request = NULL;
     int rc = cli_request_make(&request, options, place, error);
@@ -93,6 +95,8 @@ int cli_run(cli_answer *out, cli_options *options, snax_error *error)
     }
     if (report && cli_junit_finish(report, out->result, error, error) < 0)
         return -1;
+    if (rc == 0 && json_object_get(out->result, "preview") && !cli_was_interrupted())
+        return cli_write_preview(out->result, arena, error);
     if (rc == 0 && options->command == &cli_commands[COMMAND_BUILDERS] && options->operands.count)
         return cli_select_builder(out->result, arena, options->operands.items[0], error);
     return rc;

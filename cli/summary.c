@@ -123,6 +123,9 @@ static void print_summary(const cli_terminal *terminal, const cli_options *optio
         if (cli_number(result, "pending"))
             fprintf(terminal->file, "Work is left (%s); the next build without PATHs finishes it.\n",
                     cli_count_text(terminal->arena, cli_number(result, "pending"), "item"));
+        if (json_object_get(result, "preview_page"))
+            fprintf(terminal->file, "See them in %s.\n",
+                    cli_path_text(terminal->arena, result, "preview_page", options->caller_folder));
         cli_print_unmatched(terminal, result, detail);
     }
     if (!quiet || strict)

@@ -165,6 +165,7 @@ void snax_ask_put(snax_buffer *buffer, const snax_ask *ask)
     snax_put_number(buffer, ask->kind);
     snax_put_text(buffer, ask->name);
     snax_put_number(buffer, ask->mismatch);
+    snax_put_number(buffer, ask->cores);
     snax_frame_end(buffer, begun);
 }
 
@@ -175,6 +176,7 @@ bool snax_ask_get(snax_ask *out, snax_bytes body)
     out->kind = snax_get_small(&reader, SNAX_LAST_READ);
     out->name = snax_get_text(&reader);
     out->mismatch = snax_get_small(&reader, 1);
+    out->cores = snax_get_small(&reader, 1);
     return snax_reader_finished(&reader);
 }
 
@@ -185,6 +187,7 @@ void snax_answer_put(snax_buffer *buffer, const snax_answer *answer)
     snax_put_text(buffer, answer->code);
     snax_put_text(buffer, answer->text);
     snax_put_strings(buffer, &answer->names);
+    snax_put_number(buffer, answer->cores);
     snax_frame_end(buffer, begun);
 }
 
@@ -195,5 +198,6 @@ bool snax_answer_get(snax_answer *out, snax_arena *arena, snax_bytes body)
     out->code = snax_get_optional_text(&reader);
     out->text = snax_get_optional_text(&reader);
     out->names = snax_get_strings(arena, &reader);
+    out->cores = snax_get_number(&reader);
     return snax_reader_finished(&reader);
 }

@@ -53,6 +53,7 @@ typedef struct {
     snax_read_kind kind;
     const char *name;
     bool mismatch; /* not a question: the file given for this did not have the promised content */
+    bool cores;    /* asks only how many idle cores it may use, until it asks again or is done */
 } snax_ask;
 
 typedef struct {
@@ -60,6 +61,7 @@ typedef struct {
     const char *code;  /* not NULL: it cannot be had, and text says why */
     const char *text;  /* where the file is on disk, or the variable's value */
     snax_strings names;
+    uint64_t cores;
 } snax_answer;
 
 /* Each put adds a whole frame. Each get takes a body, and returns false if it is malformed. */

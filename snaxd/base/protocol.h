@@ -4,7 +4,7 @@
  * are written with snax_json_path and are absolute. Members that do not apply are left out.
  *
  *   {"version": SNAX_VERSION, "command": one of those in engine/engine.c,
- *    "root": the project, "state", "out", "graph": paths, "plugins": [paths], "target", "commit": text,
+ *    "root": the project, "state", "out", "graph", "preview": paths, "plugins": [paths], "target", "commit": text,
  *    "paths": [paths]   limits a build, or ls, to these; an empty list is a limit too
  *    "changed": bool    paths is a full list of what changed, so work left from earlier runs is done as well
  *    "full", "dry_run", "strict": bool, "jobs", "memory", "cache_size": numbers,
@@ -51,3 +51,7 @@ enum { SNAX_PRIVATE_FD = 3 };
 #define SNAX_SOCKET_FILE "snax.sock"
 
 typedef enum { SNAX_EXIT_OK = 0, SNAX_EXIT_FAILED = 1, SNAX_EXIT_USAGE = 2, SNAX_EXIT_INTERRUPTED = 130 } snax_exit;
+
+/* The page that the client adds to a preview, and its name when an output has that one. */
+#define SNAX_PREVIEW_PAGE "index.html"
+#define SNAX_PREVIEW_OTHER_PAGE "snax-preview.html"

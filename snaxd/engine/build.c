@@ -83,6 +83,20 @@ static int open_shared_cache(snax_run *run, snax_error *error)
     return request->cache ? snax_shared_open(&run->shared, run->session->loop, &options, error) : 0;
 }
 
+static int open_preview(snax_run *run, snax_error *error)
+{
+    const snax_request *request = run->request;
+    const char *path = request->dry_run ? request->preview : NULL;
+    if (!path)
+        return 0;
+    if (snax_path_below(path, run->project.out) || snax_path_below(run->project.out, path) ||
+        snax_path_below(path, request->state))
+        return snax_error_set(error, "usage",
+                              "%s overlaps the output or state folder; give --preview a folder of its own", path);
+    json_object_set_new(run->session->result, "preview", snax_json_path(path));
+    return snax_preview_open(&run->folder.preview, path, &run->session->monitor, error);
+}
+
 static int prepare(snax_build *self, snax_error *error)
 {
     snax_run *run = &self->run;
@@ -113,7 +127,8 @@ static int prepare(snax_build *self, snax_error *error)
                                     snax_json_text(self->row.author), "subject", snax_json_text(self->row.subject)));
     run->folder.path = run->project.out;
     run->folder.saved = snax_arena_format(run->arena, "%s/saved/run-%lld", request->state, (long long)run->number);
-    if (snax_output_folder_open(&run->folder, error) < 0 || snax_limit_run(run, error) < 0)
+    if (open_preview(run, error) < 0 || snax_output_folder_open(&run->folder, error) < 0 ||
+        snax_limit_run(run, error) < 0)
         return -1;
     return snax_run_commit(run, error);
 }

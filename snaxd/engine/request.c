@@ -55,6 +55,7 @@ int snax_request_parse(snax_request *out, snax_arena *arena, const json_t *messa
         .state = real_path(arena, json_object_get(message, "state")),
         .out = real_path(arena, json_object_get(message, "out")),
         .graph = real_path(arena, json_object_get(message, "graph")),
+        .preview = real_path(arena, json_object_get(message, "preview")),
         .target = snax_json_to_path(arena, json_object_get(message, "target")),
         .commit = snax_json_to_path(arena, json_object_get(message, "commit")),
         .plugins = paths_in(arena, json_object_get(message, "plugins")),

@@ -11,7 +11,7 @@ enum { SNAX_MAX_JOBS = 1024, SNAX_MAX_SHARDS = 4096 };
 /* Paths are absolute, with links resolved. What was not given is NULL or 0, except state. */
 typedef struct {
     const char *command;
-    const char *root, *state, *out, *graph;
+    const char *root, *state, *out, *graph, *preview;
     const char *target, *commit;
     snax_strings plugins;
     snax_strings paths;

@@ -221,6 +221,7 @@ void snax_output_folder_close(snax_output_folder *folder)
         close(folder->fd);
     snax_map_free(&folder->staged);
     snax_map_free(&folder->removed);
+    snax_preview_close(&folder->preview);
     snax_arena_free(&folder->arena);
 }
 

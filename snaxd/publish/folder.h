@@ -1,7 +1,7 @@
 /* folder.h: an output folder, held locked for one run, and kept in step with the store's picture of it. */
 #pragma once
 
-#include "publish/manifest.h"
+#include "publish/preview.h"
 #include "store/claims.h"
 #include "store/history.h"
 
@@ -20,6 +20,7 @@ typedef struct {
     int fd; /* -1 in a rehearsal if there is no such folder yet */
     snax_manifest manifest;
     snax_problems warnings; /* about files that were saved */
+    snax_preview preview;   /* where a rehearsal leaves its files, if anywhere */
     snax_map removed;       /* the paths that a rehearsal has pretended to remove */
     snax_map staged;        /* by path */
     size_t staged_count;

@@ -15,6 +15,7 @@ typedef struct snax_staged {
     size_t number;
     unsigned lane;
     struct timespec modified;
+    bool previewed;
 } staged_file;
 
 typedef struct {
@@ -106,11 +107,22 @@ static int create(const snax_output_folder *folder, const staged_file *file)
     return fd;
 }
 
+static int preview_one(staging *all, snax_step *step, snax_error *error)
+{
+    const snax_preview *preview = &all->folder->preview;
+    int fd = snax_preview_create(preview, step->path, step->staged->previewed);
+    step->staged->previewed = fd >= 0;
+    int rc = fd < 0 ? 0 : all->fill(all->context, step, fd, error);
+    if ((fd < 0 || close(fd) < 0) && rc == 0)
+        rc = snax_error_from_errno(error, "cannot write %s in %s", step->path, preview->path);
+    return rc;
+}
+
 static int stage_one(staging *all, snax_step *step, unsigned lane, snax_error *error)
 {
     const snax_output_folder *folder = all->folder;
     if (folder->rehearsal)
-        return all->fill(all->context, step, -1, error);
+        return folder->preview.path ? preview_one(all, step, error) : all->fill(all->context, step, -1, error);
     step->staged->lane = lane;
     int fd = create(folder, step->staged);
     if (fd < 0)
@@ -147,6 +159,8 @@ int snax_publish_stage(snax_plan *plan, snax_output_folder *folder, snax_fill *f
     SNAX_EACH (step, plan->steps) {
         if (step->action != SNAX_STEP_WRITE || (step->staged = snax_map_get(&folder->staged, step->path)))
             continue;
+        if (folder->preview.path && snax_preview_note(&folder->preview, step->path, &step->claim.content) < 0)
+            return snax_error_from_errno(error, "cannot write in %s", folder->preview.path);
         step->staged = snax_arena_alloc(&folder->arena, sizeof *step->staged);
         step->staged->number = folder->staged_count++;
         snax_map_put(&folder->staged, step->path, step->staged);

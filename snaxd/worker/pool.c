@@ -1,6 +1,7 @@
 #include "worker/pool.h"
 
 #include "base/files.h"
+#include "base/parallel.h"
 #include "base/protocol.h"
 #include "base/stamp.h"
 #include "worker/worker.h"
@@ -28,6 +29,7 @@ typedef struct snax_slot {
     task_queue tasks; /* sent to it; the first is being done */
     uint64_t began;   /* when the first was, in nanoseconds, moved on by its waits for answers */
     uint64_t asked;   /* when it asked, or 0 if no answer is owed */
+    bool borrows;     /* the first has asked for idle cores */
     task_fate fate;
     snax_error trouble; /* why we ended it, if we did */
     unsigned serial;
@@ -81,6 +83,7 @@ static void finish_first(slot *self, snax_task_outcome outcome)
     outcome.log = snax_buffer_bytes(&log);
     outcome.seconds = seconds_at_work(self);
     self->began = uv_hrtime();
+    self->borrows = false;
     snax_task *task = dequeue(&self->tasks);
     task->on_done(task, &outcome);
     snax_buffer_free(&log);
@@ -123,6 +126,24 @@ static bool on_hello(slot *self, snax_bytes body)
     return true;
 }
 
+/* An equal share, among those that ask, of the cores that no task has. */
+static unsigned lend_cores(slot *self)
+{
+    const snax_pool *pool = self->pool;
+    unsigned cores = pool->limits.workers < snax_core_count() ? pool->limits.workers : snax_core_count();
+    unsigned busy = 0;
+    unsigned borrowers = 1;
+    unsigned ahead = 0;
+    self->borrows = true;
+    for (const slot *other = pool->slots; other; other = other->next) {
+        busy += other->tasks.count > 0;
+        borrowers += other != self && other->borrows;
+        ahead += other->borrows && other->serial < self->serial;
+    }
+    unsigned idle = cores > busy ? cores - busy : 0;
+    return idle / borrowers + (ahead < idle % borrowers);
+}
+
 static bool on_message(snax_worker *worker, snax_message_type type, snax_bytes body)
 {
     slot *self = snax_worker_owner(worker);
@@ -141,7 +162,10 @@ static bool on_message(snax_worker *worker, snax_message_type type, snax_bytes b
     if (type != SNAX_MESSAGE_ASK || !snax_ask_get(&ask, body) || ask.input > task->order->inputs.count)
         return false;
     self->asked = uv_hrtime();
-    task->on_ask(task, &ask);
+    if (ask.cores)
+        snax_pool_answer(task, &(snax_answer){.cores = lend_cores(self)});
+    else
+        task->on_ask(task, &ask);
     return true;
 }
 

@@ -1,7 +1,9 @@
 /* A plug-in whose builder does what its input says, good or bad. The input is a verb, then a space and its object. */
 #include "snax/builder.h"
 
+#include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,6 +57,31 @@ static int hog(snax_job *job)
     hang();
 }
 
+typedef struct {
+    pthread_t own;
+    atomic_bool helped;
+    atomic_int done;
+    bool insists;
+} spreading;
+
+/* With insists, pieces go on being slow until a second thread has done one. */
+static void do_piece(void *context, size_t index)
+{
+    spreading *all = context;
+    if (!pthread_equal(pthread_self(), all->own))
+        all->helped = true;
+    if (!all->helped && (all->insists || index < 50))
+        usleep(1000);
+    all->done++;
+}
+
+static int spread(snax_job *job, const char *manner)
+{
+    spreading all = {.own = pthread_self(), .insists = strcmp(manner, "insisting") == 0};
+    snax_job_parallel(job, 30000, do_piece, &all);
+    return answer(job, snax_job_format(job, "%d %s", all.done, all.helped ? "helped" : "alone"));
+}
+
 static int build(snax_job *job)
 {
     snax_bytes input;
@@ -76,6 +103,8 @@ static int build(snax_job *job)
         return snax_job_emit(job, object, input);
     if (strcmp(verb, "refuse") == 0)
         return snax_job_fail(job, SNAX_EINPUT, "refused", "%s", object);
+    if (strcmp(verb, "spread") == 0)
+        return spread(job, object);
     if (strcmp(verb, "hog") == 0)
         return hog(job);
     if (strcmp(verb, "hang") == 0)

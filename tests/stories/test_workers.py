@@ -389,3 +389,12 @@ def test_a_source_that_changes_before_it_is_copied_is_looked_at_again(project, g
     finish(build)
     project.build()
     project.assert_equals_clean()
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
+def test_a_job_borrows_idle_cores_and_no_others(project, puppet):
+    puppets(project, a="spread insisting")
+    project.build(puppet, "-j2")
+    puppets(project, b="spread")
+    project.build(puppet, "-j1")
+    assert project.outputs() == {"a.do.done": b"30000 helped", "b.do.done": b"30000 alone"}

@@ -5,8 +5,11 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/protocol.h"
+#include "image/thumbnail.h"
 #include "registry.h"
 
+#include <openssl/evp.h>
+#include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -56,4 +59,36 @@ int snax_inspect(const char *path)
     bool written = snax_json_write_line(STDOUT_FILENO, event) == 0;
     json_decref(event);
     return description && written ? SNAX_EXIT_OK : SNAX_EXIT_USAGE;
+}
+
+static json_t *picture_of(const char *path)
+{
+    enum { SIDE = 192, LARGEST_FILE = 1 << 30 };
+    snax_buffer file = {0};
+    size_t len;
+    unsigned char *png = snax_read_file(&file, path, LARGEST_FILE) < 0
+                             ? NULL
+                             : snax_image_thumbnail(&len, snax_buffer_bytes(&file), SIDE);
+    snax_buffer_free(&file);
+    if (!png)
+        return NULL;
+    unsigned char *base64 = snax_alloc(len * 4 / 3 + 4);
+    EVP_EncodeBlock(base64, png, (int)len);
+    json_t *picture = json_string((const char *)base64);
+    free(base64);
+    free(png);
+    return picture;
+}
+
+int snax_glance(char *const *paths, size_t count)
+{
+    bool written = true;
+    for (size_t i = 0; i < count && written; i++) {
+        snax_error unused;
+        json_t *event = json_pack("{ssso*so*}", "event", "glance", "picture", picture_of(paths[i]), "facts",
+                                  describe(paths[i], &unused));
+        written = snax_json_write_line(STDOUT_FILENO, event) == 0;
+        json_decref(event);
+    }
+    return written ? SNAX_EXIT_OK : SNAX_EXIT_USAGE;
 }

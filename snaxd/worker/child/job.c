@@ -173,10 +173,3 @@ char *snax_job_format(snax_job *job, const char *format, ...)
     va_end(args);
     return text;
 }
-
-void snax_job_parallel(snax_job *job, size_t count, void (*work)(void *context, size_t index), void *context)
-{
-    (void)job;
-    for (size_t index = 0; index < count; index++)
-        work(context, index);
-}
