@@ -225,6 +225,12 @@ int snax_job_use_program(const char **out, snax_job *job, const char *name);
  * NULL. Returns 0 once it has run, however it ended; no process it started is left. */
 int snax_job_run_tool(snax_tool_result *out, snax_job *job, const char *program, const char *const *argv,
                       const char *const *env);
+/* For a tool that is slow to start: it stays running for later jobs with the same program, argv and env. On its
+ * descriptor 3 it reads the folder to work in and then request, each ended by a NUL, and writes its reply and a NUL.
+ * It must carry nothing over from one request to the next, and may exit between them. out->status is 0 if it replied;
+ * otherwise it has ended, and that says how. */
+int snax_job_ask_tool(snax_tool_result *out, snax_bytes *reply, snax_job *job, const char *program,
+                      const char *const *argv, const char *const *env, const char *request);
 /* Emits every file under SNAX_TOOL_OUT, and counts them. */
 int snax_job_emit_tool_outputs(size_t *count, snax_job *job);
 /* Reads SNAX_TOOL_REPORT. The scratch folder's absolute path is taken out of it, leaving paths relative. */

@@ -82,6 +82,24 @@ static int spread(snax_job *job, const char *manner)
     return answer(job, snax_job_format(job, "%d %s", all.done, all.helped ? "helped" : "alone"));
 }
 
+/* The tool replies with its process id and how many requests it has had. */
+static int ask_resident(snax_job *job, const char *request)
+{
+    static const char script[] = "while read -r -d '' folder && read -r -d '' request; do count=$((count + 1));"
+                                 " case $request in die) echo 'error: dying'; exit 7;; hang) sleep 1000;; esac;"
+                                 " printf '%s %s\\0' $$ $count >&3; [ $request != leave ] || exit; done <&3";
+    const char *program;
+    snax_tool_result result;
+    snax_bytes reply;
+    int rc = snax_job_use_program(&program, job, "bash");
+    if (rc < 0 || (rc = snax_job_ask_tool(&result, &reply, job, program, (const char *[]){"bash", "-c", script, NULL},
+                                          NULL, request)) < 0)
+        return rc;
+    if (result.status)
+        return snax_job_fail(job, SNAX_ETOOL, "tool-failed", "status %d, %s", result.status, result.last_line);
+    return answer(job, (const char *)reply.data);
+}
+
 static int build(snax_job *job)
 {
     snax_bytes input;
@@ -105,6 +123,8 @@ static int build(snax_job *job)
         return snax_job_fail(job, SNAX_EINPUT, "refused", "%s", object);
     if (strcmp(verb, "spread") == 0)
         return spread(job, object);
+    if (strcmp(verb, "ask") == 0)
+        return ask_resident(job, object);
     if (strcmp(verb, "hog") == 0)
         return hog(job);
     if (strcmp(verb, "hang") == 0)

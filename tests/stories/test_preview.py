@@ -57,9 +57,10 @@ def test_the_page_stands_by_itself_in_a_browser(project, chromium, tmp_path):
     prepare(project)
     assert "index.html" in project.snax("build", "--dry-run", "--preview", tmp_path / "review", status=1).stderr
     alone = (tmp_path / "review/index.html").rename(tmp_path / "attached.html")
-    chromium.get(alone.as_uri())
-    assert chromium.execute_script("return [...document.images].map((image) => image.naturalWidth > 0)") == [True] * 4
-    text = chromium.execute_script("return document.body.innerText")
+    chromium.driver.get(alone.as_uri())
+    widths = chromium.driver.execute_script("return [...document.images].map((image) => image.naturalWidth)")
+    assert len(widths) == 4 and all(widths)
+    text = chromium.texts("body")[0]
     for words in (AWKWARD, "64×32", "1024×512", "1 triangle", "bad.png", "Removed (1)"):
         assert words in text
     assert str(tmp_path) not in alone.read_text()

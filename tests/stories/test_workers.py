@@ -398,3 +398,15 @@ def test_a_job_borrows_idle_cores_and_no_others(project, puppet):
     puppets(project, b="spread")
     project.build(puppet, "-j1")
     assert project.outputs() == {"a.do.done": b"30000 helped", "b.do.done": b"30000 alone"}
+
+
+def test_a_resident_tool_serves_many_jobs_and_is_replaced_when_it_ends(project, puppet):
+    project.graph('<File filename="*.do" builder="puppet" timeout="2"/>' + shout("*.do", attributes='output="up/{path}"'))
+    for name, request in zip("abcdefg", ["one", "two", "leave", "four", "die", "six", "hang"]):
+        project.write(f"{name}.do", f"ask {request}")
+    result = project.build(puppet, "-j1", status=1)
+    assert problems(result) == [("e.do", "tool-failed"), ("g.do", "timeout")]
+    assert "status 7" in result["failures"][0]["message"] and "dying" in result["failures"][0]["message"]
+    replies = [data.split() for path, data in project.outputs().items() if path.endswith(".done")]
+    assert len({pid for pid, _ in replies}) < len(replies) == 5
+    assert max(int(count) for _, count in replies) > 1

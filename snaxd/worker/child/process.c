@@ -14,42 +14,51 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { KEPT_OUTPUT = 32 * 1024 };
+enum { KEPT_OUTPUT = 32 * 1024, RESIDENT_FD = 3 };
 
 static char children_file[64];
-static volatile sig_atomic_t tool_group;
+static volatile sig_atomic_t tool_group, resident;
 
-/* False if the kernel does not list them. */
-static bool kill_children(void)
+/* Ends every child but the resident tool. Returns how many there were, as far as the kernel lists them. */
+static int end_children(void)
 {
     char list[4096];
     int fd = open(children_file, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        return false;
+        return 0;
     ssize_t length = read(fd, list, sizeof list);
     close(fd);
+    int count = 0;
     pid_t child = 0;
     for (ssize_t i = 0; i < length; i++) {
-        if (list[i] == ' ' && child > 0)
+        if (list[i] == ' ' && child > 0 && child != resident) {
             kill(child, SIGKILL);
+            count += waitpid(child, NULL, 0) > 0;
+        }
         child = list[i] == ' ' ? 0 : child * 10 + (list[i] - '0');
     }
-    return true;
+    return count;
 }
 
 /* Safe in a signal handler. Whatever left the tool's group comes to us as its parents die, and is killed in turn. */
 static void end_descendants(void)
 {
-    if (tool_group > 0)
-        kill(-tool_group, SIGKILL);
+    pid_t group = tool_group;
     tool_group = 0;
-    for (pid_t ended; (ended = waitpid(-1, NULL, WNOHANG)) >= 0;)
-        if (ended == 0 && (!kill_children() || waitpid(-1, NULL, 0) < 0))
-            break;
+    if (group > 0) {
+        kill(-group, SIGKILL);
+        while (waitpid(-group, NULL, WNOHANG) > 0)
+            continue;
+    }
+    while (end_children() > 0)
+        continue;
 }
 
 static void on_terminate(int number)
 {
+    if (resident > 0)
+        kill(resident, SIGKILL);
+    resident = 0;
     end_descendants();
     _exit(128 + number);
 }
@@ -79,8 +88,8 @@ static void announce(pid_t group)
     snax_channel_send(&frame);
 }
 
-/* Returns an errno value. */
-static int spawn(pid_t *out, const snax_process *process, int output)
+/* Returns an errno value. A tool with a channel stays in the worker's group, which snaxd ends with the worker. */
+static int spawn(pid_t *out, const snax_process *process, int output, int channel)
 {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -88,9 +97,11 @@ static int spawn(pid_t *out, const snax_process *process, int output)
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    if (channel >= 0)
+        posix_spawn_file_actions_adddup2(&actions, channel, RESIDENT_FD);
     posix_spawn_file_actions_addchdir_np(&actions, process->folder);
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    posix_spawnattr_setflags(&attributes, channel < 0 ? POSIX_SPAWN_SETPGROUP : 0);
     int failure = posix_spawn(out, process->program, &actions, &attributes, (char *const *)process->argv,
                               (char *const *)process->env);
     posix_spawnattr_destroy(&attributes);
@@ -98,8 +109,7 @@ static int spawn(pid_t *out, const snax_process *process, int output)
     return failure;
 }
 
-/* Passes on one helping of output. Returns what read() did. */
-static ssize_t relay(snax_buffer *printed, int from)
+ssize_t snax_process_relay(snax_buffer *printed, int from)
 {
     char *chunk = snax_buffer_reserve(printed, KEPT_OUTPUT);
     ssize_t got = read(from, chunk, KEPT_OUTPUT);
@@ -120,7 +130,7 @@ static int await(pid_t tool, snax_buffer *printed, int output)
     siginfo_t ended = {0};
     do {
         poll(watched, 2, watched[1].fd < 0 ? POLL_WITHOUT_PIDFD_MS : -1);
-        if (watched[0].revents && relay(printed, output) == 0)
+        if (watched[0].revents && snax_process_relay(printed, output) == 0)
             watched[0].fd = -1;
     } while (waitid(P_PID, (id_t)tool, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid == 0);
     if (watched[1].fd >= 0)
@@ -134,7 +144,7 @@ int snax_process_run(int *status, snax_buffer *printed, const snax_process *proc
     pid_t tool;
     if (pipe2(output, O_CLOEXEC) < 0)
         return -1;
-    int failure = spawn(&tool, process, output[1]);
+    int failure = spawn(&tool, process, output[1], -1);
     close(output[1]);
     if (failure == 0) {
         tool_group = tool;
@@ -143,10 +153,37 @@ int snax_process_run(int *status, snax_buffer *printed, const snax_process *proc
         *status = await(tool, printed, output[0]);
         end_descendants();
         announce(0);
-        while (relay(printed, output[0]) > 0)
+        while (snax_process_relay(printed, output[0]) > 0)
             continue;
     }
     close(output[0]);
     errno = failure;
     return failure ? -1 : 0;
+}
+
+int snax_process_start_resident(pid_t *out, const snax_process *process, int output, int channel)
+{
+    errno = spawn(out, process, output, channel);
+    resident = *out = errno ? 0 : *out;
+    return errno ? -1 : 0;
+}
+
+bool snax_process_has_ended(pid_t child)
+{
+    siginfo_t ended = {0};
+    return waitid(P_PID, (id_t)child, &ended, WEXITED | WNOHANG | WNOWAIT) < 0 || ended.si_pid != 0;
+}
+
+int snax_process_end_resident(void)
+{
+    /* One that has hung up is most likely on its way out, and its own status says more than our signal would. */
+    enum { GRACE_STEPS = 20, STEP_MS = 10 };
+    for (int step = 0; step < GRACE_STEPS && !snax_process_has_ended(resident); step++)
+        poll(NULL, 0, STEP_MS);
+    int status = 0;
+    kill(resident, SIGKILL);
+    waitpid(resident, &status, 0);
+    resident = 0;
+    end_descendants();
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
 }

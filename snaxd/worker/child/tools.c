@@ -4,7 +4,7 @@
 #include "base/files.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "worker/child/process.h"
+#include "worker/child/resident.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -146,6 +146,23 @@ static int fail_to_start(snax_job *job, const char *program)
     else if (errno == EACCES)
         fix = "make it executable";
     return snax_job_fail(job, SNAX_ETOOL, "tool-failed", "cannot start %s: %s; %s", program, strerror(errno), fix);
+}
+
+int snax_job_ask_tool(snax_tool_result *out, snax_bytes *reply, snax_job *job, const char *program,
+                      const char *const *argv, const char *const *env, const char *request)
+{
+    snax_buffer printed = {0};
+    snax_buffer replied = {0};
+    snax_process process = {program, argv, environment(job, env), snax_job_tool_path(job, "")};
+    *out = (snax_tool_result){0};
+    int rc =
+        snax_resident_ask(&out->status, &replied, &printed, &process, request) < 0 ? fail_to_start(job, program) : 0;
+    size_t length = rc == 0 && out->status == 0 ? replied.len : 0;
+    *reply = (snax_bytes){snax_arena_copy(job->lent, snax_buffer_text(&replied), length), length};
+    out->last_line = telling_line(job, &printed);
+    snax_buffer_free(&printed);
+    snax_buffer_free(&replied);
+    return rc;
 }
 
 int snax_job_run_tool(snax_tool_result *out, snax_job *job, const char *program, const char *const *argv,
