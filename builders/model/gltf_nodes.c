@@ -46,8 +46,13 @@ static int read_transform(snax_job *job, snax_rig_node *node, const json_t *sour
         return rc;
 
     snax_affine square = snax_rig_transform(NULL, node->steps, node->step_count, 0);
-    if (snax_rig_is_near(&whole, &square, NO_SHEAR) || !isnormal(snax_affine_determinant(&square)))
+    if (snax_rig_is_near(&whole, &square, NO_SHEAR))
         return 0;
+    double *scale = steps[2].value->numbers,
+           flat = NO_SHEAR * fmax(fabs(scale[0]), fmax(fabs(scale[1]), fabs(scale[2])));
+    for (int i = 0; i < 3; i++) /* a flattened axis cannot be undone, so it is left to the shear */
+        scale[i] = fabs(scale[i]) > flat ? scale[i] : 1;
+    square = snax_rig_transform(NULL, node->steps, node->step_count, 0);
     snax_affine undo = snax_affine_inverse(&square), shear = snax_affine_multiply(&undo, &whole);
     memcpy(matrix.numbers, shear.m, sizeof shear.m);
     return snax_rig_add_step(

@@ -16,7 +16,7 @@
 #include <stdio.h>
 #include <utf8proc.h>
 
-enum { VERSION = 4 };
+enum { VERSION = 5 };
 
 static const char *output_name(snax_job *job, const snax_input *input, const char *file)
 {
