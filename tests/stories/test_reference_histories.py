@@ -23,7 +23,8 @@ def render_graph(options):
         {pick("child", '<File filename="two.link.*" builder="copy" group="folder" output="{dir}/{stem}.again"/>')}
       </File>
       <File filename="*.bundle" builder="linker" group="folder"/>
-      <File filename="*.txt" builder="copy" {pick("flat", 'output="text/{name}"')} {pick("grouped", 'group="folder"')}/>
+      <File filename="*.txt" builder="copy" {pick("flat", 'output="text/{name}"')}
+            {pick("grouped", 'group="folder"')}/>
       {pick("packs", '<Output filename="levels/*.link.*" builder="package"/>')}
       {pick("game", '<Output filename="*.txt" builder="package" group="all"/>')}
       {pick("index", '''<Output filename="one.link.*" builder="command"><Needs filename="*.txt"/><Arg>sh</Arg>
