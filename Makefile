@@ -41,6 +41,7 @@ all: $(PROGRAMS)
 # Builders are compiled without snaxd/ on the include path, so they cannot reach into it.
 INCLUDES = -Iinclude -Isnaxd
 $(BUILD)/obj/builders/%.o tidy/builders/%: INCLUDES = -Iinclude -Ibuilders
+$(BUILD)/obj/builders/image/astc.o tidy/builders/image/astc.c: SYSTEM_INCLUDES += -isystem builders/image/c_for_astcenc
 $(BUILD)/obj/snaxd/worker/child/%.o tidy/snaxd/worker/child/%: INCLUDES = -Iinclude -Isnaxd -Ibuilders
 $(BUILD)/obj/tests/%.o tidy/tests/%: INCLUDES = -Iinclude -Isnaxd -Ibuilders -iquote .
 
@@ -75,14 +76,14 @@ $(BUILD)/bin/snaxd: $(call objects,snaxd/main.c) $(BUILD)/lib/daemon.a $(BUILD)/
 # Plug-ins call the job functions in the worker itself.
 $(BUILD)/bin/snax-worker: $(call objects,$(WORKER)) $(BUILD)/lib/builders.a $(BUILD)/lib/base.a
 	@mkdir -p $(@D)
-	$(LINK) '-Wl,--export-dynamic-symbol=snax_job_*' $^ $(call libs,$(WORKER_LIBS)) -lmeshoptimizer -ldl -o $@
+	$(LINK) '-Wl,--export-dynamic-symbol=snax_job_*' $^ $(call libs,$(WORKER_LIBS)) -lmeshoptimizer -lastcenc -ldl -o $@
 
 # Each tests/unit/test_*.c is one cmocka program.
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/test_*.c))
 $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(patsubst %,$(BUILD)/lib/%.a,client daemon worker builders base)
 	@mkdir -p $(@D)
 	$(LINK) -Wl,--start-group $^ -Wl,--end-group $(call libs,cmocka $(DAEMON_LIBS) $(WORKER_LIBS)) \
-		-lmeshoptimizer -ldl -o $@
+		-lmeshoptimizer -lastcenc -ldl -o $@
 
 # These install packages and then start make again, since it asks pkg-config as it reads this file.
 AGAIN = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(CORES))

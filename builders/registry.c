@@ -18,6 +18,11 @@ const snax_builder *const snax_builtin_builders[] = {
 };
 
 const snax_inspector *const snax_builtin_inspectors[] = {
-    &snax_scene_inspector, &snax_mesh_inspector, &snax_material_inspector,
-    &snax_clip_inspector,  &snax_dds_inspector,  NULL,
+    &snax_scene_inspector,
+    &snax_mesh_inspector,
+    &snax_material_inspector,
+    &snax_clip_inspector,
+    &snax_dds_inspector,
+    &snax_ktx2_inspector,
+    NULL,
 };

@@ -28,6 +28,7 @@ build  libturbojpeg0-dev     library  libturbojpeg
 build  libjpeg62-turbo-dev   header   jconfig.h
 build  libmeshoptimizer-dev  header   meshoptimizer.h
 build  libstb-dev            header   stb/stb_dxt.h
+build  libastcenc-dev        file     /usr/include/astcenc.h
 build  uthash-dev            header   uthash.h
 demo   git                   program  git
 demo   python3               python   zlib
@@ -42,6 +43,7 @@ test   python3-pytest        python   pytest
 test   python3-pytest-xdist  python   xdist
 test   python3-pil           python   PIL
 test   python3-numpy         python   numpy
+test   astcenc               program  astcenc
 test   chromium              program  chromium
 test   chromium-driver       program  chromedriver
 test   python3-selenium      python   selenium
@@ -69,6 +71,7 @@ is_present() {
     program) command -v "$3" ;;
     library) pkg-config --exists "$3" ;;
     header) echo "#include <$3>" | ${CC:-cc} ${CPPFLAGS:-} -E - ;;
+    file) test -f "$3" ;;
     python) /usr/bin/python3 -c "import $3" ;;
     esac
 }

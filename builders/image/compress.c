@@ -1,5 +1,10 @@
 #include "compress.h"
 
+#include "astc.h"
+#include "bc4.h"
+#include "bc7.h"
+
+#include <stdatomic.h>
 #include <string.h>
 
 /* Compiled here rather than linked, so that our floating-point flags apply to it. */
@@ -7,57 +12,127 @@
 #define STB_DXT_IMPLEMENTATION
 #include <stb/stb_dxt.h>
 
-enum { SIDE = 4 };
+/* The pixels in a piece of work. ASTC is about as many times slower than the rest as its pieces are smaller. */
+enum { PIECE_PIXELS = 16384, ASTC_PIECE_PIXELS = 2048 };
 
 typedef struct {
-    uint32_t pixels[SIDE][SIDE]; /* RGBA bytes, which stb_dxt also reads as words */
-} block;
+    unsigned char *file;
+    const snax_texture_file *texture;
+    const snax_mips *mips;
+    snax_quality quality;
+    snax_astc_encoder *astc;
+    size_t piece_blocks;
+    size_t first_piece[SNAX_MIPS_MAX + 1]; /* of each level */
+    atomic_bool failed;
+} compression;
 
-const snax_pixel_layout snax_pixel_layouts[SNAX_PIXELS_COUNT] = {
-    [SNAX_PIXELS_BC1] = {"bc1", SIDE, 8, false},
-    [SNAX_PIXELS_BC3] = {"bc3", SIDE, 16, true},
-    [SNAX_PIXELS_RGBA8] = {"rgba8", 1, 4, true},
-};
-
-size_t snax_compress_size(snax_pixel_format format, snax_extent size)
+static void gather(uint32_t *out, const snax_image *image, const snax_pixel_format *format, size_t left, size_t top)
 {
-    const snax_pixel_layout *layout = &snax_pixel_layouts[format];
-    size_t side = layout->block_side;
-    return (size.width + side - 1) / side * ((size.height + side - 1) / side) * layout->block_bytes;
-}
-
-static void gather(block *out, const snax_image *image, size_t left, size_t top)
-{
+    size_t width = format->block_width, height = format->block_height;
     size_t pitch = 4 * (size_t)image->width, columns = image->width - left, rows = image->height - top;
     const unsigned char *corner = image->pixels + top * pitch + 4 * left;
-    if (columns >= SIDE && rows >= SIDE) {
-        for (size_t y = 0; y < SIDE; y++)
-            memcpy(out->pixels[y], corner + y * pitch, sizeof out->pixels[y]);
+    if (width == 4 && columns >= 4 && rows >= 4) {
+        for (size_t y = 0; y < 4; y++)
+            memcpy(out + 4 * y, corner + y * pitch, 4 * sizeof *out);
         return;
     }
     /* Tiling, unlike repeating the edge, gives the pixels of a 2x2 mip equal say in the block's colours. */
-    for (size_t y = 0; y < SIDE; y++)
-        for (size_t x = 0; x < SIDE; x++)
-            memcpy(&out->pixels[y][x], corner + y % rows * pitch + x % columns * 4, 4);
+    for (size_t y = 0; y < height; y++)
+        for (size_t x = 0; x < width; x++)
+            memcpy(out++, corner + y % rows * pitch + x % columns * 4, 4);
 }
 
-static void compress_blocks(unsigned char *out, const snax_pixel_layout *layout, const snax_image *image)
+static void encode_block(unsigned char *out, const unsigned char *pixels, const snax_pixel_format *format,
+                         snax_quality quality)
 {
-    for (size_t top = 0; top < image->height; top += SIDE) {
-        for (size_t left = 0; left < image->width; left += SIDE, out += layout->block_bytes) {
-            block pixels;
-            gather(&pixels, image, left, top);
-            stb_compress_dxt_block(out, (const unsigned char *)&pixels, layout->has_alpha, STB_DXT_HIGHQUAL);
-        }
+    if (format->coding == SNAX_CODING_BC4) {
+        for (size_t channel = 0; channel < format->channels; channel++)
+            snax_bc4_encode(out + 8 * channel, pixels + channel, quality);
+        return;
+    }
+    bool has_alpha = format->coding == SNAX_CODING_BC3;
+    stb_compress_dxt_block(out, pixels, has_alpha, quality == SNAX_QUALITY_FAST ? STB_DXT_NORMAL : STB_DXT_HIGHQUAL);
+    if (has_alpha)
+        snax_bc4_encode(out, pixels + 3, quality);
+}
+
+static void encode_run(compression *work, unsigned char *out, const unsigned char *pixels, size_t count)
+{
+    static const snax_bc7_quality bc7_qualities[] = {[SNAX_QUALITY_FAST] = SNAX_BC7_FAST,
+                                                     [SNAX_QUALITY_NORMAL] = SNAX_BC7_NORMAL,
+                                                     [SNAX_QUALITY_BEST] = SNAX_BC7_BEST};
+    const snax_pixel_format *format = &work->texture->format;
+    if (format->coding == SNAX_CODING_BC7) {
+        snax_bc7_encode(out, pixels, count, bc7_qualities[work->quality]);
+    } else if (format->coding == SNAX_CODING_ASTC) {
+        if (!snax_astc_encode(work->astc, out, pixels, count))
+            work->failed = true;
+    } else {
+        for (size_t i = 0; i < count; i++)
+            encode_block(out + i * format->block_bytes, pixels + i * 64, format, work->quality);
     }
 }
 
-void snax_compress(unsigned char *out, snax_pixel_format format, const snax_image *image)
+static size_t block_count(const snax_texture_file *texture, unsigned level)
 {
-    if (format == SNAX_PIXELS_RGBA8)
-        memcpy(out, image->pixels, 4 * snax_image_pixel_count(image));
-    else
-        compress_blocks(out, &snax_pixel_layouts[format], image);
+    return snax_texture_level_size(texture, level) / texture->format.block_bytes;
+}
+
+static void compress_piece(void *context, size_t piece)
+{
+    compression *work = context;
+    const snax_pixel_format *format = &work->texture->format;
+    unsigned level = 0;
+    while (piece >= work->first_piece[level + 1])
+        level++;
+    const snax_image *image = &work->mips->levels[level];
+    size_t first = (piece - work->first_piece[level]) * work->piece_blocks;
+    size_t remaining = block_count(work->texture, level) - first;
+    size_t count = remaining < work->piece_blocks ? remaining : work->piece_blocks;
+
+    uint32_t pixels[PIECE_PIXELS]; /* RGBA bytes, which stb_dxt also reads as words */
+    size_t columns = snax_pixel_format_blocks(format, (snax_extent){image->width, image->height}).width;
+    size_t x = first % columns, y = first / columns;
+    for (size_t i = 0; i < count; i++) {
+        gather(pixels + i * format->block_width * format->block_height, image, format, x * format->block_width,
+               y * format->block_height);
+        if (++x == columns) {
+            x = 0;
+            y++;
+        }
+    }
+    encode_run(work, work->file + work->texture->offsets[level] + first * format->block_bytes,
+               (const unsigned char *)pixels, count);
+}
+
+int snax_compress(unsigned char *file, snax_job *job, const snax_texture_file *texture, const snax_mips *mips,
+                  snax_quality quality)
+{
+    const snax_pixel_format *format = &texture->format;
+    if (format->block_width == 1) {
+        for (unsigned i = 0; i < mips->count; i++)
+            memcpy(file + texture->offsets[i], mips->levels[i].pixels, snax_texture_level_size(texture, i));
+        return 0;
+    }
+
+    bool is_astc = format->coding == SNAX_CODING_ASTC;
+    compression work = {
+        .file = file,
+        .texture = texture,
+        .mips = mips,
+        .quality = quality,
+        .astc = is_astc ? snax_astc_open(format, texture->srgb, quality) : NULL,
+        .piece_blocks =
+            (size_t)(is_astc ? ASTC_PIECE_PIXELS : PIECE_PIXELS) / format->block_width / format->block_height,
+    };
+    if (is_astc && !work.astc)
+        return SNAX_ENOMEM;
+    for (unsigned i = 0; i < mips->count; i++)
+        work.first_piece[i + 1] =
+            work.first_piece[i] + (block_count(texture, i) + work.piece_blocks - 1) / work.piece_blocks;
+    snax_job_parallel(job, work.first_piece[mips->count], compress_piece, &work);
+    snax_astc_close(work.astc);
+    return work.failed ? SNAX_ENOMEM : 0;
 }
 
 uint32_t snax_compress_fingerprint(void)
@@ -65,8 +140,8 @@ uint32_t snax_compress_fingerprint(void)
     /* One block for each byte value, with noise that ranges from full to none. */
     uint32_t hash = 2166136261U, noise = 1;
     for (uint32_t level = 0; level < 256; level++) {
-        block pattern;
-        unsigned char *bytes = (unsigned char *)&pattern, packed[16];
+        uint32_t pattern[16];
+        unsigned char *bytes = (unsigned char *)pattern, packed[16];
         for (size_t i = 0; i < sizeof pattern; i++) {
             noise = noise * 1664525 + 1013904223;
             bytes[i] = (unsigned char)(level ^ (noise >> 24 >> level % 9));

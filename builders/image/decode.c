@@ -2,6 +2,7 @@
 #include "decode.h"
 
 #include "decoder.h"
+#include "unpack.h"
 
 #include <lcms2.h>
 #include <stdio.h>
@@ -10,7 +11,8 @@
 
 /* TGA has no signature, so it comes last. */
 static const snax_decoder *const decoders[] = {&snax_png_decoder, &snax_jpeg_decoder, &snax_psd_decoder,
-                                               &snax_bmp_decoder, &snax_hdr_decoder,  &snax_tga_decoder};
+                                               &snax_bmp_decoder, &snax_hdr_decoder,  &snax_texture_decoder,
+                                               &snax_tga_decoder};
 
 enum { SHORTEST_SIGNATURE = 3 }; /* what it takes to recognise a TGA */
 
@@ -26,27 +28,16 @@ typedef struct {
 static const signature lfs_pointer = {0, BYTES("version https://git-lfs"), "a Git LFS pointer"};
 
 static const signature other_formats[] = {
-    {0, BYTES("gimp xcf"), "a GIMP document"},
-    {0, BYTES("GIF8"), "a GIF image"},
-    {0, BYTES("II*\0"), "a TIFF image"},
-    {0, BYTES("MM\0*"), "a TIFF image"},
-    {8, BYTES("WEBP"), "a WebP image"},
-    {4, BYTES("ftypavif"), "an AVIF image"},
-    {4, BYTES("ftyphei"), "a HEIF image"},
-    {4, BYTES("ftypmif1"), "a HEIF image"},
-    {4, BYTES("jP  "), "a JPEG 2000 image"},
-    {4, BYTES("JXL "), "a JPEG XL image"},
-    {0, BYTES("\xff\x0a"), "a JPEG XL image"},
-    {0, BYTES("\x76\x2f\x31\x01"), "an OpenEXR image"},
-    {0, BYTES("DDS "), "a DDS texture"},
-    {0, BYTES("\xabKTX"), "a KTX texture"},
-    {0, BYTES("\0\0\1\0"), "a Windows icon"},
-    {0, BYTES("%PDF"), "a PDF document"},
-    {0, BYTES("PK\3\4"), "a ZIP archive"},
-    {0, BYTES("<svg"), "an SVG drawing"},
-    {0, BYTES("<?xml"), "an SVG drawing or other XML"},
-    {0, BYTES("<!DOCTYPE"), "a web page"},
-    {0, BYTES("<!doctype"), "a web page"},
+    {0, BYTES("gimp xcf"), "a GIMP document"}, {0, BYTES("GIF8"), "a GIF image"},
+    {0, BYTES("II*\0"), "a TIFF image"},       {0, BYTES("MM\0*"), "a TIFF image"},
+    {8, BYTES("WEBP"), "a WebP image"},        {4, BYTES("ftypavif"), "an AVIF image"},
+    {4, BYTES("ftyphei"), "a HEIF image"},     {4, BYTES("ftypmif1"), "a HEIF image"},
+    {4, BYTES("jP  "), "a JPEG 2000 image"},   {4, BYTES("JXL "), "a JPEG XL image"},
+    {0, BYTES("\xff\x0a"), "a JPEG XL image"}, {0, BYTES("\x76\x2f\x31\x01"), "an OpenEXR image"},
+    {0, BYTES("\xabKTX"), "a KTX 1 texture"},  {0, BYTES("\0\0\1\0"), "a Windows icon"},
+    {0, BYTES("%PDF"), "a PDF document"},      {0, BYTES("PK\3\4"), "a ZIP archive"},
+    {0, BYTES("<svg"), "an SVG drawing"},      {0, BYTES("<?xml"), "an SVG drawing or other XML"},
+    {0, BYTES("<!DOCTYPE"), "a web page"},     {0, BYTES("<!doctype"), "a web page"},
     {0, BYTES("<html"), "a web page"},
 };
 

@@ -26,6 +26,14 @@ typedef enum {
     SNAX_CONTENT_DATA,    /* four unrelated numbers */
 } snax_image_content;
 
+/* How hard compression tries. */
+typedef enum { SNAX_QUALITY_FAST, SNAX_QUALITY_NORMAL, SNAX_QUALITY_BEST } snax_quality;
+
 size_t snax_image_pixel_count(const snax_image *image);
 bool snax_image_alpha_is_all(const snax_image *image, unsigned char alpha);
 void snax_image_make_opaque(snax_image *image);
+void snax_image_flip_green(snax_image *image);
+/* For a normal map of two channels: sets blue so that each normal has unit length and faces out. */
+void snax_image_derive_blue(snax_image *image);
+/* Sets pixels from precise, clipped; in sRGB if the image is radiant. */
+void snax_image_round_precise(snax_image *image);

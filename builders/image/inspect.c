@@ -1,40 +1,52 @@
-/* `snax inspect` for DDS files. */
-#include "dds.h"
-#include "mips.h"
+/* `snax inspect` for DDS and KTX2 files. */
 #include "texture.h"
+#include "texture_file.h"
 
 #include <stdio.h>
 
-static json_t *describe_levels(const snax_dds *dds)
+static json_t *describe_levels(const snax_texture_file *texture)
 {
     json_t *levels = json_array();
-    for (unsigned i = 0; i < dds->mip_count; i++) {
-        snax_extent size = snax_mips_extent(dds->size, i);
+    for (unsigned i = 0; i < texture->mip_count; i++) {
+        snax_extent size = snax_mips_extent(texture->size, i);
         json_array_append_new(levels, json_pack("{si si sI sI}", "width", (int)size.width, "height", (int)size.height,
-                                                "offset", (json_int_t)snax_dds_level_offset(dds, i), "bytes",
-                                                (json_int_t)snax_compress_size(dds->format, size)));
+                                                "offset", (json_int_t)texture->offsets[i], "bytes",
+                                                (json_int_t)snax_texture_level_size(texture, i)));
     }
     return levels;
+}
+
+static json_t *describe(const snax_texture_file *texture, const char *container, size_t len)
+{
+    const char *color_space = !texture->states_space ? "unknown" : texture->srgb ? "srgb" : "linear";
+    return json_pack("{ss ss si si si si si ss ss sb sb si sI so}", "type", "texture", "container", container, "width",
+                     (int)texture->size.width, "height", (int)texture->size.height, "depth", (int)texture->depth,
+                     "layers", (int)texture->layers, "faces", (int)texture->faces, "format", texture->format.name,
+                     "color_space", color_space, "normal_map",
+                     texture->states_content && texture->content == SNAX_CONTENT_NORMALS, "premultiplied",
+                     texture->premultiplied, "mips", (int)texture->mip_count, "bytes", (json_int_t)len, "levels",
+                     describe_levels(texture));
 }
 
 static json_t *inspect(const char *path, snax_bytes bytes, char *error, size_t error_size)
 {
     (void)path;
-    snax_dds dds;
-    const char *problem = snax_dds_read_header(&dds, bytes);
-    if (problem) {
-        snprintf(error, error_size, "%s", problem);
+    const snax_container *container = snax_container_of(bytes);
+    if (!container) {
+        snprintf(error, error_size, "this is not a DDS or KTX2 file; name one that the texture builder wrote");
         return NULL;
     }
-    const char *color_space = !dds.marked ? "unknown" : dds.content == SNAX_CONTENT_COLOR ? "srgb" : "linear";
-    json_t *description =
-        json_pack("{ss si si ss ss sb si sI so}", "type", "texture", "width", (int)dds.size.width, "height",
-                  (int)dds.size.height, "format", snax_pixel_layouts[dds.format].name, "color_space", color_space,
-                  "normal_map", dds.marked && dds.content == SNAX_CONTENT_NORMALS, "mips", (int)dds.mip_count, "bytes",
-                  (json_int_t)bytes.len, "levels", describe_levels(&dds));
+    snax_texture_file texture;
+    snax_decoded report = {0};
+    if (container->read(&texture, &report, bytes) < 0) {
+        snprintf(error, error_size, "%s", report.error.message);
+        return NULL;
+    }
+    json_t *description = describe(&texture, container->extension, bytes.len);
     if (!description)
         snprintf(error, error_size, "not enough memory to describe the texture; free some and try again");
     return description;
 }
 
 const snax_inspector snax_dds_inspector = {.extension = "dds", .inspect = inspect};
+const snax_inspector snax_ktx2_inspector = {.extension = "ktx2", .inspect = inspect};

@@ -2,18 +2,12 @@
  * + - * / and sqrtf in a fixed order, which IEEE 754 makes the same on every CPU. */
 #include "mips.h"
 
-#include "srgb.h"
+#include "coverage.h"
+#include "texel.h"
 
-#include <math.h>
 #include <snax/builder.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* A pixel in the form in which it can be averaged. Colour is linear light times alpha, from 0 to 1. Normals and data
- * are their bytes' values. */
-typedef struct {
-    float c[4];
-} texel;
 
 /* The source pixels under one smaller pixel, along one axis, and each one's share of it. */
 typedef struct {
@@ -22,18 +16,15 @@ typedef struct {
 } span;
 
 typedef struct {
-    snax_image_content content;
+    const snax_mips_recipe *recipe;
     const snax_image *source;
+    double coverage;
     snax_extent size; /* of the level above */
     bool reduced;     /* whether that is in texels; until then it is source */
-    texel *texels;
-    texel *loaded, *summed; /* a row each */
+    snax_texel *texels;
+    snax_texel *loaded, *summed; /* a row each */
     span *columns;
 } reducer;
-
-/* Stands in for an alpha of 0: too small to tint anything visible, yet an area that is all transparent keeps its
- * own colour, which a graphics card blends in at the edge, rather than turning black. */
-static const float least_alpha = 0x1p-30F;
 
 static uint32_t at_least(uint32_t value, uint32_t least)
 {
@@ -65,62 +56,6 @@ snax_extent snax_mips_fit(snax_extent size, uint32_t max_side, uint32_t step)
                          step * at_least((size.height * steps + longest / 2) / longest, 1)};
 }
 
-static void load_colors(texel *restrict out, const unsigned char *restrict in, size_t count)
-{
-    const float *linear = snax_srgb()->linear;
-    for (size_t i = 0; i < count; i++, in += 4) {
-        float alpha = (float)in[3] * (1.0F / 255) + least_alpha;
-        out[i] = (texel){{linear[in[0]] * alpha, linear[in[1]] * alpha, linear[in[2]] * alpha, alpha}};
-    }
-}
-
-static void load_numbers(texel *restrict out, const unsigned char *restrict in, size_t count)
-{
-    for (size_t i = 0; i < count; i++, in += 4)
-        out[i] = (texel){{in[0], in[1], in[2], in[3]}};
-}
-
-static unsigned char nearest_byte(float value)
-{
-    return (unsigned char)(value >= 255 ? 255 : value + 0.5F);
-}
-
-static void store_color(unsigned char *out, texel in, const snax_srgb_tables *srgb)
-{
-    float unweight = 1 / in.c[3];
-    for (int c = 0; c < 3; c++)
-        out[c] = snax_srgb_encode(srgb, in.c[c] * unweight);
-    out[3] = nearest_byte(in.c[3] * 255);
-}
-
-static void store_numbers(unsigned char *out, texel in)
-{
-    for (int c = 0; c < 4; c++)
-        out[c] = nearest_byte(in.c[c]);
-}
-
-static texel renormalised(texel in)
-{
-    const float half = 127.5F;
-    float x = in.c[0] - half, y = in.c[1] - half, z = in.c[2] - half;
-    float length = sqrtf(x * x + y * y + z * z);
-    if (length < 1) /* opposite normals cancelled, and only rounding is left: face straight out */
-        return (texel){{half, half, 255, in.c[3]}};
-    float scale = half / length;
-    return (texel){{x * scale + half, y * scale + half, z * scale + half, in.c[3]}};
-}
-
-static void store_row(unsigned char *out, const texel *in, size_t count, snax_image_content content)
-{
-    const snax_srgb_tables *srgb = snax_srgb();
-    for (size_t i = 0; i < count; i++, out += 4) {
-        if (content == SNAX_CONTENT_COLOR)
-            store_color(out, in[i], srgb);
-        else
-            store_numbers(out, content == SNAX_CONTENT_NORMALS ? renormalised(in[i]) : in[i]);
-    }
-}
-
 /* Measured in units that make every edge a whole number: a source pixel is `to` long, a smaller one `from`. */
 static span span_under(uint32_t index, uint32_t from, uint32_t to)
 {
@@ -138,77 +73,127 @@ static float weight_of(const span *under, uint32_t index)
                                   : under->inner_weight;
 }
 
-static texel add_weighted(texel sum, texel more, float weight)
+static const snax_texel *row_above(reducer *r, uint32_t y)
 {
-    for (int c = 0; c < 4; c++)
-        sum.c[c] += more.c[c] * weight;
-    return sum;
-}
-
-static const texel *row_above(reducer *r, uint32_t y)
-{
-    size_t width = r->size.width;
     if (r->reduced)
-        return r->texels + y * width;
-    const unsigned char *bytes = r->source->pixels + 4 * width * y;
-    if (r->content == SNAX_CONTENT_COLOR)
-        load_colors(r->loaded, bytes, width);
-    else
-        load_numbers(r->loaded, bytes, width);
+        return r->texels + (size_t)y * r->size.width;
+    snax_texels_load(r->loaded, r->source, y, r->recipe->content);
     return r->loaded;
 }
 
 static void sum_rows(reducer *r, span rows)
 {
     size_t width = r->size.width;
-    texel *summed = memset(r->summed, 0, width * sizeof *summed);
+    snax_texel *summed = memset(r->summed, 0, width * sizeof *summed);
     for (uint32_t y = rows.first; y <= rows.last; y++) {
-        const texel *row = row_above(r, y);
+        const snax_texel *row = row_above(r, y);
         float weight = weight_of(&rows, y);
         for (size_t x = 0; x < width; x++)
-            summed[x] = add_weighted(summed[x], row[x], weight);
+            summed[x] += row[x] * weight;
     }
 }
 
-static texel sum_columns(const texel *row, const span *columns)
+static snax_texel sum_columns(const snax_texel *row, const span *columns)
 {
-    texel sum = {{0}};
+    snax_texel sum = {0};
     for (uint32_t x = columns->first; x <= columns->last; x++)
-        sum = add_weighted(sum, row[x], weight_of(columns, x));
+        sum += row[x] * weight_of(columns, x);
     return sum;
+}
+
+static void reduce_row(snax_texel *out, reducer *r, const snax_image *level, uint32_t y)
+{
+    sum_rows(r, span_under(y, r->size.height, level->height));
+    for (uint32_t x = 0; x < level->width; x++)
+        out[x] = sum_columns(r->summed, &r->columns[x]);
+}
+
+/* reduce_row for the usual case, where each pixel covers two by two. */
+static void halve_row(snax_texel *out, reducer *r, const snax_image *level, uint32_t y)
+{
+    const snax_texel *row = row_above(r, 2 * y);
+    snax_texel *summed = r->summed;
+    size_t width = level->width;
+    for (size_t x = 0; x < width; x++)
+        summed[x] = row[2 * x] + row[2 * x + 1];
+    row = row_above(r, 2 * y + 1);
+    for (size_t x = 0; x < width; x++)
+        out[x] = (summed[x] + (row[2 * x] + row[2 * x + 1])) * 0.25F;
+}
+
+static size_t pixel_bytes(const snax_mips_recipe *recipe)
+{
+    return recipe->halves ? 8 : 4;
+}
+
+/* Spoils row. */
+static void store_row(const snax_image *level, uint32_t y, snax_texel *row, const snax_mips_recipe *recipe)
+{
+    if (recipe->premultiply)
+        snax_texels_premultiply(row, level->width);
+    unsigned char *out = level->pixels + pixel_bytes(recipe) * level->width * y;
+    (recipe->halves ? snax_texels_store_halves : snax_texels_store_bytes)(out, row, level->width, recipe->content);
+}
+
+static void convert(const snax_image *level, reducer *r)
+{
+    for (uint32_t y = 0; y < level->height; y++) {
+        snax_texels_load(r->loaded, r->source, y, r->recipe->content);
+        snax_texels_settle(r->summed, r->loaded, level->width,
+                           /* the artist's own normals keep their length */
+                           r->recipe->content == SNAX_CONTENT_COLOR ? SNAX_CONTENT_COLOR : SNAX_CONTENT_DATA);
+        store_row(level, y, r->summed, r->recipe);
+    }
+}
+
+static void store_level(const snax_image *level, reducer *r)
+{
+    const snax_mips_recipe *recipe = r->recipe;
+    snax_coverage coverage;
+    if (recipe->alpha_cutoff > 0)
+        snax_coverage_plan(&coverage, r->texels, snax_image_pixel_count(level), recipe->alpha_cutoff, r->coverage);
+    for (uint32_t y = 0; y < level->height; y++) {
+        snax_texels_settle(r->summed, r->texels + (size_t)y * level->width, level->width, recipe->content);
+        if (recipe->alpha_cutoff > 0)
+            snax_coverage_apply(&coverage, r->summed, level->width);
+        store_row(level, y, r->summed, recipe);
+    }
 }
 
 /* Works in place: a row is written only over rows that no later one reads. */
 static void reduce(const snax_image *level, reducer *r)
 {
+    bool is_halved = 2 * level->width == r->size.width && 2 * level->height == r->size.height;
     for (uint32_t x = 0; x < level->width; x++)
         r->columns[x] = span_under(x, r->size.width, level->width);
-    for (uint32_t y = 0; y < level->height; y++) {
-        size_t start = (size_t)y * level->width;
-        sum_rows(r, span_under(y, r->size.height, level->height));
-        for (uint32_t x = 0; x < level->width; x++)
-            r->texels[start + x] = sum_columns(r->summed, &r->columns[x]);
-        store_row(level->pixels + 4 * start, r->texels + start, level->width, r->content);
-    }
+    for (uint32_t y = 0; y < level->height; y++)
+        (is_halved ? halve_row : reduce_row)(r->texels + (size_t)y * level->width, r, level, y);
     r->size = (snax_extent){level->width, level->height};
     r->reduced = true;
 }
 
-static int fill_levels(snax_mips *mips, unsigned first, const snax_image *source, snax_image_content content)
+/* Makes the levels from first on. Those from first_smaller on are smaller than the source. */
+static int fill_levels(snax_mips *mips, unsigned first, unsigned first_smaller, const snax_image *source,
+                       const snax_mips_recipe *recipe)
 {
-    const snax_image *largest = &mips->levels[first];
+    size_t most_texels = first_smaller < mips->count ? snax_image_pixel_count(&mips->levels[first_smaller]) : 1;
     reducer r = {
-        .content = content,
+        .recipe = recipe,
         .source = source,
+        .coverage = recipe->alpha_cutoff > 0 ? snax_coverage_of(source, recipe->alpha_cutoff) : 0,
         .size = {source->width, source->height},
-        .texels = calloc(snax_image_pixel_count(largest), sizeof(texel)),
-        .loaded = calloc(source->width, sizeof(texel)),
-        .summed = calloc(source->width, sizeof(texel)),
-        .columns = calloc(largest->width, sizeof(span)),
+        .texels = calloc(most_texels, sizeof(snax_texel)),
+        .loaded = calloc(source->width, sizeof(snax_texel)),
+        .summed = calloc(source->width, sizeof(snax_texel)),
+        .columns = calloc(source->width, sizeof(span)),
     };
     int rc = r.texels && r.loaded && r.summed && r.columns ? 0 : SNAX_ENOMEM;
-    for (unsigned i = first; rc == 0 && i < mips->count; i++)
+    if (rc == 0 && first < first_smaller)
+        convert(&mips->levels[0], &r);
+    for (unsigned i = first_smaller; rc == 0 && i < mips->count; i++) {
         reduce(&mips->levels[i], &r);
+        store_level(&mips->levels[i], &r);
+    }
     free(r.texels);
     free(r.loaded);
     free(r.summed);
@@ -216,28 +201,28 @@ static int fill_levels(snax_mips *mips, unsigned first, const snax_image *source
     return rc;
 }
 
-int snax_mips_make(snax_mips *out, const snax_image *source, snax_image_content content, snax_extent top,
-                   unsigned count)
+int snax_mips_make(snax_mips *out, const snax_image *source, const snax_mips_recipe *recipe)
 {
-    *out = (snax_mips){.levels = {*source}, .count = count};
-    unsigned first = top.width == source->width && top.height == source->height ? 1 : 0;
+    *out = (snax_mips){.levels = {*source}, .count = recipe->count};
+    unsigned first_smaller = recipe->top.width == source->width && recipe->top.height == source->height ? 1 : 0;
+    unsigned first = recipe->halves || recipe->premultiply ? 0 : first_smaller;
     size_t pixel_count = 0;
-    for (unsigned i = first; i < count; i++) {
-        snax_extent size = snax_mips_extent(top, i);
-        out->levels[i] = (snax_image){.width = size.width, .height = size.height, .pixels = NULL};
+    for (unsigned i = first; i < out->count; i++) {
+        snax_extent size = snax_mips_extent(recipe->top, i);
+        out->levels[i] = (snax_image){.width = size.width, .height = size.height};
         pixel_count += snax_image_pixel_count(&out->levels[i]);
     }
     if (pixel_count == 0)
         return 0;
 
-    unsigned char *unused = out->storage = calloc(pixel_count, 4);
+    unsigned char *unused = out->storage = calloc(pixel_count, pixel_bytes(recipe));
     if (!unused)
         return SNAX_ENOMEM;
-    for (unsigned i = first; i < count; i++) {
+    for (unsigned i = first; i < out->count; i++) {
         out->levels[i].pixels = unused;
-        unused += 4 * snax_image_pixel_count(&out->levels[i]);
+        unused += pixel_bytes(recipe) * snax_image_pixel_count(&out->levels[i]);
     }
-    return fill_levels(out, first, source, content);
+    return fill_levels(out, first, first_smaller, source, recipe);
 }
 
 void snax_mips_free(snax_mips *mips)

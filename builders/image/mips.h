@@ -6,7 +6,7 @@
 enum { SNAX_MIPS_MAX = 15 }; /* from SNAX_IMAGE_MAX_SIDE down to 1 */
 
 typedef struct {
-    snax_image levels[SNAX_MIPS_MAX];
+    snax_image levels[SNAX_MIPS_MAX]; /* if halves were asked for, their pixels are those */
     unsigned count;
     unsigned char *storage; /* of every level that is not the source itself */
 } snax_mips;
@@ -19,8 +19,15 @@ unsigned snax_mips_full_count(snax_extent top);
  * multiples of step allow. The sides of size are such multiples. */
 snax_extent snax_mips_fit(snax_extent size, uint32_t max_side, uint32_t step);
 
-/* Makes count levels, the first of size top, which is no larger than source. If it is the same size, it borrows
- * source's pixels. Returns 0 or SNAX_ENOMEM; free *out either way. */
-int snax_mips_make(snax_mips *out, const snax_image *source, snax_image_content content, snax_extent top,
-                   unsigned count);
+typedef struct {
+    snax_image_content content;
+    snax_extent top; /* no larger than the source */
+    unsigned count;
+    float alpha_cutoff; /* above 0, each level has the source's share of pixels with at least this alpha */
+    bool premultiply;   /* colour only */
+    bool halves;        /* little-endian 16-bit floats rather than bytes, and colour as linear light */
+} snax_mips_recipe;
+
+/* A first level that would be a copy of source borrows its pixels. Returns 0 or SNAX_ENOMEM; free *out either way. */
+int snax_mips_make(snax_mips *out, const snax_image *source, const snax_mips_recipe *recipe);
 void snax_mips_free(snax_mips *mips);

@@ -1,7 +1,7 @@
 /* output.h: a picture to a published texture, as the job's parameters ask. */
 #pragma once
 
-#include "image.h"
+#include "pixel_format.h"
 
 #include <snax/builder.h>
 
@@ -56,3 +56,9 @@ int snax_output_texture(snax_job *job, const char *name, snax_image *image, cons
 
 /* The versions of the libraries that shape what it writes, for a builder's cache key. */
 const char *snax_output_libraries(void);
+
+/* The format that the parameter names, or NULL for auto. */
+const snax_pixel_format *snax_output_format(const snax_job *job);
+/* Fails the job if its container cannot hold what its other parameters ask for. */
+int snax_output_check_params(snax_job *job, snax_image_content content);
+snax_image_content snax_output_content(const char *kind);

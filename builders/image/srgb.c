@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 static snax_srgb_tables tables;
+static float curve[SNAX_SRGB_BUCKETS + 2];
 
 /* Newton's method. From 1, it has settled well within these steps for anything from 0.008 to 1. */
 static double fifth_root(double x)
@@ -41,4 +42,17 @@ const snax_srgb_tables *snax_srgb(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, fill_tables);
     return &tables;
+}
+
+static void fill_curve(void)
+{
+    for (int step = 0; step <= SNAX_SRGB_BUCKETS; step++)
+        curve[step] = (float)snax_srgb_to_linear((double)step / SNAX_SRGB_BUCKETS);
+}
+
+const float *snax_srgb_curve(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_curve);
+    return curve;
 }

@@ -15,6 +15,17 @@ double snax_srgb_to_linear(double encoded);
 
 const snax_srgb_tables *snax_srgb(void);
 
+/* snax_srgb_to_linear at even steps, for snax_srgb_decode. */
+const float *snax_srgb_curve(void);
+
+/* Within a ten-millionth. encoded is 0 to 1. */
+static inline float snax_srgb_decode(const float *curve, float encoded)
+{
+    float place = encoded * SNAX_SRGB_BUCKETS;
+    int step = (int)place;
+    return curve[step] + (curve[step + 1] - curve[step]) * (place - (float)step);
+}
+
 /* The nearest code. linear is not negative. */
 static inline unsigned char snax_srgb_encode(const snax_srgb_tables *tables, float linear)
 {

@@ -11,7 +11,8 @@ unsigned char *snax_image_thumbnail(size_t *len, snax_bytes file, unsigned max_s
     unsigned char *png = NULL;
     if (snax_image_decode(&decoded, file) == 0 && snax_image_to_srgb(&decoded) == 0) {
         snax_extent size = snax_mips_fit((snax_extent){decoded.image.width, decoded.image.height}, max_side, 1);
-        if (snax_mips_make(&small, &decoded.image, SNAX_CONTENT_COLOR, size, 1) == 0)
+        if (snax_mips_make(&small, &decoded.image,
+                           &(snax_mips_recipe){.content = SNAX_CONTENT_COLOR, .top = size, .count = 1}) == 0)
             png = snax_png_write(len, &small.levels[0]);
     }
     snax_mips_free(&small);

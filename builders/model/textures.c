@@ -146,12 +146,13 @@ static int emit_images(snax_job *job, const snax_input *input, const snax_model_
 static void warn_if_unbuilt(snax_job *job, const use *u, const snax_referent *built)
 {
     const char *name = snax_model_path_name(u->output);
-    bool is_usual = strstr(".png.jpg.tga.dds", strrchr(name, '.')) != NULL;
+    bool is_usual = strstr(".png.jpg.tga.psd.bmp.hdr.dds", strrchr(name, '.')) != NULL;
     if (!is_usual && built->path && strcmp(snax_model_path_name(built->path), name) == 0)
-        snax_job_warn(job, "embedded-format",
-                      "the embedded image \"%s\" is not a PNG, JPEG, TGA or DDS, so it is published as it is; export "
-                      "the model with PNG images",
-                      name);
+        snax_job_warn(
+            job, "embedded-format",
+            "the embedded image \"%s\" is in a format that SNAX does not read, so it is published as it is; export "
+            "the model with PNG images",
+            name);
 }
 
 /* Returns whether it warned. */

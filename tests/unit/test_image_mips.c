@@ -16,7 +16,8 @@ static snax_mips full_chain(const snax_image *image, snax_image_content content)
 {
     snax_mips mips;
     snax_extent size = {image->width, image->height};
-    assert_int_equal(snax_mips_make(&mips, image, content, size, snax_mips_full_count(size)), 0);
+    snax_mips_recipe recipe = {.content = content, .top = size, .count = snax_mips_full_count(size)};
+    assert_int_equal(snax_mips_make(&mips, image, &recipe), 0);
     return mips;
 }
 

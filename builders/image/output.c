@@ -1,0 +1,249 @@
+#include "output.h"
+
+#include "astc.h"
+#include "compress.h"
+#include "half.h"
+#include "png_write.h"
+#include "survey.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+/* A picture, and what is known of it. */
+typedef struct {
+    snax_image *image;
+    snax_image_content content;
+    bool is_ui;
+    bool wants_floats;
+    snax_survey survey;
+    snax_normals_space normals;
+} picture;
+
+static bool param_is(const snax_job *job, const char *name, const char *value)
+{
+    const char *set = snax_job_param(job, name);
+    return set && strcmp(set, value) == 0;
+}
+
+const snax_pixel_format *snax_output_format(const snax_job *job)
+{
+    return snax_pixel_format_named(param_is(job, "format", "astc") ? "astc-4x4" : snax_job_param(job, "format"));
+}
+
+snax_image_content snax_output_content(const char *kind)
+{
+    if (strcmp(kind, "normal") == 0)
+        return SNAX_CONTENT_NORMALS;
+    return strcmp(kind, "data") == 0 ? SNAX_CONTENT_DATA : SNAX_CONTENT_COLOR;
+}
+
+int snax_output_check_params(snax_job *job, snax_image_content content)
+{
+    const snax_pixel_format *format = snax_output_format(job);
+    bool is_astc = format && format->coding == SNAX_CODING_ASTC, is_png = param_is(job, "container", "png");
+    if (is_astc && !param_is(job, "container", "ktx2"))
+        return snax_job_fail(job, SNAX_EINPUT, "format",
+                             "ASTC has no standard place in a %s file; set container to ktx2", is_png ? "PNG" : "DDS");
+    if (is_png && format && format->coding != SNAX_CODING_MASKS)
+        return snax_job_fail(job, SNAX_EINPUT, "format",
+                             "a PNG file cannot hold %s; set format to auto or rgba8, or container to dds or ktx2",
+                             format->name);
+    if (is_png && content == SNAX_CONTENT_COLOR && snax_job_param_bool(job, "premultiply"))
+        return snax_job_fail(job, SNAX_EINPUT, "format",
+                             "a PNG file's alpha is never premultiplied; turn premultiply off, or set container to dds "
+                             "or ktx2");
+    return 0;
+}
+
+static picture prepare(snax_job *job, snax_image *image, const char *kind)
+{
+    picture out = {.image = image, .content = snax_output_content(kind), .is_ui = strcmp(kind, "ui") == 0};
+    const snax_pixel_format *format = snax_output_format(job);
+    if (out.content == SNAX_CONTENT_COLOR && format && format->channels < 3) {
+        snax_job_warn(job, "not-color",
+                      "format %s holds plain numbers, so graphics cards will not read the image as colour; set kind "
+                      "to data, or use auto",
+                      format->name);
+        out.content = SNAX_CONTENT_DATA;
+    }
+    if (snax_job_param_bool(job, "flip-green"))
+        snax_image_flip_green(image);
+
+    /* Floats that are not light are numbers, which must not be bent to sRGB. */
+    bool was_radiant = image->radiant, is_numbers = was_radiant && out.content != SNAX_CONTENT_COLOR;
+    if (is_numbers) {
+        image->radiant = false;
+        snax_image_round_precise(image);
+    }
+    out.survey = snax_survey_image(image);
+    out.wants_floats = is_numbers || (was_radiant && out.survey.most > 1);
+
+    if (out.content == SNAX_CONTENT_NORMALS) {
+        if (out.survey.no_blue && !out.survey.no_green)
+            snax_image_derive_blue(image);
+        out.normals = snax_survey_normals(image);
+    }
+    return out;
+}
+
+/* Whether a format of so many channels keeps the picture's red, green and blue. */
+static bool keeps_colors(const picture *source, unsigned channels)
+{
+    const snax_survey *survey = &source->survey;
+    if (channels == 1)
+        return survey->grey || (survey->no_green && survey->no_blue);
+    if (channels > 2 || survey->grey || survey->no_blue)
+        return true;
+    return (source->content == SNAX_CONTENT_NORMALS ? source->normals : snax_survey_normals(source->image)) ==
+           SNAX_NORMALS_TANGENT;
+}
+
+static const char *best_compression(const picture *source)
+{
+    if (!source->survey.opaque)
+        return "bc7";
+    if (source->content == SNAX_CONTENT_NORMALS)
+        return source->normals == SNAX_NORMALS_TANGENT ? "bc5" : "bc7";
+    return source->content == SNAX_CONTENT_DATA && source->survey.grey ? "bc4" : "bc7";
+}
+
+static const snax_pixel_format *choose_format(const snax_job *job, const picture *source, snax_extent size)
+{
+    const snax_pixel_format *format = snax_output_format(job), *plain = snax_pixel_format_named("rgba8");
+    if (format)
+        return format;
+    if (param_is(job, "container", "png"))
+        return plain;
+    if (source->wants_floats)
+        return snax_pixel_format_named("rgba16f");
+    format = snax_pixel_format_named(best_compression(source));
+    return !source->is_ui && snax_pixel_format_suits(format, size) ? format : plain;
+}
+
+static snax_extent choose_size(const snax_job *job, const picture *source)
+{
+    snax_extent size = {source->image->width, source->image->height};
+    if (!snax_job_param(job, "max-size"))
+        return size;
+    /* Scaling keeps to whole blocks, or max-size could cost a texture its compression and make it bigger. */
+    const snax_pixel_format *unscaled = choose_format(job, source, size);
+    bool in_blocks = unscaled->coding != SNAX_CODING_ASTC && snax_pixel_format_suits(unscaled, size);
+    return snax_mips_fit(size, (uint32_t)snax_job_param_number(job, "max-size"), in_blocks ? unscaled->block_width : 1);
+}
+
+static snax_texture_file plan_texture(const snax_job *job, const picture *source)
+{
+    snax_extent size = choose_size(job, source);
+    const snax_pixel_format *format = choose_format(job, source, size);
+    bool is_color = source->content == SNAX_CONTENT_COLOR;
+    bool has_mips = snax_job_param_bool(job, "mips") && !param_is(job, "container", "png");
+    return (snax_texture_file){
+        .size = size,
+        .mip_count = has_mips ? snax_mips_full_count(size) : 1,
+        .format = *format,
+        .srgb = is_color && format->vulkan_srgb,
+        .content = source->content,
+        .premultiplied = is_color && snax_job_param_bool(job, "premultiply"),
+    };
+}
+
+static void warn_of_losses(snax_job *job, const picture *source, const snax_pixel_format *format)
+{
+    const snax_survey *survey = &source->survey;
+    if (source->normals == SNAX_NORMALS_NONE)
+        snax_job_warn(job, "not-a-normal-map",
+                      "the image is built as a normal map but %s; convert it to one, or set kind to %s",
+                      survey->grey ? "is grey, like a bump map" : "does not have the colours of one",
+                      survey->grey ? "data" : "color or data");
+    if (!survey->opaque && format->channels < 4)
+        snax_job_warn(job, "alpha-dropped",
+                      "the image has transparency, which format %s drops; use auto or bc7, or save it without alpha",
+                      format->name);
+    if (!keeps_colors(source, format->channels))
+        snax_job_warn(job, "channels-dropped", "the image uses %s, which format %s drops; use auto or bc7",
+                      format->channels == 1 ? "green or blue" : "blue", format->name);
+    if (format->coding == SNAX_CODING_HALF) {
+        if (survey->most > SNAX_HALF_MAX || survey->least < -SNAX_HALF_MAX)
+            snax_job_warn(job, "range-clipped",
+                          "the image has values past 65504, the most that rgba16f holds; lower its exposure");
+    } else if (source->wants_floats && (survey->most > 1 || survey->least < 0)) {
+        snax_job_warn(job, "range-clipped",
+                      "the image has values brighter than white or below zero, which format %s clips; use rgba16f, in "
+                      "dds or ktx2",
+                      format->name);
+    }
+}
+
+static int out_of_memory(snax_job *job)
+{
+    return snax_job_fail(job, SNAX_ENOMEM, "memory",
+                         "not enough memory to build the texture; allow more, or scale the image down");
+}
+
+static int emit_png(snax_job *job, const char *name, const snax_image *image)
+{
+    size_t len = 0;
+    unsigned char *file = snax_png_write(&len, image);
+    int rc = file ? snax_job_emit(job, name, (snax_bytes){file, len}) : out_of_memory(job);
+    free(file);
+    return rc;
+}
+
+static int emit_levels(snax_job *job, const char *name, snax_texture_file *texture, const snax_mips *mips)
+{
+    const char *extension = snax_job_param(job, "container");
+    const snax_container *container = snax_container_named(extension);
+    name = snax_job_format(job, "%s.%s", name, extension);
+    if (!container)
+        return emit_png(job, name, &mips->levels[0]);
+
+    snax_quality quality = param_is(job, "quality", "fast")   ? SNAX_QUALITY_FAST
+                           : param_is(job, "quality", "best") ? SNAX_QUALITY_BEST
+                                                              : SNAX_QUALITY_NORMAL;
+    container->lay_out(texture);
+    unsigned char *file = calloc(texture->len, 1);
+    int rc = file && snax_compress(file, job, texture, mips, quality) == 0 ? 0 : SNAX_ENOMEM;
+    if (rc == 0)
+        container->write_header(file, texture);
+    rc = rc == 0 ? snax_job_emit(job, name, (snax_bytes){file, texture->len}) : out_of_memory(job);
+    free(file);
+    return rc;
+}
+
+int snax_output_texture(snax_job *job, const char *name, snax_image *image, const char *kind)
+{
+    int rc = snax_output_check_params(job, snax_output_content(kind));
+    if (rc < 0)
+        return rc;
+    picture source = prepare(job, image, kind);
+    snax_texture_file texture = plan_texture(job, &source);
+    warn_of_losses(job, &source, &texture.format);
+
+    snax_mips_recipe recipe = {
+        .content = texture.content,
+        .top = texture.size,
+        .count = texture.mip_count,
+        .alpha_cutoff = source.survey.opaque ? 0 : (float)snax_job_param_number(job, "alpha-coverage"),
+        .premultiply = texture.premultiplied && !source.survey.opaque,
+        .halves = texture.format.coding == SNAX_CODING_HALF,
+    };
+    /* First, so that the mips show what the top level shows. Premultiplied colour is meant to be seen on black. */
+    if (!source.survey.opaque && texture.format.channels < 4 && !recipe.premultiply)
+        snax_image_make_opaque(image);
+
+    snax_mips mips;
+    rc = snax_mips_make(&mips, image, &recipe) < 0 ? out_of_memory(job) : emit_levels(job, name, &texture, &mips);
+    snax_mips_free(&mips);
+    return rc;
+}
+
+const char *snax_output_libraries(void)
+{
+    static char versions[128];
+    if (!*versions)
+        snprintf(versions, sizeof versions, "stb_dxt %08x, %s, zlib %s", snax_compress_fingerprint(),
+                 snax_astc_library_version(), zlibVersion());
+    return versions;
+}

@@ -1,0 +1,87 @@
+#include "pass_on.h"
+
+#include "output.h"
+
+#include <string.h>
+
+static const char *kind_of(const snax_job *job, const snax_texture_file *texture, const char *by_name)
+{
+    if (strcmp(snax_job_param(job, "kind"), "auto") != 0)
+        return by_name;
+    if (texture->states_content)
+        return texture->content == SNAX_CONTENT_NORMALS ? "normal"
+               : texture->content == SNAX_CONTENT_DATA  ? "data"
+                                                        : "color";
+    /* Other programs often leave sRGB unmarked, so only a format that has no such form rules colour out. */
+    bool is_numbers = texture->format.coding == SNAX_CODING_BC4 || texture->format.coding == SNAX_CODING_BC4_SIGNED;
+    return is_numbers && strcmp(by_name, "color") == 0 ? "data" : by_name;
+}
+
+/* Whether the parameters can be met with the levels that the file has, from *first on. */
+static bool has_pixels_wanted(unsigned *first, const snax_job *job, const snax_texture_file *texture,
+                              snax_image_content content)
+{
+    const snax_pixel_format *format = snax_output_format(job);
+    if ((format && strcmp(format->name, texture->format.name) != 0) || snax_job_param_bool(job, "flip-green") ||
+        snax_job_param_number(job, "alpha-coverage") > 0 ||
+        (snax_job_param_bool(job, "premultiply") && content == SNAX_CONTENT_COLOR && !texture->premultiplied))
+        return false;
+    snax_extent wanted = snax_mips_fit(texture->size, (uint32_t)snax_job_param_number(job, "max-size"), 1);
+    for (*first = 0; *first < texture->mip_count; ++*first) {
+        snax_extent size = snax_mips_extent(texture->size, *first);
+        if (size.width == wanted.width && size.height == wanted.height)
+            return *first == 0 || snax_pixel_format_suits(&texture->format, size);
+    }
+    return false;
+}
+
+static int repack(snax_job *job, const char *name, snax_bytes file, const snax_texture_file *old, unsigned first,
+                  snax_image_content content)
+{
+    const snax_container *container = snax_container_named(snax_job_param(job, "container"));
+    snax_texture_file texture = *old;
+    texture.size = snax_mips_extent(old->size, first);
+    texture.mip_count = snax_job_param_bool(job, "mips") ? old->mip_count - first : 1;
+    texture.content = content == SNAX_CONTENT_COLOR && old->format.channels < 3 ? SNAX_CONTENT_DATA : content;
+    texture.srgb = content == SNAX_CONTENT_COLOR && old->format.vulkan_srgb;
+    container->lay_out(&texture);
+    unsigned char *out = snax_job_alloc(job, texture.len, 1);
+    if (!out)
+        return SNAX_ENOMEM;
+    container->write_header(out, &texture);
+    for (unsigned i = 0; i < texture.mip_count; i++)
+        memcpy(out + texture.offsets[i], file.data + old->offsets[first + i], snax_texture_level_size(&texture, i));
+    return snax_job_emit(job, name, (snax_bytes){out, texture.len});
+}
+
+int snax_pass_on(snax_job *job, size_t index, snax_bytes file, const char **kind)
+{
+    const char *extension = snax_job_param(job, "container");
+    const snax_container *container = snax_container_of(file), *wanted = snax_container_named(extension);
+    snax_texture_file texture;
+    snax_decoded report = {0};
+    int rc = container->read(&texture, &report, file);
+    if (rc < 0)
+        return snax_job_fail(job, rc, report.error.code, "%s", report.error.message);
+    *kind = kind_of(job, &texture, *kind);
+    snax_image_content content = snax_output_content(*kind);
+
+    const char *name = snax_job_format(job, "%s.%s", snax_job_input(job, index)->name, extension);
+    unsigned first = 0;
+    bool keeps_pixels = wanted && has_pixels_wanted(&first, job, &texture, content);
+    if (keeps_pixels && wanted == container && first == 0 &&
+        (snax_job_param_bool(job, "mips") || texture.mip_count == 1))
+        return snax_job_emit_input(job, name, index);
+
+    if (snax_texture_picture_count(&texture, 0) > 1)
+        return snax_job_fail(job, SNAX_EINPUT, "unsupported",
+                             "the texture is %s, which can be passed on but not converted; export it as it is wanted, "
+                             "or give it default parameters with container %s",
+                             texture.faces > 1   ? "a cube map"
+                             : texture.depth > 1 ? "a volume"
+                                                 : "an array",
+                             container->extension);
+    bool can_hold =
+        texture.format.vulkan && (texture.format.coding != SNAX_CODING_ASTC || wanted != &snax_dds_container);
+    return keeps_pixels && can_hold ? repack(job, name, file, &texture, first, content) : SNAX_MUST_CONVERT;
+}
