@@ -175,7 +175,7 @@ def test_the_graph_feeds_output_nodes_from_the_assets(page, daemon, repo):
     page.press("Graph")
     assert "Assets" in page.see("package", "tbody tr")
     boxes = sorted(page.driver.find_elements("css selector", "svg.graph .name"), key=lambda name: name.rect["x"])
-    assert [name.text for name in boxes] == ["Sources", "copy", "Assets", "package", "Final assets"]
+    assert [name.text for name in boxes] == ["Sources", "copy", "Assets", "package", "All assets"]
 
 
 def test_branch_target_and_output_folder_can_be_chosen(page, daemon, repo):

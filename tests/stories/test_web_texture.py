@@ -149,3 +149,70 @@ def test_half_floats_are_exposed_and_read_out(page, daemon, project):
     assert canvas(page).getpixel((0, 0)) == (255, 188, 255, 255)
     page.find("[name=exposure]").send_keys(Keys.LEFT * 8)
     assert canvas(page).getpixel((0, 0)) == (188, 49, 99, 255)
+
+
+def test_what_the_builder_writes_is_shown_as_its_source_and_described(page, daemon, project):
+    ramp = Image.linear_gradient("L").resize((48, 48)).point(lambda value: 64 + value // 2)
+    mirrored = ImageChops.invert(ramp)
+    source = Image.merge("RGBA", (ramp, mirrored, ramp, mirrored))
+    cases = {
+        "bc7.png.dds": ("BC7 in DDS", "sRGB", {}),
+        "premultiplied.png.dds": ("RGBA8 in DDS", "sRGB", {"format": "rgba8", "premultiply": "true"}),
+        "premultiplied.png.ktx2": ("BC7 in KTX2", "sRGB", {"premultiply": "true"}),
+        "data.png.ktx2": ("BC3 in KTX2", "Linear", {"format": "bc3", "kind": "data"}),
+        "half.png.ktx2": ("RGBA16F in KTX2", "Linear", {"format": "rgba16f"}),
+        "half.png.dds": ("RGBA16F in DDS", "Linear", {"format": "rgba16f"}),
+        "astc.png.ktx2": ("ASTC 6×6 in KTX2", "sRGB", {"format": "astc-6x6"}),
+        "plain.png.png": ("PNG", "sRGB", {}),
+    }
+    nodes = ""
+    for output, (_, _, parameters) in cases.items():
+        name, container = output.rsplit(".", 1)
+        project.write(name, png(source))
+        given = "".join(f'<Param name="{k}" value="{v}"/>' for k, v in {**parameters, "container": container}.items())
+        nodes += f'<File filename="{name}" builder="texture">{given}</File>'
+    project.graph(nodes)
+    server = daemon(project)
+    view(page, server, "bc7.png.dds")
+    for output, (format, space, parameters) in cases.items():
+        visit(page, server, output)
+        facts = page.texts("aside dd")
+        assert (facts[0], facts[3], "Premultiplied" in facts) == (format, space, "premultiply" in parameters)
+        assert distance(canvas(page), source) <= 8, output
+    outputs = project.outputs()
+    for output in "bc7.png.dds", "astc.png.ktx2":
+        assert distance(decoded(page, outputs[output], 2), source.reduce(4)) <= 24, output
+
+    page.driver.execute_script("WebGL2RenderingContext.prototype.getExtension = () => null")
+    page.driver.get(f"{server.url}/#/textures/astc.png.ktx2")
+    page.see("is ASTC 6×6, which this browser’s graphics cannot decode")
+
+
+def test_two_channel_normals_get_their_z_and_one_channel_is_grey(page, daemon, project):
+    project.graph('<File filename="*.png" builder="texture"/>')
+    project.write("a.normal.png", png(Image.new("RGB", (4, 4), (128, 204, 230))))
+    project.write("a.data.png", png(Image.new("L", (4, 4), 77)))
+    server = daemon(project)
+    view(page, server, "a.normal.png.dds")
+    assert page.texts("aside dd")[0] == "BC5 in DDS" and page.texts(".reading")[0].endswith("R 128  G 204")
+    assert distance(canvas(page), Image.new("RGBA", (4, 4), (128, 204, 230, 255))) <= 1
+    visit(page, server, "a.data.png.dds")
+    assert page.texts("aside dd")[0] == "BC4 in DDS" and canvas(page).getcolors() == [(16, (77, 77, 77, 255))]
+
+
+def test_a_cut_or_altered_file_gives_pixels_or_a_message(page, daemon, project):
+    ktx2 = '<Param name="container" value="ktx2"/>'
+    project.graph("".join(f'<File filename="*.png" builder="texture">{given}</File>' for given in ("", ktx2)))
+    project.write("a.png", png(noise((8, 8))))
+    view(page, daemon(project), "a.png.ktx2")
+    for file in project.outputs().values():
+        cut, altered = page.driver.execute_script("""return (async (file) => {
+            const [{ readImage, levelPixels }, { FileError }] =
+                await Promise.all([import("/image.js"), import("/container.js")]);
+            const refused = (bytes) => readImage(new Uint8Array(bytes).buffer)
+                .then(({ format, levels }) => levels.forEach((level) => levelPixels(format, level)))
+                .catch((error) => error instanceof FileError || Promise.reject(error));
+            const count = async (spoil) => (await Promise.all(file.map(spoil).map(refused))).filter(Boolean).length;
+            return [await count((_, at) => file.slice(0, at)), await count((byte, at) => file.with(at, ~byte))];
+        })(...arguments)""", list(file))
+        assert cut == len(file) and 0 < altered < len(file)

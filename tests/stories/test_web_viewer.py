@@ -108,6 +108,10 @@ def patch(image, colour):
     return ImageChops.lighter(ImageChops.lighter(red, green), blue).point(lambda value: value < 12).getbbox()
 
 
+def middle(image):
+    return image.width // 2, image.height // 2, image.width // 2 + 1, image.height // 2 + 1
+
+
 def shown(page, colour):
     return wait_until(lambda: patch(picture(page), colour), f"pixels of {colour}")
 
@@ -283,6 +287,27 @@ def test_materials_turn_cut_and_light_their_textures(page, daemon, project):
     image = rebuild(clay, up, up, down, down).convert("L")
     upper, lower = (image.getpixel((image.width // 2, image.height // 2 + step)) for step in (-50, 50))
     assert upper > lower + 40
+
+
+def test_every_texture_format_is_drawn_in_its_own_colours_and_linked(page, daemon, project):
+    write_sign(project)
+    server = daemon(project)
+    view(page, server)
+    for colour, parameters in [
+        ((200, 90, 40, 255), {"format": "bc7"}),
+        ((40, 200, 90, 255), {"format": "bc7", "max-size": 60}),  # no power of two, so the page decodes it
+        ((90, 40, 200, 255), {"format": "astc-6x6", "container": "ktx2"}),
+        ((200, 40, 90, 255), {"format": "rgba16f"}),
+        ((70, 70, 70, 255), {"format": "bc4", "kind": "data"}),
+        ((90, 200, 40, 100), {"format": "rgba8", "premultiply": "true"}),
+    ]:
+        given = "".join(f'<Param name="{name}" value="{value}"/>' for name, value in parameters.items())
+        write_sign(project, textures=f'<File filename="*.png" builder="texture">{given}</File>')
+        project.write("paint.png", quarters(*[colour] * 4))
+        assert server.wait(server.submit())["failures"] == []
+        wait_until(lambda: patch((image := picture(page)).crop(middle(image)), colour[:3]), f"{parameters} to show")
+    page.press("base colour map")
+    page.see("Premultiplied", "aside")
 
 
 def test_lods_and_the_shadow_mesh_can_be_chosen(page, daemon, project):

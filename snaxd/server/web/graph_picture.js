@@ -131,6 +131,6 @@ export function graphPicture(nodes) {
         ),
         terminal("Sources", MARGIN),
         places.map((place) => nodeBox(place, allSeconds)),
-        trees.map(({ end }, i) => terminal(i ? "Final assets" : "Assets", end.x))
+        trees.map(({ end }, i) => terminal(i ? "All assets" : "Assets", end.x))
     );
 }

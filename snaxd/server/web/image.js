@@ -1,5 +1,5 @@
 // Reads a texture file of any kind that the page can show, and decodes its levels.
-import { FileError } from "./container.js";
+import { FileError, fourLetters } from "./container.js";
 import { isDds, readDds } from "./dds.js";
 import { gpuPixels, gpuReads } from "./gpu_pixels.js";
 import { isKtx2, readKtx2 } from "./ktx2.js";
@@ -8,6 +8,17 @@ import { RGBA16F, RGBA8 } from "./pixel_formats.js";
 const SAMPLE_SIDE = 256;
 const HALF_ONE = 0x3c00;
 const BY_FIRST_BYTE = new Map([[0x89, "PNG"], [0xff, "JPEG"]]);
+
+/** @param {DataView} png */
+function saysSrgb(png) {
+    const [signature, aroundChunk] = [8, 12];
+    for (let at = signature; at + aroundChunk <= png.byteLength; at += aroundChunk + png.getUint32(at)) {
+        if (fourLetters(png, at + 4) === "sRGB") {
+            return true;
+        }
+    }
+    return undefined;
+}
 
 /**
  * @param {ArrayBuffer} bytes
@@ -21,7 +32,8 @@ async function readPicture(bytes) {
     });
     const container = BY_FIRST_BYTE.get(new Uint8Array(bytes)[0]) ?? "Image";
     const levels = [{ width: data.width, height: data.height, data }];
-    return { container, bytes: bytes.byteLength, format: RGBA8, levels, premultiplied: false };
+    const srgb = container === "PNG" ? saysSrgb(new DataView(bytes)) : undefined;
+    return { container, bytes: bytes.byteLength, format: RGBA8, levels, srgb, premultiplied: false };
 }
 
 /** @param {ArrayBuffer} bytes */
