@@ -1,6 +1,7 @@
 #include "registry.h"
 
 #include "files/files.h"
+#include "image/atlas.h"
 #include "image/texture.h"
 #include "model/glb.h"
 #include "model/model.h"
@@ -10,6 +11,7 @@ const snax_builder *const snax_builtin_builders[] = {
     &snax_command_builder,
     &snax_package_builder,
     &snax_texture_builder,
+    &snax_atlas_builder,
     &snax_model_builder,
     &snax_collada_to_material_builder,
     &snax_collada_to_scene_builder,

@@ -212,13 +212,15 @@ static int emit_levels(snax_job *job, const char *name, snax_texture_file *textu
     return rc;
 }
 
-int snax_output_texture(snax_job *job, const char *name, snax_image *image, const char *kind)
+int snax_output_levels(snax_job *job, const char *name, snax_image *image, const char *kind, unsigned most_levels)
 {
     int rc = snax_output_check_params(job, snax_output_content(kind));
     if (rc < 0)
         return rc;
     picture source = prepare(job, image, kind);
     snax_texture_file texture = plan_texture(job, &source);
+    if (texture.mip_count > most_levels)
+        texture.mip_count = most_levels;
     warn_of_losses(job, &source, &texture.format);
 
     snax_mips_recipe recipe = {
@@ -237,6 +239,11 @@ int snax_output_texture(snax_job *job, const char *name, snax_image *image, cons
     rc = snax_mips_make(&mips, image, &recipe) < 0 ? out_of_memory(job) : emit_levels(job, name, &texture, &mips);
     snax_mips_free(&mips);
     return rc;
+}
+
+int snax_output_texture(snax_job *job, const char *name, snax_image *image, const char *kind)
+{
+    return snax_output_levels(job, name, image, kind, SNAX_MIPS_MAX);
 }
 
 const char *snax_output_libraries(void)

@@ -53,6 +53,8 @@
 /* Emits "<name>.<container>". kind is "color", "normal", "data" or "ui"; colour is already sRGB, or radiant. The
  * image's pixels may be changed. Errors and warnings are recorded on the job. */
 int snax_output_texture(snax_job *job, const char *name, snax_image *image, const char *kind);
+/* The same, with the mips cut short. */
+int snax_output_levels(snax_job *job, const char *name, snax_image *image, const char *kind, unsigned most_levels);
 
 /* The versions of the libraries that shape what it writes, for a builder's cache key. */
 const char *snax_output_libraries(void);

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from daemon import wait_until
 from nodes import copy
-from PIL import Image, ImageChops
+from PIL import Image, ImageChops, PngImagePlugin
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.keys import Keys
 
@@ -22,9 +22,9 @@ def dds(form, data, size=(WIDTH, HEIGHT)):
     return struct.pack("<4s7I44x2I4s5I20x", b"DDS ", 124, 0x1007, *size[::-1], 0, 0, 0, 32, *form) + extra + data
 
 
-def png(image):
+def png(image, **options):
     file = io.BytesIO()
-    image.save(file, "PNG")
+    image.save(file, "PNG", **options)
     return file.getvalue()
 
 
@@ -163,7 +163,7 @@ def test_what_the_builder_writes_is_shown_as_its_source_and_described(page, daem
         "half.png.ktx2": ("RGBA16F in KTX2", "Linear", {"format": "rgba16f"}),
         "half.png.dds": ("RGBA16F in DDS", "Linear", {"format": "rgba16f"}),
         "astc.png.ktx2": ("ASTC 6×6 in KTX2", "sRGB", {"format": "astc-6x6"}),
-        "plain.png.png": ("PNG", "sRGB", {}),
+        "plain.png.png": ("PNG", "Not stated", {}),
     }
     nodes = ""
     for output, (_, _, parameters) in cases.items():
@@ -171,7 +171,11 @@ def test_what_the_builder_writes_is_shown_as_its_source_and_described(page, daem
         project.write(name, png(source))
         given = "".join(f'<Param name="{k}" value="{v}"/>' for k, v in {**parameters, "container": container}.items())
         nodes += f'<File filename="{name}" builder="texture">{given}</File>'
-    project.graph(nodes)
+    chunks = PngImagePlugin.PngInfo()
+    chunks.add(b"sRGB", b"\0")
+    project.write("copied.png", png(source, pnginfo=chunks))
+    cases["copied.png"] = ("PNG", "sRGB", {})
+    project.graph(nodes + copy("copied.png"))
     server = daemon(project)
     view(page, server, "bc7.png.dds")
     for output, (format, space, parameters) in cases.items():
