@@ -22,7 +22,7 @@ static const snax_bc7_step opaque_plans[][MOST_STEPS + 1] = {
 static const snax_bc7_step alpha_plans[][MOST_STEPS + 1] = {
     [SNAX_BC7_FAST] = {{"6", 0, 1, 1, 1}, {"5", 16, 1, 1, 1}, {"4", 128, 1, 1, 1}, {"7", 1024, 1, 1, 1}},
     [SNAX_BC7_NORMAL] = {{"6", 0, 1, 1, 1}, {"5", 0, 1, 3, 1}, {"4", 16, 1, 1, 2}, {"7", 32, 2, 1, 1}},
-    [SNAX_BC7_BEST] = {{"6", 0, 1, 6, 2}, {"54", 0, 3, 6, 2}, {"7", 0, 8, 3, 2}},
+    [SNAX_BC7_BEST] = {{"6", 0, 1, 6, 2}, {"54", 0, 4, 6, 2}, {"7", 0, 8, 3, 2}},
 };
 
 static bool is_solid(const unsigned char *pixels)

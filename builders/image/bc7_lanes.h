@@ -2,19 +2,16 @@
  * defines to the last bit, so the number of lanes and the instruction set cannot change a result. */
 #pragma once
 
+#include "bc7_inline.h"
+
 #include <stdint.h>
 
 #ifdef SNAX_BC7_AVX2
 #include <immintrin.h>
-#define TARGET __attribute__((target("avx2")))
 enum { LANES = 8 };
 #else
-#define TARGET
 enum { LANES = 4 };
 #endif
-
-#define INLINE static inline __attribute__((always_inline)) TARGET
-#define UNROLLED _Pragma("GCC unroll 4") for
 
 typedef float floats __attribute__((vector_size(4 * LANES)));
 typedef int32_t masks __attribute__((vector_size(4 * LANES))); /* what comparisons give: all ones, or 0 */

@@ -1,9 +1,8 @@
 #include "bc7_format.h"
+#include "bc7_inline.h"
 
 #include <endian.h>
 #include <string.h>
-
-#define INLINE static inline __attribute__((always_inline))
 
 typedef struct {
     uint64_t low, high;
@@ -89,15 +88,12 @@ INLINE void pack(unsigned char *out, const snax_bc7_block *block, unsigned numbe
     put(&writer, block->partition, mode.partition_bits);
     put(&writer, block->rotation, mode.rotation_bits);
     put(&writer, block->selector, mode.selector_bits);
-#pragma GCC unroll 4
-    for (unsigned channel = 0; channel < 4; channel++) {
+    UNROLLED (unsigned channel = 0; channel < 4; channel++) {
         unsigned bits = channel < 3 ? mode.color_bits : mode.alpha_bits;
-#pragma GCC unroll 6
-        for (unsigned end = 0; end < 2 * mode.subsets; end++)
+        UNROLLED (unsigned end = 0; end < 2 * mode.subsets; end++)
             put(&writer, (ends[end / 2][end % 2] >> 8 * channel & 0xff) >> (8 - bits), bits);
     }
-#pragma GCC unroll 3
-    for (unsigned s = 0; s < mode.subsets; s++)
+    UNROLLED (unsigned s = 0; s < mode.subsets; s++)
         for (unsigned end = 0; end < mode.parity_bits; end++)
             put(&writer, ends[s][end] >> (7 - mode.color_bits) & 1, 1);
     put_indices(&writer, indices[0], mode.index_bits, partition, mode.subsets);
@@ -110,8 +106,7 @@ INLINE void pack(unsigned char *out, const snax_bc7_block *block, unsigned numbe
 void snax_bc7_pack(unsigned char *out, const snax_bc7_block *block)
 {
     /* Unrolled, this gives each mode a packer of its own with constant shifts. */
-#pragma GCC unroll 8
-    for (unsigned number = 0; number < 8; number++)
+    UNROLLED (unsigned number = 0; number < 8; number++)
         if (block->mode == number)
             pack(out, block, number);
 }

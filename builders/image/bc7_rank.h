@@ -64,7 +64,7 @@ INLINE void rank_partitions(ranking *ranks, const tile *pixels, const snax_bc7_m
     float coarse = coarseness(mode->index_bits);
     for (unsigned p = 0; p < 1U << mode->partition_bits; p++) {
         floats error = all(0);
-        moments rest;
+        moments rest; /* ends as the first subset */
         UNROLLED (unsigned s = 1; s < subsets; s++) {
             unsigned members = partitions[p].members[s];
             moments part;
@@ -96,7 +96,9 @@ INLINE void rank_rotations(ranking *ranks, const tile *pixels, bool opaque)
         EACH_PAIR (c, d, 3)
             rest.at[c][d] = rest.at[d][c] = spread.at[c == apart ? 3 : c][d == apart ? 3 : d];
         find_axis(axis, &rest, 3);
-        enter(ranks, estimate(&rest, axis, coarseness(2), 3) + spread.at[apart][apart] * coarseness(3), rotation);
+        floats error = estimate(&rest, axis, coarseness(2), 3) + spread.at[apart][apart] * coarseness(3);
+        /* Alpha that shares indices with colour does worse than its moments say, as its 0 and 255 dictate them. */
+        enter(ranks, rotation == 0 ? error : 3 * error, rotation);
     }
 }
 

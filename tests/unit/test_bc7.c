@@ -154,7 +154,7 @@ static void the_reserved_mode_is_transparent_black(void **state)
 static void bytes_are_as_they_were(void **state)
 {
     (void)state;
-    static const uint32_t golden[QUALITIES] = {0x1c5a7d19, 0xe938ff01, 0x99e8d1a4};
+    static const uint32_t golden[QUALITIES] = {0x57ce61ea, 0x30b6a4b1, 0x8220eea2};
     for (int quality = 0; quality < QUALITIES; quality++) {
         const unsigned char *bytes = (const unsigned char *)packed[quality];
         uint32_t hash = 2166136261U;
