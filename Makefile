@@ -127,7 +127,7 @@ bench-shards: $(PROGRAMS)
 
 $(BUILD)/bench/bc7: $(call objects,tests/bench/bc7.c) $(patsubst %,$(BUILD)/lib/%.a,builders worker base)
 	@mkdir -p $(@D)
-	$(LINK) $^ $(call libs,$(WORKER_LIBS)) -o $@
+	$(LINK) $^ $(call libs,$(WORKER_LIBS)) -lastcenc -o $@
 
 # The default image is in Debian's assimp-testmodels.
 bench-bc7: $(BUILD)/bench/bc7
