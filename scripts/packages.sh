@@ -44,6 +44,9 @@ test   python3-pytest-xdist  python   xdist
 test   python3-pil           python   PIL
 test   python3-numpy         python   numpy
 test   astcenc               program  astcenc
+test   python3-psd-tools     python   psd_tools
+test   imagemagick           program  convert
+test   libgs-common          file     /usr/share/color/icc/ghostscript/a98.icc
 test   chromium              program  chromium
 test   chromium-driver       program  chromedriver
 test   python3-selenium      python   selenium
@@ -69,6 +72,7 @@ is_present() {
     # shellcheck disable=SC2086 # CC and CPPFLAGS are lists of words
     case $2 in
     program) command -v "$3" ;;
+    file) test -e "$3" ;;
     library) pkg-config --exists "$3" ;;
     header) echo "#include <$3>" | ${CC:-cc} ${CPPFLAGS:-} -E - ;;
     file) test -f "$3" ;;

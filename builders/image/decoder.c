@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 const snax_primaries snax_srgb_primaries = {{0.64, 0.33}, {0.3, 0.6}, {0.15, 0.06}, {0.3127, 0.329}};
 
@@ -25,18 +26,31 @@ int snax_decoder_check_size(snax_decoded *out, uint32_t width, uint32_t height)
     return 0;
 }
 
+/* Faulting in small pages takes longer than decoding most formats, so this asks for large ones. */
+static void *allocate_pixels(size_t count, size_t pixel_size)
+{
+    unsigned char *memory = calloc(count, pixel_size);
+#ifdef MADV_HUGEPAGE
+    enum { LARGE_PAGE = 2 << 20 };
+    size_t size = count * pixel_size, lead = -(uintptr_t)memory % LARGE_PAGE;
+    if (memory && size >= lead + LARGE_PAGE)
+        madvise(memory + lead, (size - lead) / LARGE_PAGE * LARGE_PAGE, MADV_HUGEPAGE);
+#endif
+    return memory;
+}
+
 int snax_decoder_allocate(snax_decoded *out, uint32_t width, uint32_t height)
 {
     int rc = snax_decoder_check_size(out, width, height);
     if (rc < 0)
         return rc;
-    out->image = (snax_image){.width = width, .height = height, .pixels = calloc((size_t)width * height, 4)};
+    out->image = (snax_image){.width = width, .height = height, .pixels = allocate_pixels((size_t)width * height, 4)};
     return out->image.pixels ? 0 : snax_decoder_out_of_memory(out);
 }
 
 int snax_decoder_allocate_precise(snax_decoded *out)
 {
-    out->image.precise = calloc(snax_image_pixel_count(&out->image), 4 * sizeof(float));
+    out->image.precise = allocate_pixels(snax_image_pixel_count(&out->image), 4 * sizeof(float));
     return out->image.precise ? 0 : snax_decoder_out_of_memory(out);
 }
 

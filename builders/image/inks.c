@@ -4,15 +4,20 @@
 #include "icc.h"
 #include "light.h"
 
+#include <string.h>
+
 enum { RUN = 256, OVERPRINTS = 16 };
 
-/* How each mix of solid inks looks from a SWOP press on coated paper, Photoshop's default. Bits 0 to 3 are C, M, Y, K.
- */
+/* A press for images that name none, fitted to a profile of SWOP on coated paper, which is Photoshop's default. First,
+ * each mix of solid inks in sRGB, below 0 where it is out of gamut. Bits 0 to 3 of the index are C, M, Y and K. */
 static const float overprints[OVERPRINTS][3] = {
-    {255, 255, 255}, {0, 174, 239}, {236, 0, 140}, {46, 48, 146}, {255, 242, 0}, {0, 166, 80},
-    {237, 28, 36},   {54, 54, 57},  {35, 31, 32},  {0, 14, 35},   {35, 0, 0},    {0, 0, 1},
-    {27, 26, 0},     {0, 18, 0},    {34, 0, 0},    {0, 0, 0},
+    {255, 255, 255}, {-101, 174, 239}, {236, 0, 140},  {46, 48, 146},   {255, 242, 0}, {-33, 166, 80},
+    {237, 28, 36},   {54, 54, 57},     {35, 31, 32},   {-35, 14, 35},   {35, -22, 0},  {-7, -25, 0},
+    {27, 26, -5},    {-25, 18, -6},    {34, -11, -29}, {-17, -20, -21},
 };
+/* How much more than its share a tint of each ink hides of red, green and blue. */
+static const float dot_gains[4][3] = {
+    {-0.33F, 0.4F, 0.41F}, {0.35F, -0.2F, 0.29F}, {0.12F, 1, -0.11F}, {-0.08F, -0.21F, -0.18F}};
 
 snax_inks snax_inks_open(snax_decoded *decoded)
 {
@@ -36,18 +41,18 @@ snax_inks snax_inks_open(snax_decoded *decoded)
 /* Neugebauer's model: each overprint counts by the share of the paper that it covers. */
 static void mix_overprints(float *pixel)
 {
-    float shares[OVERPRINTS] = {1}, sum[3] = {0};
-    for (int ink = 0; ink < 4; ink++) {
-        for (int mix = 0; mix < 1 << ink; mix++) {
-            shares[mix | 1 << ink] = shares[mix] * (1 - pixel[ink]);
-            shares[mix] *= pixel[ink];
+    float mixes[OVERPRINTS][3];
+    memcpy(mixes, overprints, sizeof mixes);
+    for (int ink = 3; ink >= 0; ink--) {
+        float tint = 1 - pixel[ink];
+        for (int c = 0; c < 3; c++) {
+            float share = tint + dot_gains[ink][c] * tint * pixel[ink];
+            for (int mix = 0; mix < 1 << ink; mix++)
+                mixes[mix][c] += (mixes[mix | 1 << ink][c] - mixes[mix][c]) * share;
         }
     }
-    for (int mix = 0; mix < OVERPRINTS; mix++)
-        for (int c = 0; c < 3; c++)
-            sum[c] += shares[mix] * overprints[mix][c];
     for (int c = 0; c < 3; c++)
-        pixel[c] = snax_clamp(sum[c] / 255, 1);
+        pixel[c] = snax_clamp(mixes[0][c] / 255, 1);
 }
 
 static void transform_run(cmsHTRANSFORM transform, float *pixels, size_t count)

@@ -5,7 +5,11 @@
 
 #include <math.h>
 #include <spng.h>
+#include <stdlib.h>
 #include <string.h>
+
+#define ZLIB_CONST
+#include <zlib.h>
 
 #define SIGNATURE "\x89PNG\r\n\x1a\n"
 
@@ -53,30 +57,59 @@ static int check_framing(snax_decoded *out, snax_bytes file)
     return 0;
 }
 
-/* Among those before the pixels. libspng drops a damaged chunk without a word. */
-static bool has_chunk(snax_bytes file, const char *type)
+/* The whole of a chunk that comes before the pixels; or nothing. */
+static snax_bytes find_chunk(snax_bytes file, const char *type)
 {
-    for (uint64_t at = strlen(SIGNATURE); at + CHUNK_FRAME <= file.len;
-         at += CHUNK_FRAME + (uint64_t)load_be32(file.data + at)) {
-        if (memcmp(file.data + at + 4, type, 4) == 0)
-            return true;
-        if (memcmp(file.data + at + 4, "IDAT", 4) == 0)
+    for (size_t at = strlen(SIGNATURE), len; file.len - at >= CHUNK_FRAME; at += CHUNK_FRAME + len) {
+        len = load_be32(file.data + at);
+        if (len > file.len - at - CHUNK_FRAME || memcmp(file.data + at + 4, "IDAT", 4) == 0)
             break;
+        if (memcmp(file.data + at + 4, type, 4) == 0)
+            return (snax_bytes){file.data + at, CHUNK_FRAME + len};
     }
-    return false;
+    return (snax_bytes){0};
+}
+
+/* libspng drops a damaged profile without a word, and so too the sound ones whose stream older Photoshops left open. */
+static int unpack_profile(snax_decoded *out, snax_bytes chunk)
+{
+    const unsigned char *end = chunk.data + chunk.len - 4,
+                        *name_end = memchr(chunk.data + 8, 0, chunk.len - CHUNK_FRAME);
+    out->color.profile_lost = true;
+    if (!name_end || end - name_end < 2 || crc32_z(0, chunk.data + 4, chunk.len - 8) != load_be32(end))
+        return 0;
+
+    unsigned char size[4] = {0}; /* with which a profile opens */
+    z_stream stream = {
+        .next_in = name_end + 2, .avail_in = (uInt)(end - name_end - 2), .next_out = size, .avail_out = sizeof size};
+    if (inflateInit(&stream) != Z_OK)
+        return snax_decoder_out_of_memory(out);
+    int rc = 0, status = inflate(&stream, Z_SYNC_FLUSH);
+    size_t len = load_be32(size);
+    if (status == Z_OK && len > sizeof size && len <= METADATA_LIMIT && len / SNAX_DEFLATE_BEST_RATIO <= chunk.len) {
+        if ((out->color.profile = malloc(len))) {
+            out->color.profile_len = len;
+            stream.next_out = mempcpy(out->color.profile, size, sizeof size);
+            stream.avail_out = (uInt)(len - sizeof size);
+            out->color.profile_lost = inflate(&stream, Z_SYNC_FLUSH) < 0 || stream.avail_out > 0;
+        } else {
+            rc = snax_decoder_out_of_memory(out);
+        }
+    }
+    inflateEnd(&stream);
+    return rc;
 }
 
 /* In the PNG specification's order of precedence. */
 static int read_color_tags(snax_decoded *out, spng_ctx *png, snax_bytes file)
 {
-    struct spng_iccp icc;
-    if (spng_get_iccp(png, &icc) == 0)
-        return snax_decoder_append_profile(out, (snax_bytes){(const unsigned char *)icc.profile, icc.profile_len});
+    snax_bytes profile = find_chunk(file, "iCCP");
+    if (profile.data)
+        return unpack_profile(out, profile);
 
     uint8_t intent;
     if (spng_get_srgb(png, &intent) == 0)
         return 0;
-    out->color.profile_lost = has_chunk(file, "iCCP");
 
     /* Programs write a gamma of 2.2 to mean sRGB, as the specification tells them to. */
     double encoding_gamma;

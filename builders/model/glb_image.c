@@ -53,6 +53,9 @@ static int check_picture(snax_job *job, snax_glb_picture *picture)
         for (const snax_image_problem *at = decoded.warnings; at < decoded.warnings + decoded.warning_count; at++)
             snax_job_warn(job, at->code, "texture \"%s\": %s", picture->name, at->message);
         picture->media_type = media_type(picture->bytes, &decoded);
+        decoded.image.width = decoded.image.height = 1; /* one pixel is enough to find out */
+        rc = snax_image_to_srgb(&decoded);
+        picture->has_own_colors = decoded.altered;
     }
     snax_decoded_free(&decoded);
     return rc == SNAX_ENOMEM ? snax_model_fail_memory(job) : 0;
@@ -146,6 +149,11 @@ static void apply_layer(const snax_image *image, const snax_glb_layer *layer, co
         multiply_channel(image, layer->to, source, (int)layer->from);
 }
 
+static bool needs_converting(const snax_glb_layer *layer)
+{
+    return layer->is_srgb && layer->picture->has_own_colors;
+}
+
 /* As large as the larger layer. The caller frees out->pixels, which is NULL if memory ran out. */
 static void pack(snax_image *out, const snax_glb_layer layers[2])
 {
@@ -154,7 +162,8 @@ static void pack(snax_image *out, const snax_glb_layer layers[2])
     *out = (snax_image){.width = 1, .height = 1};
     for (int i = 0; i < 2; i++) {
         if (layers[i].picture)
-            is_decoded &= snax_image_decode(&decoded[i], layers[i].picture->bytes) == 0;
+            is_decoded &= snax_image_decode(&decoded[i], layers[i].picture->bytes) == 0 &&
+                          (!needs_converting(&layers[i]) || snax_image_to_srgb(&decoded[i]) == 0);
         out->width = decoded[i].image.width > out->width ? decoded[i].image.width : out->width;
         out->height = decoded[i].image.height > out->height ? decoded[i].image.height : out->height;
     }
@@ -216,7 +225,7 @@ static int add_layers(size_t *out, snax_glb *glb, const snax_glb_layer layers[2]
     const char *name = first ? stem(glb->job, first) : "";
     if (second)
         name = snax_job_format(glb->job, "%s%s%s", name, *name ? "-" : "", stem(glb->job, second));
-    if (first && !second && layers[0].from == SNAX_GLB_COLOR && first->media_type) {
+    if (first && !second && layers[0].from == SNAX_GLB_COLOR && first->media_type && !needs_converting(&layers[0])) {
         *out = add_image(glb, name, first->media_type, first->bytes);
         return 0;
     }
@@ -234,13 +243,14 @@ static int add_layers(size_t *out, snax_glb *glb, const snax_glb_layer layers[2]
 
 int snax_glb_write_image(size_t *out, snax_glb *glb, const snax_glb_layer layers[2])
 {
-    uintptr_t key[2][3] = {{0}};
+    uintptr_t key[2][4] = {{0}};
     for (int i = 0; i < 2; i++) {
         if (!layers[i].picture)
             continue;
         key[i][0] = (uintptr_t)layers[i].picture;
         key[i][1] = layers[i].from;
         key[i][2] = (uintptr_t)layers[i].to;
+        key[i][3] = needs_converting(&layers[i]);
     }
     if (snax_glb_recall(out, glb, "image", key, sizeof key))
         return 0;

@@ -17,6 +17,7 @@ typedef struct {
     const snax_glb_picture *picture; /* NULL for no part */
     snax_glb_channel from;
     int to;
+    bool is_srgb; /* glTF takes it for colour, not numbers */
 } snax_glb_layer;
 
 /* Reads the image that a slot shows, once however many show it. *out is NULL if the slot is empty, or if the image is

@@ -77,7 +77,8 @@ static int set_texture(const surface *s, json_t *object, const char *key, snax_m
 
 static int set_whole_texture(const surface *s, json_t *object, const char *key, snax_model_slot slot)
 {
-    const snax_glb_layer layers[2] = {{s->pictures[slot], SNAX_GLB_COLOR, 0}};
+    bool is_srgb = slot == SNAX_SLOT_BASE_COLOR || slot == SNAX_SLOT_EMISSIVE;
+    const snax_glb_layer layers[2] = {{s->pictures[slot], SNAX_GLB_COLOR, 0, is_srgb}};
     return s->pictures[slot] ? set_texture(s, object, key, slot, layers) : 0;
 }
 
@@ -86,7 +87,7 @@ static snax_glb_layer value_layer(const surface *s, snax_model_slot slot, snax_g
 {
     static const char NAMES[] = "rgba";
     const char *channel = s->material->textures[slot].channel, *found = channel ? strchr(NAMES, *channel) : NULL;
-    return (snax_glb_layer){s->pictures[slot], found ? (snax_glb_channel)(found - NAMES) : unstated, to};
+    return (snax_glb_layer){s->pictures[slot], found ? (snax_glb_channel)(found - NAMES) : unstated, to, false};
 }
 
 /* Of two slots that must share an image, the one that says how it lies. */
@@ -106,7 +107,7 @@ static snax_model_slot leading_slot(const surface *s, snax_model_slot first, sna
 
 static int set_base_color_texture(const surface *s, json_t *pbr)
 {
-    snax_glb_layer layers[] = {{s->pictures[SNAX_SLOT_BASE_COLOR], SNAX_GLB_COLOR, 0},
+    snax_glb_layer layers[] = {{s->pictures[SNAX_SLOT_BASE_COLOR], SNAX_GLB_COLOR, 0, true},
                                value_layer(s, SNAX_SLOT_OPACITY, SNAX_GLB_COVERAGE, SNAX_GLB_ALPHA)};
     if (!layers[0].picture && !layers[1].picture)
         return 0;

@@ -20,6 +20,7 @@ typedef struct {
     const char *name;
     snax_bytes bytes;       /* empty if they cannot be decoded */
     const char *media_type; /* NULL unless glTF takes them as they are */
+    bool has_own_colors;    /* as colour, it must be converted: glTF ignores profiles */
 } snax_glb_picture;
 
 typedef struct {

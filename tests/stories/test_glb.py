@@ -312,6 +312,15 @@ def test_png_and_jpeg_go_in_as_they_are_and_others_become_png(project, build):
     assert model.pixels(material["baseColorTexture"]) == colours
 
 
+def test_a_colour_map_is_converted_to_srgb_and_a_normal_map_is_not(project, build):
+    png, linear = image([(128, 128, 255)]), b"gAMA" + struct.pack(">I", 100000)
+    png = png[:33] + struct.pack(">I8sI", 4, linear, zlib.crc32(linear)) + png[33:]
+    project.write("linear.png", png)
+    model, material = build_textured(project, build, "map_Kd linear.png\nnorm linear.png")
+    assert model.pixels(material["baseColorTexture"]) == [(188, 188, 255, 255)]
+    assert model.image_bytes(material["normalTexture"]) == png
+
+
 def test_a_png_that_strict_readers_refuse_is_written_again(project, build):
     png, short_gamma = image([7]), b"gAMA123"
     chunk = struct.pack(">I7sI", 3, short_gamma, zlib.crc32(short_gamma))
