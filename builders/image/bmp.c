@@ -143,11 +143,14 @@ static void convert_field(unsigned char *values, const unsigned char *in, const 
 
 static void convert_row(unsigned char *rgba, const unsigned char *in, const bmp_reader *bmp)
 {
+    static const bit_field bgra[4] = {{16, 255}, {8, 255}, {0, 255}, {24, 255}};
     size_t width = bmp->width;
     if (bmp->depth <= 8) {
         convert_indices(rgba, in, width, bmp);
     } else if (bmp->depth == 24) {
         snax_decoder_convert_bgr(rgba, in, width, false);
+    } else if (bmp->depth == 32 && memcmp(bmp->fields, bgra, sizeof bgra) == 0) {
+        snax_decoder_convert_bgr(rgba, in, width, true);
     } else {
         for (size_t x = 0; x < width; x++)
             rgba[4 * x + 3] = 255;

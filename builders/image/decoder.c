@@ -57,7 +57,7 @@ int snax_decoder_allocate_precise(snax_decoded *out)
 void snax_decoder_convert_bgr(unsigned char *rgba, const unsigned char *in, size_t count, bool has_alpha)
 {
     for (size_t size = has_alpha ? 4 : 3; count > 0; count--, in += size, rgba += 4)
-        memcpy(rgba, (unsigned char[]){in[2], in[1], in[0], has_alpha ? in[3] : 255}, 4);
+        snax_set_pixel(rgba, in[2], in[1], in[0], has_alpha ? in[3] : 255);
 }
 
 int snax_decoder_append_profile(snax_decoded *out, snax_bytes piece)

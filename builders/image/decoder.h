@@ -21,6 +21,14 @@ extern const snax_primaries snax_srgb_primaries;
 const char *snax_png_library_version(void);
 const char *snax_jpeg_library_version(void);
 
+static inline void snax_set_pixel(unsigned char *rgba, unsigned red, unsigned green, unsigned blue, unsigned alpha)
+{
+    rgba[0] = (unsigned char)red;
+    rgba[1] = (unsigned char)green;
+    rgba[2] = (unsigned char)blue;
+    rgba[3] = (unsigned char)alpha;
+}
+
 /* Whether file starts with signature, or ends partway through it. */
 bool snax_decoder_matches(snax_bytes file, const char *signature);
 

@@ -60,7 +60,7 @@ static int convert_bytes(unsigned char *rgba, const row_converter *from)
     const unsigned char *red = from->rows[0], *green = from->rows[step], *blue = from->rows[2 * step];
     const unsigned char *alpha = psd->transparent ? from->rows[psd->colors] : NULL;
     for (size_t x = 0; x < width; x++)
-        memcpy(rgba + 4 * x, (unsigned char[]){red[x], green[x], blue[x], alpha ? alpha[x] : 255}, 4);
+        snax_set_pixel(rgba + 4 * x, red[x], green[x], blue[x], alpha ? alpha[x] : 255);
     if (from->matted && !remove_matte_from_bytes(rgba, width))
         return NOT_MATTED;
     if (psd->has_palette)

@@ -92,14 +92,6 @@ static void read_footer(tga_reader *tga, snax_bytes file)
         tga->alpha_type = file.data[extension + EXTENSION_ALPHA_TYPE];
 }
 
-static void set_pixel(unsigned char *rgba, unsigned red, unsigned green, unsigned blue, unsigned alpha)
-{
-    rgba[0] = (unsigned char)red;
-    rgba[1] = (unsigned char)green;
-    rgba[2] = (unsigned char)blue;
-    rgba[3] = (unsigned char)alpha;
-}
-
 static unsigned widen_5_bits(uint32_t bits)
 {
     return ((bits & 31) * 255 + 15) / 31;
@@ -113,15 +105,15 @@ static void convert_colors(unsigned char *rgba, const unsigned char *in, size_t 
     }
     for (; count > 0; count--, in += 2, rgba += 4) {
         uint32_t bits = load_le16(in);
-        set_pixel(rgba, widen_5_bits(bits >> 10), widen_5_bits(bits >> 5), widen_5_bits(bits),
-                  depth == 15 || bits >> 15 ? 255 : 0);
+        snax_set_pixel(rgba, widen_5_bits(bits >> 10), widen_5_bits(bits >> 5), widen_5_bits(bits),
+                       depth == 15 || bits >> 15 ? 255 : 0);
     }
 }
 
 static void convert_greys(unsigned char *rgba, const unsigned char *in, size_t count, unsigned depth)
 {
     for (size_t size = bytes_for(depth); count > 0; count--, in += size, rgba += 4)
-        set_pixel(rgba, in[0], in[0], in[0], depth == 16 ? in[1] : 255);
+        snax_set_pixel(rgba, in[0], in[0], in[0], depth == 16 ? in[1] : 255);
 }
 
 static int convert_indices(unsigned char *rgba, const unsigned char *in, size_t count, const tga_reader *tga)

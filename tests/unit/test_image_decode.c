@@ -1,35 +1,16 @@
-/* The image readers, on files built here byte by byte. */
-#include "image/decoder.h"
+/* The TGA, PNG and JPEG readers, on files built here byte by byte. */
+#include "decode_fixture.h"
 #include "image/exif.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include <cmocka.h>
 #include <spng.h>
 #include <turbojpeg.h>
+#include <zlib.h>
 
 enum { MAPPED = 1, COLOR = 2, GREY = 3, RLE = 8, FROM_RIGHT = 0x10, FROM_TOP = 0x20 };
 
 typedef struct {
-    unsigned char data[2048];
-    size_t len;
-} test_file;
-
-typedef struct {
     unsigned char type, depth, descriptor, width, height, map_first, map_count, map_depth;
 } tga_header;
-
-#define BYTES(...) ((snax_bytes){(const unsigned char[]){__VA_ARGS__}, sizeof((const unsigned char[]){__VA_ARGS__})})
-
-static void append(test_file *file, snax_bytes more)
-{
-    assert_true(more.len <= sizeof file->data - file->len);
-    memcpy(file->data + file->len, more.data, more.len);
-    file->len += more.len;
-}
 
 static test_file tga(tga_header h, snax_bytes body)
 {
@@ -52,35 +33,6 @@ static test_file with_alpha_type(test_file file, unsigned char alpha_type)
     append(&file, BYTES(offset, 0, 0, 0, 0, 0, 0, 0));
     append(&file, (snax_bytes){(const unsigned char *)"TRUEVISION-XFILE.", 18});
     return file;
-}
-
-/* From a copy of exactly len bytes, so that a sanitizer sees any read past the end. */
-static int decode(snax_decoded *out, const test_file *file, size_t len)
-{
-    unsigned char *copy = malloc(len + (len == 0));
-    memcpy(copy, file->data, len);
-    int rc = snax_image_decode(out, (snax_bytes){copy, len});
-    free(copy);
-    return rc;
-}
-
-static void check_pixels(test_file file, snax_bytes rgba, const char *warning)
-{
-    snax_decoded decoded;
-    assert_int_equal(decode(&decoded, &file, file.len), 0);
-    assert_int_equal(4 * snax_image_pixel_count(&decoded.image), rgba.len);
-    assert_memory_equal(decoded.image.pixels, rgba.data, rgba.len);
-    assert_string_equal(decoded.warning_count ? decoded.warnings[0].code : "", warning);
-    snax_decoded_free(&decoded);
-}
-
-static void check_refused(test_file file, const char *code, const char *words)
-{
-    snax_decoded decoded;
-    assert_int_equal(decode(&decoded, &file, file.len), SNAX_EINPUT);
-    assert_string_equal(decoded.error.code, code);
-    assert_non_null(strstr(decoded.error.message, words));
-    snax_decoded_free(&decoded);
 }
 
 static void test_tga_depths(void **state)
@@ -161,56 +113,10 @@ static void test_tga_headers_are_judged_before_allocating(void **state)
 
     test_file file = tga_row(COLOR | RLE, 32, 8, BYTES(0xff, 0, 0, 0, 0));
     file.data[13] = file.data[15] = 0x3f;
-    snax_decoded decoded;
-    assert_int_equal(decode(&decoded, &file, file.len), SNAX_EINPUT);
-    assert_string_equal(decoded.error.code, "truncated");
-    assert_null(decoded.image.pixels);
-    snax_decoded_free(&decoded);
+    check_refused_unallocated(file, "truncated");
 
     file.data[13] = 0x40;
     check_refused(file, "too-large", "16386x16129");
-}
-
-static uint32_t next_random(uint32_t *seed)
-{
-    *seed = *seed * 1664525 + 1013904223;
-    return *seed >> 8;
-}
-
-static void sweep_cuts(test_file file)
-{
-    /* Under three bytes, there is no telling what a file was. */
-    for (size_t len = 3; len < file.len; len++) {
-        snax_decoded decoded;
-        assert_int_equal(decode(&decoded, &file, len), SNAX_EINPUT);
-        assert_string_equal(decoded.error.code, "truncated");
-        snax_decoded_free(&decoded);
-    }
-}
-
-/* Every altered file must give a picture or a one-line reason. Returns how many were refused. */
-static int sweep_alterations(test_file original, int rounds)
-{
-    uint32_t seed = 1;
-    int refused = 0;
-    for (int round = 0; round < rounds; round++) {
-        test_file file = original;
-        for (int edit = 0; edit <= round % 3; edit++)
-            file.data[next_random(&seed) % file.len] ^= (unsigned char)(1 << next_random(&seed) % 8);
-        snax_decoded decoded;
-        if (decode(&decoded, &file, round % 8 ? file.len : next_random(&seed) % file.len) == 0) {
-            assert_in_range(decoded.image.width, 1, SNAX_IMAGE_MAX_SIDE);
-            assert_in_range(decoded.image.height, 1, SNAX_IMAGE_MAX_SIDE);
-            assert_non_null(decoded.image.pixels);
-        } else {
-            assert_non_null(decoded.error.code);
-            assert_non_null(strstr(decoded.error.message, "; "));
-            assert_null(strchr(decoded.error.message, '\n'));
-            refused++;
-        }
-        snax_decoded_free(&decoded);
-    }
-    return refused;
 }
 
 static void test_tga_sweep(void **state)
@@ -239,16 +145,12 @@ static void fill_with_noise(unsigned char pixels[NOISE_BYTES])
         pixels[i] = (unsigned char)next_random(&seed);
 }
 
-static void test_png_sweep(void **state)
+static test_file png_file(struct spng_ihdr header, const void *pixels, size_t size)
 {
-    (void)state;
-    unsigned char pixels[NOISE_BYTES];
-    fill_with_noise(pixels);
-    struct spng_ihdr header = {NOISE_SIDE, NOISE_SIDE, .bit_depth = 8, .color_type = SPNG_COLOR_TYPE_TRUECOLOR_ALPHA};
     spng_ctx *encoder = spng_ctx_new(SPNG_CTX_ENCODER);
     assert_int_equal(spng_set_option(encoder, SPNG_ENCODE_TO_BUFFER, 1), 0);
     assert_int_equal(spng_set_ihdr(encoder, &header), 0);
-    assert_int_equal(spng_encode_image(encoder, pixels, sizeof pixels, SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE), 0);
+    assert_int_equal(spng_encode_image(encoder, pixels, size, SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE), 0);
     size_t len;
     int status;
     unsigned char *png = spng_get_png_buffer(encoder, &len, &status);
@@ -256,10 +158,43 @@ static void test_png_sweep(void **state)
     append(&file, (snax_bytes){png, len});
     free(png);
     spng_ctx_free(encoder);
+    return file;
+}
+
+static void test_png_sweep(void **state)
+{
+    (void)state;
+    unsigned char pixels[NOISE_BYTES];
+    fill_with_noise(pixels);
+    struct spng_ihdr header = {NOISE_SIDE, NOISE_SIDE, .bit_depth = 8, .color_type = SPNG_COLOR_TYPE_TRUECOLOR_ALPHA};
+    test_file file = png_file(header, pixels, sizeof pixels);
 
     check_pixels(file, (snax_bytes){pixels, sizeof pixels}, "");
     sweep_cuts(file);
     assert_int_equal(sweep_alterations(file, 1000), 1000); /* checksums cover every byte */
+
+    file.data[18] = file.data[22] = 0x3f;
+    uLong checksum = crc32(0, file.data + 12, 17);
+    for (int i = 0; i < 4; i++)
+        file.data[32 - i] = (unsigned char)(checksum >> 8 * i);
+    check_refused_unallocated(file, "truncated");
+}
+
+static void test_deep_png_keeps_every_bit(void **state)
+{
+    (void)state;
+    const uint16_t words[] = {0, 1, 32768, 65535, 128, 129, 65534, 300};
+    struct spng_ihdr header = {2, 1, .bit_depth = 16, .color_type = SPNG_COLOR_TYPE_TRUECOLOR_ALPHA};
+    test_file file = png_file(header, words, sizeof words);
+    check_pixels(file, BYTES(0, 0, 128, 255, 0, 1, 255, 1), "");
+    sweep_cuts(file);
+
+    snax_decoded decoded;
+    assert_int_equal(decode(&decoded, &file, file.len), 0);
+    assert_false(decoded.image.radiant);
+    for (size_t i = 0; i < 8; i++)
+        assert_true(decoded.image.precise[i] == (float)words[i] / 65535);
+    snax_decoded_free(&decoded);
 }
 
 static void test_jpeg_sweep(void **state)
@@ -281,6 +216,10 @@ static void test_jpeg_sweep(void **state)
 
         sweep_cuts(file);
         assert_in_range(sweep_alterations(file, 1000), 1, 999);
+
+        unsigned char *frame = memmem(file.data, file.len, progressive ? "\xff\xc2" : "\xff\xc0", 2);
+        frame[5] = frame[7] = 0x3f;
+        check_refused_unallocated(file, "damaged");
     }
 }
 
@@ -307,6 +246,7 @@ int main(void)
         cmocka_unit_test(test_tga_headers_are_judged_before_allocating),
         cmocka_unit_test(test_tga_sweep),
         cmocka_unit_test(test_png_sweep),
+        cmocka_unit_test(test_deep_png_keeps_every_bit),
         cmocka_unit_test(test_jpeg_sweep),
         cmocka_unit_test(test_exif_orientation),
     };
