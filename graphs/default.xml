@@ -10,7 +10,7 @@
     <!-- These are ordinary words too, so they count only before a resolution: chair_arm_2k.jpg. -->
     <Param name="kind" value="data" filename="*_{arm,metal}_{[1-9],16}k.*"/>
     <!-- Names that only look like those above. -->
-    <Param name="kind" value="auto" filename="*{{letter,key,glyph}[-_ ]n,abnormal,paranormal,{button,btn}*normal,{gas,face,ski}[-_ ]mask}.*"/>
+    <Param name="kind" value="auto" filename="*{{letter,key,glyph}[-_ ]n,abnormal,paranormal,{button,btn}*normal,{gas,face,ski,clipping,layer,vector}[-_ ]mask}.*"/>
     <Param name="kind" value="ui" filename="**/{ui,gui,hud}/**"/>
   </File>
   <File filename="*.{dae,zae,fbx,obj,gltf,glb}" builder="model">

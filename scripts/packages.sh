@@ -43,6 +43,7 @@ test   python3-pytest        python   pytest
 test   python3-pytest-xdist  python   xdist
 test   python3-pil           python   PIL
 test   python3-numpy         python   numpy
+test   openimageio-tools     program  oiiotool
 test   astcenc               program  astcenc
 test   python3-psd-tools     python   psd_tools
 test   imagemagick           program  convert

@@ -1,7 +1,5 @@
 #include "image.h"
 
-#include "srgb.h"
-
 #include <math.h>
 
 size_t snax_image_pixel_count(const snax_image *image)
@@ -51,15 +49,4 @@ void snax_image_derive_blue(snax_image *image)
         pixels[i + 2] = (unsigned char)(255 * blue_for((float)pixels[i] / 255, (float)pixels[i + 1] / 255) + 0.5F);
     for (size_t i = 0; image->precise && i < end; i += 4)
         image->precise[i + 2] = blue_for(image->precise[i], image->precise[i + 1]);
-}
-
-void snax_image_round_precise(snax_image *image)
-{
-    const snax_srgb_tables *srgb = snax_srgb();
-    size_t end = 4 * snax_image_pixel_count(image);
-    for (size_t i = 0; i < end; i++) {
-        float value = image->precise[i] > 1 ? 1 : image->precise[i] > 0 ? image->precise[i] : 0;
-        bool is_light = image->radiant && i % 4 < 3;
-        image->pixels[i] = is_light ? snax_srgb_encode(srgb, value) : (unsigned char)(255 * value + 0.5F);
-    }
 }

@@ -35,5 +35,3 @@ void snax_image_make_opaque(snax_image *image);
 void snax_image_flip_green(snax_image *image);
 /* For a normal map of two channels: sets blue so that each normal has unit length and faces out. */
 void snax_image_derive_blue(snax_image *image);
-/* Sets pixels from precise, clipped; in sRGB if the image is radiant. */
-void snax_image_round_precise(snax_image *image);

@@ -3,6 +3,7 @@
 #include "astc.h"
 #include "compress.h"
 #include "half.h"
+#include "light.h"
 #include "png_write.h"
 #include "survey.h"
 
@@ -10,6 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
+
+/* Converting from a profile can leave white a little over 1. */
+static const float nearly_white = 1.01F;
 
 /* A picture, and what is known of it. */
 typedef struct {
@@ -75,10 +79,10 @@ static picture prepare(snax_job *job, snax_image *image, const char *kind)
     bool was_radiant = image->radiant, is_numbers = was_radiant && out.content != SNAX_CONTENT_COLOR;
     if (is_numbers) {
         image->radiant = false;
-        snax_image_round_precise(image);
+        snax_light_round(image->pixels, image->precise, snax_image_pixel_count(image), false);
     }
     out.survey = snax_survey_image(image);
-    out.wants_floats = is_numbers || (was_radiant && out.survey.most > 1);
+    out.wants_floats = is_numbers || (was_radiant && out.survey.most > nearly_white);
 
     if (out.content == SNAX_CONTENT_NORMALS) {
         if (out.survey.no_blue && !out.survey.no_green)
@@ -168,7 +172,7 @@ static void warn_of_losses(snax_job *job, const picture *source, const snax_pixe
         if (survey->most > SNAX_HALF_MAX || survey->least < -SNAX_HALF_MAX)
             snax_job_warn(job, "range-clipped",
                           "the image has values past 65504, the most that rgba16f holds; lower its exposure");
-    } else if (source->wants_floats && (survey->most > 1 || survey->least < 0)) {
+    } else if (source->wants_floats && (survey->most > nearly_white || survey->least < 0)) {
         snax_job_warn(job, "range-clipped",
                       "the image has values brighter than white or below zero, which format %s clips; use rgba16f, in "
                       "dds or ktx2",

@@ -5,6 +5,7 @@
 #include "bc7.h"
 #include "byte_order.h"
 #include "half.h"
+#include "light.h"
 #include "srgb.h"
 #include "texture_file.h"
 
@@ -123,7 +124,7 @@ static bool unpack_deep(snax_image *image, const unsigned char *in, const snax_t
     }
     image->radiant =
         format->coding != SNAX_CODING_UNORM16 && (!texture->states_content || texture->content == SNAX_CONTENT_COLOR);
-    snax_image_round_precise(image);
+    snax_light_round(image->pixels, image->precise, count, image->radiant);
     return true;
 }
 

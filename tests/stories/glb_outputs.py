@@ -2,33 +2,19 @@
 
 import io
 import json
-import os
 import struct
-import subprocess
 
 import numpy
-import pytest
 from PIL import Image
-from project import BIN, PATIENCE, ROOT
+from validator import ask
 
-VALIDATOR = BIN.parent / "validator"
 COMPONENTS = {5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
 def faults(*paths):
     """The validator's errors and warnings, as a list for each file."""
-    if not (VALIDATOR / "installed").exists():
-        give_up = pytest.fail if os.environ.get("SNAX_NEEDS_VALIDATOR") else pytest.skip
-        give_up(f"no glTF validator in {VALIDATOR}; `make test` installs it with npm")
-    done = subprocess.run(
-        ["node", ROOT / "tests" / "validator" / "validate.js", *paths],
-        env={**os.environ, "NODE_PATH": str(VALIDATOR / "node_modules")},
-        capture_output=True,
-        timeout=PATIENCE,
-    )
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+    return ask("validate.js", *paths)
 
 
 def matrix(translation=(0, 0, 0), rotation=(0, 0, 0, 1), scale=(1, 1, 1), **_):

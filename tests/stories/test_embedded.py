@@ -73,13 +73,13 @@ def test_each_role_gets_its_kind_and_each_image_a_safe_name(project):
 
 
 def test_an_image_that_cannot_be_built_does_not_vanish(project):
-    project.write("bmp.glb", gltf_with(SHOWS_FIRST, [{"uri": data_uri(image(RED, "BMP"))}]))
+    project.write("gif.glb", gltf_with(SHOWS_FIRST, [{"uri": data_uri(image(RED, "GIF"))}]))
     project.write("cut.glb", gltf_with(SHOWS_FIRST, [{"uri": data_uri(image(RED)[:45])}]))
     project.write("past.glb", gltf_with(SHOWS_FIRST, [{"bufferView": 9}]))
     run = project.build(status=1)
     assert [failure["source"] for failure in run["failures"]] == ["cut.glb", "past.glb"]
     assert codes(run["warnings"]) == ["embedded-format"]
-    assert project.outputs()["bmp.glb/" + slots(project, "bmp.glb", "file")["base_color"]] == image(RED, "BMP")
+    assert project.outputs()["gif.glb/" + slots(project, "gif.glb", "file")["base_color"]] == image(RED, "GIF")
 
 
 def test_without_a_child_node_images_are_published_as_they_are(project):

@@ -1,104 +1,22 @@
-"""The texture builder. Pillow and oiiotool, which share no code with it, judge what it writes."""
+"""The texture builder: its sources, kinds and mips."""
 
 import hashlib
-import io
 import math
 import random
-import shutil
 import struct
-import subprocess
-import zlib
 
+import numpy
 import pytest
-from PIL import Image, ImageChops, ImageCms, ImageStat, PngImagePlugin
+from PIL import Image, ImageOps
+from texture_outputs import (
+    build, build_one, bumps, checker, codes, decode, encode, gradient, halves, mips, noise, pixel_format, psnr,
+    radiance, raw_png,
+)
 
 # A hash of what each version of the builder makes of the same sources. Add a line; never change one.
 GOLDEN = {
     1: "917947967bb018774afdafe1ff4f130ef014cefbd218f8110d5da03392ecc2bd",
 }
-
-
-def noise(size, mode="RGBA"):
-    return Image.frombytes(mode, size, random.Random(1).randbytes(size[0] * size[1] * len(mode)))
-
-
-def gradient(size, mode="RGB"):
-    """Smooth, so it compresses well, and unlike any flip or channel swap of itself."""
-    down = Image.linear_gradient("L")
-    across = down.transpose(Image.Transpose.TRANSPOSE)
-    bands = (across, down, Image.new("L", down.size, 60), ImageChops.invert(across))
-    return Image.merge("RGBA", [band.resize(size) for band in bands]).convert(mode)
-
-
-def checker(first, second, side=8):
-    image = Image.new("RGBA", (side, side))
-    image.putdata([(first, second)[(x + y) % 2] for y in range(side) for x in range(side)])
-    return image
-
-
-def encode(image, file_format="PNG", **options):
-    file = io.BytesIO()
-    image.save(file, file_format, **options)
-    return file.getvalue()
-
-
-def raw_png(size, depth, color_type, rows, interlaced=False, **chunks):
-    """For the kinds of PNG that Pillow does not write."""
-    header = struct.pack(">IIBBBBB", *size, depth, color_type, 0, 0, interlaced)
-    pixels = zlib.compress(b"".join(b"\0" + bytes(row) for row in rows))
-    file = b"\x89PNG\r\n\x1a\n"
-    for name, data in {"IHDR": header, **chunks, "IDAT": pixels, "IEND": b""}.items():
-        body = name.encode() + data
-        file += struct.pack(">I", len(data)) + body + struct.pack(">I", zlib.crc32(body))
-    return file
-
-
-def decode(data):
-    return Image.open(io.BytesIO(data)).convert("RGBA")
-
-
-def pixel_format(dds):
-    return {b"DXT1": "bc1", b"DXT5": "bc3", bytes(4): "rgba8"}[dds[84:88]]
-
-
-def mips(dds):
-    """Every level, each decoded by Pillow as a file of its own."""
-    height, width, _, _, count = struct.unpack_from("<5I", dds, 12)
-    side, block_bytes = {"bc1": (4, 8), "bc3": (4, 16), "rgba8": (1, 4)}[pixel_format(dds)]
-    levels, start = [], 128
-    for _ in range(count):
-        end = start + math.ceil(width / side) * math.ceil(height / side) * block_bytes
-        levels.append(decode(dds[:12] + struct.pack("<2I", height, width) + dds[20:128] + dds[start:end]))
-        start, width, height = end, max(width // 2, 1), max(height // 2, 1)
-    assert start == len(dds)
-    return levels
-
-
-def psnr(image, reference):
-    """In decibels, of the worst channel."""
-    assert image.size == reference.size
-    error = max(ImageStat.Stat(ImageChops.difference(image, reference.convert("RGBA"))).rms)
-    return 20 * math.log10(255 / error) if error else math.inf
-
-
-def build(project, files, status=0, **params):
-    """Builds the files with one texture node. Returns the report, and the textures by their source's name."""
-    settings = "".join(f'<Param name="{name.replace("_", "-")}" value="{value}"/>' for name, value in params.items())
-    project.graph(f'<File filename="*.{{png,jpg,jpeg,tga}}" builder="texture">{settings}</File>')
-    for name, content in files.items():
-        project.write(name, encode(content) if isinstance(content, Image.Image) else content)
-    report = project.build(status=status)
-    return report, {name.removesuffix(".dds"): data for name, data in project.outputs().items()}
-
-
-def build_one(project, image, **params):
-    report, textures = build(project, {"a.png": image}, **params)
-    assert report["warnings"] == []
-    return textures["a.png"]
-
-
-def codes(problems):
-    return {problem["source"]: problem["code"] for problem in problems}
 
 
 def test_every_ordinary_file_decodes_exactly_and_quietly(project):
@@ -138,93 +56,6 @@ def test_deep_and_interlaced_png(project):
     assert list(decode(textures["adam7.png"]).getdata(0)) == [1, 2, 3, 4]
 
 
-def test_auto_format(project):
-    files = {
-        "opaque.png": gradient((128, 64)),
-        "unused alpha.png": gradient((128, 64)).convert("RGBA"),
-        "alpha.png": gradient((128, 64), "RGBA"),
-        "odd.png": gradient((128, 66)),
-    }
-    report, textures = build(project, files)
-    assert report["warnings"] == []
-    assert [pixel_format(textures[name]) for name in files] == ["bc1", "bc1", "bc3", "rgba8"]
-    for name, source in files.items():
-        assert psnr(decode(textures[name]), source) > 35, name
-    assert [level.width for level in mips(textures["alpha.png"])] == [128, 64, 32, 16, 8, 4, 2, 1]
-
-
-@pytest.mark.parametrize("name", ["bc1", "bc3", "rgba8"])
-def test_odd_sizes(project, name):
-    flat = (255, 130, 0)
-    files = {"1.png": Image.new("RGB", (1, 1), flat), "5.png": Image.new("RGB", (5, 7), flat)}
-    files["1021.png"] = gradient((1021, 453))
-    _, textures = build(project, files, format=name)
-    assert [level.size for level in mips(textures["5.png"])] == [(5, 7), (2, 3), (1, 1)]
-    for source, image in files.items():
-        assert pixel_format(textures[source]) == name
-        assert mips(textures[source])[-1].size == (1, 1)
-        for level in mips(textures[source])[:3]:
-            assert psnr(level, image.resize(level.size, Image.Resampling.BOX)) > 38, (source, level.size)
-
-
-@pytest.mark.skipif(not shutil.which("oiiotool"), reason="oiiotool is not installed")
-@pytest.mark.parametrize("name, mode", [("bc1", "RGB"), ("bc3", "RGBA"), ("rgba8", "RGBA")])
-def test_oiiotool_sees_what_pillow_sees(project, tmp_path, name, mode):
-    levels = mips(build_one(project, gradient((38, 20), mode), format=name))
-    for index in (0, 2):
-        raw = tmp_path / f"{index}.tif"
-        command = ["oiiotool", project.out / "a.png.dds", "--selectmip", str(index)]
-        # Marked as straight alpha, so that neither program rescales the colours.
-        subprocess.run([*command, "--attrib:type=int", "oiio:UnassociatedAlpha", "1", "-o", raw], check=True)
-        assert psnr(levels[index], Image.open(raw)) > 45
-
-
-@pytest.mark.parametrize(
-    "kind, average, color_space, name",
-    [
-        ("color", (188, 128, 188, 255), "srgb", "bc1"),
-        ("ui", (188, 128, 188, 255), "srgb", "rgba8"),
-        ("data", (128, 128, 128, 255), "linear", "bc1"),
-        ("normal", (128, 128, 255, 255), "linear", "bc1"),
-    ],
-)
-def test_kind_decides_filtering_and_marking(project, kind, average, color_space, name):
-    dds = build_one(project, checker((0, 128, 0, 255), (255, 128, 255, 255)), kind=kind)
-    for level in mips(dds)[1:]:
-        assert level.getpixel((0, 0)) == pytest.approx(average, abs=1)
-
-    described = project.json("inspect", project.out / "a.png.dds")
-    assert (described["width"], described["height"], described["mips"]) == (8, 8, 4)
-    assert (described["format"], described["color_space"]) == (name, color_space)
-    assert described["normal_map"] == (kind == "normal")
-    assert described["levels"][-1]["offset"] + described["levels"][-1]["bytes"] == described["bytes"] == len(dds)
-
-
-def test_transparent_white_leaves_no_fringe(project):
-    for level in mips(build_one(project, checker((255, 0, 0, 255), (255, 255, 255, 0))))[1:]:
-        assert set(level.getdata()) == {(255, 0, 0, 128)}
-
-
-def test_max_size_and_mips(project):
-    files = {"large.png": gradient((600, 404)), "odd.png": gradient((301, 602)), "small.png": gradient((16, 8))}
-    _, textures = build(project, files, max_size=128, mips="false")
-    levels = {name: mips(dds) for name, dds in textures.items()}
-    assert [[level.size for level in levels[name]] for name in files] == [[(128, 88)], [(64, 128)], [(16, 8)]]
-    assert {pixel_format(dds) for dds in textures.values()} == {"bc1"}
-    assert psnr(levels["large.png"][0], gradient((128, 88))) > 35
-
-
-def test_a_grouped_node_builds_each_input(project):
-    project.graph('<File filename="*.png" builder="texture" group="folder"/>')
-    project.write("ui/a.png", encode(gradient((4, 4))))
-    project.write("ui/b.png", encode(gradient((8, 8))))
-    assert project.build()["jobs"]["ran"] == 1
-    assert {name: decode(dds).width for name, dds in project.outputs().items()} == {
-        "ui/a.png.dds": 4,
-        "ui/b.png.dds": 8,
-    }
-
-
 def test_each_bad_file_gets_one_line(project):
     image = noise((64, 64), "RGB")
     png, jpeg, tga = (encode(image, name) for name in ("PNG", "JPEG", "TGA"))
@@ -241,10 +72,8 @@ def test_each_bad_file_gets_one_line(project):
         "huge.jpg": (jpeg[:frame + 5] + b"\xff\x00" + jpeg[frame + 7:], "too-large", "16384"),
         "deep.jpg": (jpeg[:frame + 4] + b"\x0c" + jpeg[frame + 5:], "unsupported", "12 bits"),
         "gif.png": (encode(image, "GIF"), "unsupported", "GIF"),
-        "bmp.tga": (encode(image, "BMP"), "unsupported", "BMP"),
         "tiff.jpg": (encode(image, "TIFF"), "unsupported", "TIFF"),
-        "psd.png": (b"8BPS\0\1" + bytes(40), "unsupported", "Photoshop"),
-        "words.png": (b"to be painted", "unsupported", "not a PNG, JPEG or TGA"),
+        "words.png": (b"to be painted", "unsupported", "not a PNG"),
     }
     report, textures = build(project, {"good.png": png, **{name: case[0] for name, case in cases.items()}}, status=1)
     assert list(textures) == ["good.png"]
@@ -254,62 +83,162 @@ def test_each_bad_file_gets_one_line(project):
         assert cases[failure["source"]][2] in message and "; " in message and "\n" not in message
 
 
-def test_bc1_warns_that_it_drops_alpha(project):
-    files = {"alpha.png": checker((0, 0, 0, 255), (255, 255, 255, 0)), "opaque.png": gradient((8, 8))}
-    report, textures = build(project, files, format="bc1")
-    assert codes(report["warnings"]) == {"alpha.png": "alpha-dropped"}
-    assert mips(textures["alpha.png"])[1].getpixel((0, 0)) == pytest.approx((188, 188, 188, 255), abs=1)
-
-
-def test_colours_that_are_not_srgb_are_a_warning(project):
-    image = gradient((8, 8))
-    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-    swapped = srgb.replace(b"rXYZ", b"temp").replace(b"gXYZ", b"rXYZ").replace(b"temp", b"gXYZ")
-
-    def tagged(name, *numbers):
-        info = PngImagePlugin.PngInfo()
-        info.add(name, struct.pack(f">{len(numbers)}I", *numbers))
-        return encode(image, pnginfo=info)
-
-    quiet = {
-        "srgb.png": encode(image, icc_profile=srgb),
-        "srgb.jpg": encode(image, "JPEG", icc_profile=srgb),
-        "gamma 2.2.png": tagged(b"gAMA", 45455),
-        "srgb primaries.png": tagged(b"cHRM", 31270, 32900, 64000, 33000, 30000, 60000, 15000, 6000),
-    }
-    loud = {
-        "other.png": encode(image, icc_profile=swapped),
-        "other.jpg": encode(image, "JPEG", icc_profile=swapped),
-        "linear.png": tagged(b"gAMA", 100000),
-        "wide.png": tagged(b"cHRM", 31270, 32900, 64000, 33000, 21000, 71000, 15000, 6000),
-        "cmyk.jpg": encode(noise((8, 8), "CMYK"), "JPEG"),
-    }
-    report, textures = build(project, {**quiet, **loud}, format="rgba8")
-    assert codes(report["warnings"]) == dict.fromkeys(loud, "color-profile")
-    inks = Image.open(io.BytesIO(loud["cmyk.jpg"]))
-    assert psnr(decode(textures["cmyk.jpg"]), inks.convert("RGB")) > 45
-
-    report, _ = build(project, {}, kind="data")
-    assert codes(report["warnings"]) == {"cmyk.jpg": "color-profile"}
-
-
 def test_doubtful_files_build_with_a_warning(project):
     image = gradient((8, 8))
-    sideways = Image.Exif()
-    sideways[0x0112] = 6
     jpeg = encode(image, "JPEG")
     invisible = image.copy()
     invisible.putalpha(0)
     files = {
-        "phone.jpg": encode(image, "JPEG", exif=sideways),
-        "phone.png": encode(image, exif=sideways),
         "padded.jpg": jpeg.replace(b"\xff\xc0", b"junk\xff\xc0"),
         "invisible.tga": encode(invisible, "TGA"),
     }
     report, textures = build(project, files, format="rgba8")
-    assert [codes(report["warnings"])[name] for name in files] == ["orientation"] * 2 + ["damaged", "alpha-ignored"]
+    assert [codes(report["warnings"])[name] for name in files] == ["damaged", "alpha-ignored"]
     assert psnr(decode(textures["padded.jpg"]), decode(jpeg)) == math.inf
     assert psnr(decode(textures["invisible.tga"]), image) == math.inf
+
+
+@pytest.mark.parametrize(
+    "kind, average, color_space, name",
+    [("color", 188, "srgb", "bc7"), ("ui", 188, "srgb", "rgba8"), ("data", 128, "linear", "bc4")],
+)
+def test_kind_decides_filtering_and_marking(project, kind, average, color_space, name):
+    dds = build_one(project, checker((0, 0, 0, 255), (255, 255, 255, 255)), kind=kind)
+    for level in mips(dds)[1:]:
+        assert level.getpixel((0, 0)) == (average, average, average, 255)
+
+    described = project.json("inspect", project.out / "a.png.dds")
+    assert (described["width"], described["height"], described["mips"]) == (8, 8, 4)
+    assert (described["format"], described["color_space"], described["normal_map"]) == (name, color_space, False)
+    assert described["levels"][-1]["offset"] + described["levels"][-1]["bytes"] == described["bytes"] == len(dds)
+
+
+@pytest.mark.parametrize("blues", [(128, 255), (0, 0)], ids=["three channels", "two channels"])
+def test_normals_keep_unit_length(project, blues):
+    image = checker((255, 128, blues[0], 255), (128, 128, blues[1], 255))
+    for level in mips(build_one(project, image, kind="normal"))[1:]:
+        assert level.getpixel((0, 0))[:2] == pytest.approx((218, 128), abs=1)
+    assert project.json("inspect", project.out / "a.png.dds")["normal_map"]
+
+
+def test_what_is_not_a_normal_map_is_warned_of_and_loses_nothing(project):
+    islands = Image.new("RGB", (128, 128))
+    islands.paste(bumps())
+    sideways = ImageOps.invert(bumps())
+    quiet = {"bumps.png": bumps(), "islands.png": islands, "object space.png": sideways}
+    loud = {"bump.png": gradient((32, 32), "L"), "photo.png": gradient((32, 32)), "noise.png": noise((32, 32), "RGB")}
+    report, textures = build(project, {**quiet, **loud}, kind="normal")
+    assert codes(report["warnings"]) == dict.fromkeys(loud, "not-a-normal-map")
+    assert {name for name, dds in textures.items() if pixel_format(dds) == "bc5"} == {"bumps.png", "islands.png"}
+
+
+def test_flip_green(project):
+    red, green, blue = bumps().split()
+    flipped = Image.merge("RGB", (red, ImageOps.invert(green), blue))
+    assert build_one(project, bumps(), kind="normal", flip_green=True) == build_one(project, flipped, kind="normal")
+
+
+def test_transparent_white_leaves_no_fringe(project):
+    for level in mips(build_one(project, checker((255, 0, 0, 255), (255, 255, 255, 0))))[1:]:
+        assert set(level.getdata()) == {(255, 0, 0, 128)}
+
+
+def test_premultiplying_is_in_linear_light_and_only_for_colour(project):
+    image = checker((255, 255, 0, 128), (255, 255, 255, 0))
+    top, second, *_ = mips(build_one(project, image, premultiply=True, format="rgba8"))
+    assert set(top.getdata()) == {(188, 188, 0, 128), (0, 0, 0, 0)}
+    assert set(second.getdata()) == {(137, 137, 0, 64)}
+    assert struct.unpack_from("<I", build_one(project, image, premultiply=True), 144) == (2,)
+    assert project.json("inspect", project.out / "a.png.dds")["premultiplied"]
+    assert build_one(project, image, premultiply=True, kind="data") == build_one(project, image, kind="data")
+
+
+def leaf(side=128):
+    """Needles, each a pixel or two wide, that thin out towards the edge."""
+    y, x = numpy.mgrid[-1:1:side * 1j, -1:1:side * 1j]
+    solid = (numpy.sin(40 * numpy.arctan2(y, x)) > 0.3) & (numpy.hypot(x, y) < 0.95)
+    image = Image.new("RGBA", (side, side), (30, 140, 40))
+    image.putalpha(Image.fromarray(solid))
+    return image
+
+
+@pytest.mark.parametrize("cutoff", [0.2, 0.5, 0.8])
+def test_a_cut_out_keeps_its_coverage_on_request(project, cutoff):
+    fence = Image.new("RGBA", (128, 128), (90, 90, 90, 0))
+    for x in range(0, 128, 4):
+        fence.paste((90, 90, 90, 255), (x, 0, x + 1, 128))
+    files = {"leaf.png": leaf(), "fence.png": fence}
+
+    def drift(dds):
+        shares = [(numpy.asarray(level)[..., 3] >= 255 * cutoff).mean() for level in mips(dds)[:6]]
+        return max(abs(share - shares[0]) for share in shares)
+
+    assert all(drift(dds) > 0.2 for dds in build(project, files)[1].values())
+    for name, most in (("rgba8", 0.032), ("bc7", 0.07)):
+        assert all(drift(dds) < most for dds in build(project, files, alpha_coverage=cutoff, format=name)[1].values())
+
+
+def test_sixteen_bits_keep_their_precision(project):
+    values = [1000, 1020, 1040, 1060]  # all the same byte
+    deep = raw_png((4, 1), 16, 0, [struct.pack(">4H", *values)])
+    numbers = numpy.array(values) / 65535
+    top, second, _ = halves(build_one(project, deep, format="rgba16f", kind="data"))
+    assert top[0, :, 0] == pytest.approx(numbers, rel=1e-3)
+    assert second[0, :, 0] == pytest.approx(numbers.reshape(2, 2).mean(axis=1), rel=1e-3)
+    assert halves(build_one(project, deep, format="rgba16f"))[0][0, :, 0] == pytest.approx(numbers / 12.92, rel=1e-3)
+
+    # As bytes these are 1 and 2, which would average to 2.
+    near = raw_png((2, 1), 16, 0, [struct.pack(">2H", 140, 400)])
+    assert mips(build_one(project, near, kind="data"))[1].getpixel((0, 0))[0] == 1
+
+
+def test_light_brighter_than_white_is_kept_or_warned_of(project):
+    files = {"sun.hdr": radiance([128, 64, 32, 134]), "dim.hdr": radiance([128, 128, 128, 128])}
+    report, textures = build(project, {**files, "nova.hdr": radiance([128, 128, 128, 150])})
+    assert codes(report["warnings"]) == {"nova.hdr": "range-clipped"}
+    assert halves(textures["nova.hdr"])[-1].max() == 65504
+    for level in halves(textures["sun.hdr"]):
+        assert level[0, 0] == pytest.approx([32, 16, 8, 1], rel=0.02)
+    assert decode(textures["dim.hdr"]).getpixel((0, 0)) == pytest.approx((188, 188, 188, 255), abs=1)
+
+    report, textures = build(project, {}, format="bc7", kind="data")
+    assert codes(report["warnings"]) == dict.fromkeys(["sun.hdr", "nova.hdr"], "range-clipped")
+    assert decode(textures["dim.hdr"]).getpixel((0, 0)) == pytest.approx((128, 128, 128, 255), abs=1)
+
+
+def test_max_size_and_mips(project):
+    files = {"large.png": gradient((600, 404)), "odd.png": gradient((301, 602)), "small.png": gradient((16, 8))}
+    _, textures = build(project, files, max_size=128, mips="false")
+    levels = {name: mips(dds) for name, dds in textures.items()}
+    assert [[level.size for level in levels[name]] for name in files] == [[(128, 88)], [(64, 128)], [(16, 8)]]
+    assert {pixel_format(dds) for dds in textures.values()} == {"bc7"}
+    assert psnr(levels["large.png"][0], gradient((128, 88))) > 35
+
+
+def test_a_grouped_node_builds_each_input(project):
+    project.graph('<File filename="*.png" builder="texture" group="folder"/>')
+    project.write("ui/a.png", encode(gradient((4, 4))))
+    project.write("ui/b.png", encode(gradient((8, 8))))
+    assert project.build()["jobs"]["ran"] == 1
+    assert {name: decode(dds).width for name, dds in project.outputs().items()} == {
+        "ui/a.png.dds": 4,
+        "ui/b.png.dds": 8,
+    }
+
+
+def test_the_default_graph_tells_kind_by_name(project):
+    names = {
+        "bc5": "a_n a-normal A_Nrm WoodNormal a_nor_gl_1k a_NormalDX a_Normal_OpenGL a_normal.1001 a.normal",
+        "bc4": "a_rough_2k WoodRoughness a_metallic a_AO a_orm a_arm_1k a_height a_disp a_mask a.data",
+        "bc7": "plan_a letter_n heavy_arm sheet_metal sun abnormal button_normal normal_idle cacao gas_mask a_spec "
+               "normal/a yui/a",
+        "rgba8": "ui/a game/GUI/icons/a_n",
+    }
+    expected = {f"{name}.png.dds": form for form, listed in names.items() for name in listed.split()}
+    for name, form in expected.items():
+        project.write(name.removesuffix(".dds"), encode(bumps(4) if form == "bc5" else gradient((4, 4), "L")))
+    assert project.build()["warnings"] == []
+    assert {name: pixel_format(dds) for name, dds in project.outputs().items()} == expected
 
 
 def patterned_jpeg(side):
@@ -341,9 +270,14 @@ def patterned_jpeg(side):
 def test_output_changes_only_with_the_version(project):
     files = {"alpha.png": noise((32, 16)), "odd.png": noise((21, 13)), "photo.jpg": patterned_jpeg(32)}
     files["opaque.tga"] = encode(noise((24, 40), "RGB"), "TGA")
+    files["deep.png"] = raw_png((4, 4), 16, 6, [random.Random(row).randbytes(32) for row in range(4)])
+    files["sun.hdr"] = radiance([200, 100, 50, 131])
+    variants = [{"kind": kind} for kind in ("color", "normal", "data", "ui")]
+    variants += [{"format": name} for name in ("bc1", "bc3", "bc4", "bc5", "rgba16f")]
+    variants += [{"format": name, "quality": quality} for name in ("bc5", "bc7") for quality in ("fast", "best")]
+    variants += [{"max_size": 18, "alpha_coverage": 0.7}, {"mips": False, "container": "ktx2", "premultiply": True}]
     digest = hashlib.sha256()
-    kinds = [{"kind": kind} for kind in ("color", "normal", "data", "ui")]
-    for params in (*kinds, {"format": "bc1"}, {"format": "bc3"}, {"max_size": 18}, {"mips": "false"}):
+    for params in variants:
         _, textures = build(project, files, **params)
         for name in files:
             digest.update(textures[name])
@@ -352,16 +286,26 @@ def test_output_changes_only_with_the_version(project):
 
 
 def test_real_art(project, art):
-    paths = [path for path in art.rglob("*") if path.suffix.lower() in (".png", ".jpg", ".jpeg", ".tga")]
+    suffixes = (".png", ".jpg", ".jpeg", ".tga", ".psd", ".psb", ".bmp", ".hdr", ".dds")
+    paths = [path for path in art.rglob("*") if path.suffix.lower() in suffixes]
     files = {str(path.relative_to(art)): path.read_bytes() for path in paths}
+    for name, content in files.items():
+        project.write(name, content)
     pointers = {name for name, data in files.items() if data.startswith(b"version https://git-lfs")}
-    assert len(files) > len(pointers)
+    failures = project.build(status=None)["failures"]
+    refused = {failure["source"] for failure in failures if "Maximize Compatibility" in failure["message"]}
+    assert set(codes(failures)) == pointers | refused
+    textures = {name.removesuffix(".dds"): dds for name, dds in project.outputs().items()}
+    assert set(textures) == set(files) - pointers - refused != set()
 
-    report, textures = build(project, files, status=1 if pointers else 0)
-    assert set(codes(report["failures"])) == pointers
-    assert set(textures) == set(files) - pointers
-    assert set(codes(report["warnings"])) == {name for name in textures if Image.open(art / name).mode == "CMYK"}
+    # The same pictures without compression; the stories of image inputs hold those against other readers.
+    project.graph('<File filename="*.{psd,psb,hdr}" builder="texture"><Param name="format" value="rgba8"/></File>')
+    project.build(status=None)
+    plain = project.outputs()
     for name, dds in textures.items():
-        levels = mips(dds)
-        assert levels[-1].size == (1, 1)
-        assert psnr(levels[0], decode(files[name])) > 24, name
+        if name.lower().endswith(".dds"):
+            assert dds == files[name]
+        elif pixel_format(dds) != "rgba16f" and not (name.endswith(".jpg") and Image.open(art / name).mode == "CMYK"):
+            source = decode(plain.get(f"{name}.dds", files[name]))
+            channels = 2 if pixel_format(dds) == "bc5" else 4
+            assert psnr(decode(dds), source, channels) > (28 if source.width > 4 else 18), name
