@@ -42,8 +42,10 @@ void snax_light_round(unsigned char *pixels, const float *precise, size_t count,
 {
     const snax_srgb_tables *srgb = snax_srgb();
     for (; count > 0; count--, pixels += 4, precise += 4) {
-        for (int c = 0; c < 3; c++)
-            pixels[c] = radiant ? snax_srgb_encode(srgb, precise[c]) : snax_to_byte(precise[c]);
-        pixels[3] = snax_to_byte(precise[3]);
+        for (int c = 0; c < 3; c++) {
+            float value = snax_clamp(precise[c], 1);
+            pixels[c] = radiant ? snax_srgb_encode(srgb, value) : snax_to_byte(value);
+        }
+        pixels[3] = snax_to_byte(snax_clamp(precise[3], 1));
     }
 }

@@ -9,6 +9,9 @@ from models import collada, fbx, glb, gltf_buffer, gltf_document, obj
 from PIL import Image
 
 
+FLAT = (128, 128, 255)  # as a normal map
+
+
 def image(colour=(200, 100, 50), kind="PNG"):
     out = io.BytesIO()
     Image.new("RGB", (4, 4), colour).save(out, kind)

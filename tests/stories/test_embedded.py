@@ -9,7 +9,7 @@ import pytest
 from model_outputs import Model
 from models import collada, collada_box, collada_document, collada_node
 from PIL import Image
-from surfaces import archive, codes, collada_showing, data_uri, fbx_with, gltf_with, image, slots
+from surfaces import FLAT, archive, codes, collada_showing, data_uri, fbx_with, gltf_with, image, slots
 
 RED, BLUE = (255, 0, 0), (0, 0, 255)
 SHOWS_FIRST = {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}
@@ -59,10 +59,10 @@ def test_embedded_images_become_textures(project):
 def test_each_role_gets_its_kind_and_each_image_a_safe_name(project):
     roles = {"baseColorTexture": {"index": 0}, "metallicRoughnessTexture": {"index": 0}}
     surface = {"pbrMetallicRoughness": roles, "normalTexture": {"index": 0}, "emissiveTexture": {"index": 1}}
-    images = [{"uri": data_uri(image(colour)), "name": "../CON"} for colour in (RED, BLUE)]
+    images = [{"uri": data_uri(image(colour)), "name": "../CON"} for colour in (FLAT, BLUE)]
     project.write("box.glb", gltf_with(surface, images))
     for kind in ("color", "normal", "data"):
-        project.write(f"{kind}.png", image(RED))
+        project.write(f"{kind}.png", image(FLAT))
         project.write(f"{kind}.png.snax", f'<Params><Param name="kind" value="{kind}"/></Params>')
     assert project.build()["warnings"] == []
     files, outputs = slots(project, "box.glb", "file"), project.outputs()

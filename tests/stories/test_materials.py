@@ -5,13 +5,13 @@ import math
 import pytest
 from model_outputs import Model
 from pytest import approx
-from surfaces import codes, collada_with, fbx_properties, fbx_with, gltf_with, image, material, slots, write_obj
+from surfaces import FLAT, codes, collada_with, fbx_properties, fbx_with, gltf_with, image, material, slots, write_obj
 
 
 @pytest.fixture
 def images(project):
     for name in ("a", "b", "c", "d", "2 e", "n.normal"):
-        project.write(f"{name}.png", image())
+        project.write(f"{name}.png", image(FLAT))
 
 
 def values(built):

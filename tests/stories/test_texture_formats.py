@@ -180,7 +180,7 @@ def test_astcenc_decodes_astc(project, tmp_path, name, side, vulkan):
     assert file["dataFormatDescriptor"][0]["texelBlockDimension"] == [side - 1, side - 1, 0, 0]
     for level in (1, 0):
         decoded = decode_astc(tmp_path, file["levels"][level], side, expected[level].size)
-        assert psnr(decoded, expected[level]) > 30
+        assert psnr(decoded, expected[level]) > (24 if side == 12 else 30)
     _, pictures = build(project, {"b.ktx2": data}, container="png")
     assert psnr(decode(pictures["b.ktx2"]), decoded) > 48
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from models import gltf_buffer, gltf_document, mtl, obj
-from surfaces import codes, collada_showing, fbx_with, gltf_with, image, material, slots, write_obj
+from surfaces import FLAT, codes, collada_showing, fbx_with, gltf_with, image, material, slots, write_obj
 
 EXACT, GUESS = [], ["guessed-texture"]
 # What props/box.mtl says; the files, of which the first is meant; the warnings.
@@ -36,7 +36,7 @@ def test_a_path_finds_its_texture(project, written, files, warnings):
     texture = material(project, "props/box.obj")["textures"]["base_color"]
     assert texture["source"] == files[0]
     built = (project.out / "props/box.obj" / texture["file"]).resolve()
-    assert built == project.out.resolve() / (files[0].removesuffix(".dds") + ".dds") and built.is_file()
+    assert built == project.out.resolve() / (files[0] + ".dds") and built.is_file()
     assert all(files[0] in warning["message"] and texture["written"] in warning["message"]
                for warning in run["warnings"])
 
@@ -122,9 +122,9 @@ def test_a_model_follows_where_its_texture_is_but_not_its_pixels(project):
 
 def test_a_normal_map_built_as_colour_is_warned_of(project):
     write_obj(project, "norm bumps.png\nmap_Kd bumps.png")
-    project.write("props/bumps.png", image())
+    project.write("props/bumps.png", image(FLAT))
     write_obj(project, "norm bumps.Normal.png", "named")
-    project.write("named/bumps.Normal.png", image())
+    project.write("named/bumps.Normal.png", image(FLAT))
     (warning,) = project.build()["warnings"]
     assert (warning["source"], warning["code"]) == ("props/box.obj", "normal-as-color")
     _, advice, _ = warning["message"].replace("put ", "|").replace(' in "bumps.png.snax"', "|").split("|")
