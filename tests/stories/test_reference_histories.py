@@ -27,8 +27,9 @@ def render_graph(options):
             {pick("grouped", 'group="folder"')}/>
       {pick("packs", '<Output filename="levels/*.link.*" builder="package"/>')}
       {pick("game", '<Output filename="*.txt" builder="package" group="all"/>')}
-      {pick("index", '''<Output filename="one.link.*" builder="command"><Needs filename="*.txt"/><Arg>sh</Arg>
-        <Arg>-c</Arg><Arg>find . -type f | sort | xargs tail -v >"$0"</Arg><Arg>{out}/{in.name}.index</Arg></Output>''')}
+      {pick("index", '''<Output filename="one.link.*" builder="command"><Needs filename="*.txt"/>
+        <Arg>sh</Arg><Arg>-c</Arg>
+        <Arg>find . -type f | sort | xargs tail -v >"$0"</Arg><Arg>{out}/{in.name}.index</Arg></Output>''')}
     </Graph>"""
 
 

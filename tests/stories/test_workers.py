@@ -401,7 +401,7 @@ def test_a_job_borrows_idle_cores_and_no_others(project, puppet):
 
 
 def test_a_resident_tool_serves_many_jobs_and_is_replaced_when_it_ends(project, puppet):
-    project.graph('<File filename="*.do" builder="puppet" timeout="2"/>' + shout("*.do", attributes='output="up/{path}"'))
+    project.graph('<File filename="*.do" builder="puppet" timeout="2"/>' + shout("*.do"))
     for name, request in zip("abcdefg", ["one", "two", "leave", "four", "die", "six", "hang"]):
         project.write(f"{name}.do", f"ask {request}")
     result = project.build(puppet, "-j1", status=1)
