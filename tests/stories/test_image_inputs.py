@@ -128,10 +128,11 @@ def test_every_kind_of_hdr(project):
     files["swapped"] = hdr(rgbe, header="PRIMARIES=.3 .6 .64 .33 .15 .06 .3127 .329")
     picture = noise(20, 4, 3) // 2 + 100
     files["magick"] = magick(save(picture), "png:-", "-colorspace", "RGB", "hdr:-")
-    # Grey, and a red as bright as its chromaticity of 0.64, 0.33 allows.
-    files["xyz"] = hdr(np.array([[[128, 128, 128, 128], [128, 66, 6, 128]]], "u1"), "flat", header="FORMAT=32-bit_rle_xyze")
+    # Grey, and the red of sRGB, whose chromaticity is 0.64, 0.33.
+    xyze = np.array([[[128, 128, 128, 128], [128, 66, 6, 128]]], "u1")
+    files["xyz"] = hdr(xyze, "flat", header="FORMAT=32-bit_rle_xyze")
     built = Built(project, files)
-    assert built.warnings == {}
+    assert set(built.warnings.values()) == {"range-clipped"}
     built.check(expected)
     built.check({"swapped": to_srgb(light)[..., [1, 0, 2]], "magick": picture}, within=2)
     built.check({"xyz": np.array([[[188, 188, 188], [255, 0, 0]]], "u1")})

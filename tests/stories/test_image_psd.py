@@ -164,8 +164,6 @@ def test_real_documents(project, art):
             reference = image_cms(reference, document.image_resources.get_data(PROFILE), exact=False)
         elif document.color_mode == LAB:
             reference = image_cms(reference, ImageCms.createProfile("LAB"))
-        elif document.depth == 32 and reference.mode == "RGB":
-            reference = to_srgb(document.numpy()[..., :3])
         elif reference.mode == "LA":  # psd-tools leaves the matte on, so put ours back
             pixels = over_white(pixels, "u1")
         if document.color_mode != DUOTONE:
