@@ -30,23 +30,15 @@ int snax_atlas_emit_map(snax_job *job, const char *name, const snax_atlas *atlas
 {
     json_t *map = json_pack("{s:s, s:i, s:i, s:[], s:[]}", "format", "snax-atlas", "version", MAP_VERSION, "padding",
                             (int)atlas->rules.padding, "pages", "sprites");
-    const char *unwritten = NULL; /* a name that JSON refused */
-    for (size_t i = 0; i < atlas->sprite_count && !unwritten; i++)
-        if (json_array_append_new(json_object_get(map, "sprites"), describe_sprite(atlas, &atlas->sprites[i])) < 0)
-            unwritten = atlas->sprites[i].name;
-    for (size_t i = 0; i < atlas->page_count && !unwritten; i++)
-        if (json_array_append_new(json_object_get(map, "pages"), describe_page(&atlas->pages[i])) < 0)
-            unwritten = name;
+    bool whole = true;
+    for (size_t i = 0; i < atlas->page_count && whole; i++)
+        whole = json_array_append_new(json_object_get(map, "pages"), describe_page(&atlas->pages[i])) == 0;
+    for (size_t i = 0; i < atlas->sprite_count && whole; i++)
+        whole = json_array_append_new(json_object_get(map, "sprites"), describe_sprite(atlas, &atlas->sprites[i])) == 0;
 
-    char *text = unwritten ? NULL : json_dumps(map, JSON_INDENT(1) | JSON_REAL_PRECISION(9));
-    int rc;
-    if (text)
-        rc = snax_job_emit(job, name, (snax_bytes){(const unsigned char *)text, strlen(text)});
-    else if (map && unwritten)
-        rc = snax_job_fail(job, SNAX_EINPUT, "bad-name", "the name %s is not UTF-8, which the map needs; rename it",
-                           unwritten);
-    else
-        rc = snax_job_fail(job, SNAX_ENOMEM, "memory", "not enough memory for the map; make smaller atlases");
+    char *text = whole ? json_dumps(map, JSON_INDENT(1) | JSON_REAL_PRECISION(9)) : NULL;
+    int rc = text ? snax_job_emit(job, name, (snax_bytes){(const unsigned char *)text, strlen(text)})
+                  : snax_job_fail(job, SNAX_ENOMEM, "memory", "not enough memory for the map; make smaller atlases");
     free(text);
     json_decref(map);
     return rc;

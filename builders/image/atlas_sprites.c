@@ -3,6 +3,7 @@
 
 #include "decode.h"
 #include "output.h"
+#include "survey.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,10 +73,14 @@ static int decode(snax_decoded *decoded, snax_job *job, snax_bytes file)
         return snax_job_fail(job, rc, decoded->error.code, "%s", decoded->error.message);
     for (unsigned i = 0; i < decoded->warning_count; i++)
         snax_job_warn(job, decoded->warnings[i].code, "%s", decoded->warnings[i].message);
-    if (decoded->image.radiant)
+    if (decoded->image.radiant && snax_survey_image(&decoded->image).most > 1)
         snax_job_warn(job, "clipped",
                       "the sprite is HDR, but an atlas holds nothing brighter than white; save it with 8 or 16 bits, "
                       "or build it as a texture of its own");
+    if (decoded->image.radiant && !is_color) { /* numbers, which must not be bent to sRGB */
+        decoded->image.radiant = false;
+        snax_image_round_precise(&decoded->image);
+    }
     return 0;
 }
 

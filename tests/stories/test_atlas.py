@@ -8,7 +8,7 @@ import struct
 import zipfile
 
 import pytest
-from PIL import Image, ImageChops
+from PIL import Image, ImageChops, PngImagePlugin
 
 
 def graph(project, attributes='group="folder"', more="", **parameters):
@@ -127,6 +127,20 @@ def test_normal_sprites_of_any_size_are_compressed_as_normals(project):
     assert project.build()["warnings"] == []
     sprites, [page] = read(project, "ui/ui.normal.atlas.json")
     assert all(set(page.crop(box(sprite)).getdata()) == {(128, 204, 0, 255)} for sprite in sprites.values())
+
+
+@pytest.mark.parametrize("kind, name, half", [("ui", "ui", 188), ("data", "ui.data", 128)])
+def test_only_colour_is_converted_to_srgb_and_hdr_is_clipped_with_a_warning(project, kind, name, half):
+    header = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n"
+    for file, exponent in ("dim.hdr", 128), ("bright.hdr", 131):
+        project.write(f"ui/{file}", header + bytes([128] * 3 + [exponent]))
+    linear = PngImagePlugin.PngInfo()
+    linear.add(b"gAMA", struct.pack(">I", 100000))
+    Image.new("RGB", (1, 1), (128, 128, 128)).save(project.root / "ui/linear.png", pnginfo=linear)
+    project.graph(node("ui/*", 'group="folder"', kind=kind, container="png"))
+    assert [(each["source"], each["code"]) for each in project.build()["warnings"]] == [("ui/bright.hdr", "clipped")]
+    sprites, [page] = read(project, f"ui/{name}.atlas.json")
+    assert [page.getpixel(box(sprite)[:2])[0] for sprite in sprites.values()] == [255, half, half]
 
 
 def test_pages_are_the_same_bytes_in_any_order_and_everywhere(project):
