@@ -101,8 +101,6 @@ static uint32_t page_side_for(const snax_atlas_rules *rules, uint32_t used)
 static bool repack(snax_atlas_page *page, skyline *line, const snax_atlas_rules *rules, uint32_t width)
 {
     snax_extent used = {0, 0};
-    if (width < rules->step)
-        return false;
     clear(line, rules, width);
     for (size_t i = 0; i < page->cell_count; i++) {
         snax_atlas_cell *cell = page->cells[i];

@@ -150,13 +150,13 @@ def test_links_lead_to_a_textured_scene_whatever_its_name_and_folder(page, daemo
 
     page.open(server.read_link)
     page.press("Assets")
-    page.see("sign.scene")
+    page.see("sign.scene", "td a")
     page.find("a[href*=scenes]").click()
     assert page.see("Triangles", "aside").split()[:2] == ["Triangles", "2"]
     assert layout(page) == [RED, GREEN, BLUE, YELLOW]
 
     page.driver.get(f"{server.url}/#/runs/2")
-    page.see("sign.scene")
+    page.see("sign.scene", "td a")
     page.find("a[href*=scenes]").click()
     page.see("2 × 2 × 0 m", "aside")
     assert layout(page) == [YELLOW, BLUE, GREEN, RED]
