@@ -2,6 +2,7 @@
 #include "atlas.h"
 
 #include "decode.h"
+#include "light.h"
 #include "output.h"
 #include "survey.h"
 
@@ -73,14 +74,14 @@ static int decode(snax_decoded *decoded, snax_job *job, snax_bytes file)
         return snax_job_fail(job, rc, decoded->error.code, "%s", decoded->error.message);
     for (unsigned i = 0; i < decoded->warning_count; i++)
         snax_job_warn(job, decoded->warnings[i].code, "%s", decoded->warnings[i].message);
-    if (decoded->image.radiant && snax_survey_image(&decoded->image).most > 1)
+    const snax_image *image = &decoded->image;
+    const float white = 1.002F; /* what still rounds to 255: converting a profile overshoots a little */
+    if (image->radiant && snax_survey_image(image).most > white)
         snax_job_warn(job, "clipped",
                       "the sprite is HDR, but an atlas holds nothing brighter than white; save it with 8 or 16 bits, "
                       "or build it as a texture of its own");
-    if (decoded->image.radiant && !is_color) { /* numbers, which must not be bent to sRGB */
-        decoded->image.radiant = false;
-        snax_image_round_precise(&decoded->image);
-    }
+    if (image->radiant && !is_color) /* numbers, which must not be bent to sRGB */
+        snax_light_round(image->pixels, image->precise, snax_image_pixel_count(image), false);
     return 0;
 }
 
