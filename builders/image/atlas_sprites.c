@@ -75,8 +75,7 @@ static int decode(snax_decoded *decoded, snax_job *job, snax_bytes file)
     for (unsigned i = 0; i < decoded->warning_count; i++)
         snax_job_warn(job, decoded->warnings[i].code, "%s", decoded->warnings[i].message);
     const snax_image *image = &decoded->image;
-    const float white = 1.002F; /* what still rounds to 255: converting a profile overshoots a little */
-    if (image->radiant && snax_survey_image(image).most > white)
+    if (image->radiant && snax_survey_image(image).most > SNAX_NEARLY_WHITE)
         snax_job_warn(job, "clipped",
                       "the sprite is HDR, but an atlas holds nothing brighter than white; save it with 8 or 16 bits, "
                       "or build it as a texture of its own");

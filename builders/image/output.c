@@ -12,9 +12,6 @@
 #include <string.h>
 #include <zlib.h>
 
-/* Converting from a profile can leave white a little over 1. */
-static const float nearly_white = 1.01F;
-
 /* A picture, and what is known of it. */
 typedef struct {
     snax_image *image;
@@ -82,7 +79,7 @@ static picture prepare(snax_job *job, snax_image *image, const char *kind)
         snax_light_round(image->pixels, image->precise, snax_image_pixel_count(image), false);
     }
     out.survey = snax_survey_image(image);
-    out.wants_floats = is_numbers || (was_radiant && out.survey.most > nearly_white);
+    out.wants_floats = is_numbers || (was_radiant && out.survey.most > SNAX_NEARLY_WHITE);
 
     if (out.content == SNAX_CONTENT_NORMALS) {
         if (out.survey.no_blue && !out.survey.no_green)
@@ -172,7 +169,7 @@ static void warn_of_losses(snax_job *job, const picture *source, const snax_pixe
         if (survey->most > SNAX_HALF_MAX || survey->least < -SNAX_HALF_MAX)
             snax_job_warn(job, "range-clipped",
                           "the image has values past 65504, the most that rgba16f holds; lower its exposure");
-    } else if (source->wants_floats && (survey->most > nearly_white || survey->least < 0)) {
+    } else if (source->wants_floats && (survey->most > SNAX_NEARLY_WHITE || survey->least < 0)) {
         snax_job_warn(job, "range-clipped",
                       "the image has values brighter than white or below zero, which format %s clips; use rgba16f, in "
                       "dds or ktx2",

@@ -3,6 +3,9 @@
 
 #include "image.h"
 
+/* Converting from a profile can leave white a little over 1. */
+#define SNAX_NEARLY_WHITE 1.01F
+
 typedef struct {
     bool opaque;
     bool grey;              /* to within what compression would change anyway */
