@@ -73,7 +73,6 @@ is_present() {
     # shellcheck disable=SC2086 # CC and CPPFLAGS are lists of words
     case $2 in
     program) command -v "$3" ;;
-    file) test -e "$3" ;;
     library) pkg-config --exists "$3" ;;
     header) echo "#include <$3>" | ${CC:-cc} ${CPPFLAGS:-} -E - ;;
     file) test -f "$3" ;;

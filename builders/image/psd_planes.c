@@ -45,7 +45,7 @@ static int open_run_length(snax_psd_planes *planes, snax_bytes data)
             at += len;
         }
     }
-    planes->buffer = malloc(planes->count * planes->row_size);
+    planes->buffer = calloc(SNAX_PSD_MOST_PLANES, planes->row_size);
     return planes->buffer ? 0 : snax_decoder_out_of_memory(psd->out);
 }
 
