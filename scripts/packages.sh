@@ -22,6 +22,7 @@ build  libutf8proc-dev       library  libutf8proc
 build  libassimp-dev         library  assimp
 build  zlib1g-dev            library  zlib
 build  libzip-dev            library  libzip
+build  libzstd-dev           library  libzstd
 build  liblcms2-dev          library  lcms2
 build  libspng-dev           library  spng
 build  libturbojpeg0-dev     library  libturbojpeg
