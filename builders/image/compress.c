@@ -90,7 +90,7 @@ static void compress_piece(void *context, size_t piece)
     size_t remaining = block_count(work->texture, level) - first;
     size_t count = remaining < work->piece_blocks ? remaining : work->piece_blocks;
 
-    uint32_t pixels[PIECE_PIXELS]; /* RGBA bytes, which stb_dxt also reads as words */
+    uint32_t pixels[PIECE_PIXELS] = {0}; /* RGBA bytes, which stb_dxt also reads as words */
     size_t columns = snax_pixel_format_blocks(format, (snax_extent){image->width, image->height}).width;
     size_t x = first % columns, y = first / columns;
     for (size_t i = 0; i < count; i++) {

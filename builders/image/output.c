@@ -73,13 +73,13 @@ static picture prepare(snax_job *job, snax_image *image, const char *kind)
         snax_image_flip_green(image);
 
     /* Floats that are not light are numbers, which must not be bent to sRGB. */
-    bool was_radiant = image->radiant, is_numbers = was_radiant && out.content != SNAX_CONTENT_COLOR;
+    bool is_numbers = image->radiant && out.content != SNAX_CONTENT_COLOR;
     if (is_numbers) {
         image->radiant = false;
         snax_light_round(image->pixels, image->precise, snax_image_pixel_count(image), false);
     }
     out.survey = snax_survey_image(image);
-    out.wants_floats = is_numbers || (was_radiant && out.survey.most > SNAX_NEARLY_WHITE);
+    out.wants_floats = is_numbers || out.survey.most > SNAX_NEARLY_WHITE;
 
     if (out.content == SNAX_CONTENT_NORMALS) {
         if (out.survey.no_blue && !out.survey.no_green)

@@ -70,8 +70,14 @@ int snax_pass_on(snax_job *job, size_t index, snax_bytes file, const char **kind
     unsigned first = 0;
     bool keeps_pixels = wanted && has_pixels_wanted(&first, job, &texture, content);
     if (keeps_pixels && wanted == container && first == 0 &&
-        (snax_job_param_bool(job, "mips") || texture.mip_count == 1))
+        (snax_job_param_bool(job, "mips") || texture.mip_count == 1)) {
+        if (texture.srgb && content != SNAX_CONTENT_COLOR)
+            snax_job_warn(job, "marked-as-color",
+                          "the texture is marked as sRGB colour, which will bend its numbers, but its kind is %s; "
+                          "export it again as linear, or set kind to color",
+                          *kind);
         return snax_job_emit_input(job, name, index);
+    }
 
     if (snax_texture_picture_count(&texture, 0) > 1)
         return snax_job_fail(job, SNAX_EINPUT, "unsupported",

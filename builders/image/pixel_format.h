@@ -13,6 +13,8 @@ typedef enum {
     SNAX_CODING_BC3,
     SNAX_CODING_BC4, /* a block for each channel, so BC5 too */
     SNAX_CODING_BC4_SIGNED,
+    SNAX_CODING_BC6H,
+    SNAX_CODING_BC6H_SIGNED,
     SNAX_CODING_BC7,
     SNAX_CODING_ASTC,
     SNAX_CODING_OTHER, /* only its size is known */

@@ -2,6 +2,7 @@
 
 #include "astc.h"
 #include "bc4.h"
+#include "bc6h.h"
 #include "bc7.h"
 #include "byte_order.h"
 #include "half.h"
@@ -67,15 +68,27 @@ static void decode_block(unsigned char *pixels, const unsigned char *block, cons
     }
 }
 
+static bool is_bc6h(const snax_pixel_format *format)
+{
+    return format->coding == SNAX_CODING_BC6H || format->coding == SNAX_CODING_BC6H_SIGNED;
+}
+
+/* BC6H goes to the precise pixels. */
 static void unpack_blocks(const snax_image *image, const unsigned char *in, const snax_pixel_format *format)
 {
+    size_t size = is_bc6h(format) ? 4 * sizeof(float) : 4;
+    unsigned char *out = is_bc6h(format) ? (unsigned char *)image->precise : image->pixels;
     for (size_t top = 0; top < image->height; top += SIDE) {
         for (size_t left = 0; left < image->width; left += SIDE, in += format->block_bytes) {
-            unsigned char pixels[4 * BLOCK_PIXELS];
-            decode_block(pixels, in, format);
+            float room[4 * BLOCK_PIXELS];
+            unsigned char *pixels = (unsigned char *)room;
+            if (is_bc6h(format))
+                snax_bc6h_decode(room, in, format->coding == SNAX_CODING_BC6H_SIGNED);
+            else
+                decode_block(pixels, in, format);
             size_t columns = image->width - left < SIDE ? image->width - left : SIDE;
             for (size_t y = 0; y < SIDE && top + y < image->height; y++)
-                memcpy(image->pixels + 4 * ((top + y) * image->width + left), pixels + y * 4 * SIDE, 4 * columns);
+                memcpy(out + size * ((top + y) * image->width + left), pixels + y * size * SIDE, size * columns);
         }
     }
 }
@@ -106,13 +119,11 @@ static float load_deep(const unsigned char *at, snax_coding coding)
     return value;
 }
 
-static bool unpack_deep(snax_image *image, const unsigned char *in, const snax_texture_file *texture)
+static void unpack_numbers(const snax_image *image, const unsigned char *in, const snax_texture_file *texture)
 {
     const snax_pixel_format *format = &texture->format;
     size_t count = snax_image_pixel_count(image), step = format->block_bytes / format->channels;
-    float *out = image->precise = calloc(count, 4 * sizeof *out);
-    if (!out)
-        return false;
+    float *out = image->precise;
     for (size_t i = 0; i < count; i++, out += 4) {
         out[3] = 1;
         for (size_t c = 0; c < format->channels; c++, in += step)
@@ -122,8 +133,20 @@ static bool unpack_deep(snax_image *image, const unsigned char *in, const snax_t
         for (size_t c = 0; texture->premultiplied && out[3] > 0 && c < 3; c++)
             out[c] /= out[3];
     }
-    image->radiant =
-        format->coding != SNAX_CODING_UNORM16 && (!texture->states_content || texture->content == SNAX_CONTENT_COLOR);
+}
+
+static bool unpack_deep(snax_image *image, const unsigned char *in, const snax_texture_file *texture)
+{
+    size_t count = snax_image_pixel_count(image);
+    image->precise = calloc(count, 4 * sizeof *image->precise);
+    if (!image->precise)
+        return false;
+    if (is_bc6h(&texture->format))
+        unpack_blocks(image, in, &texture->format);
+    else
+        unpack_numbers(image, in, texture);
+    image->radiant = texture->format.coding != SNAX_CODING_UNORM16 &&
+                     (!texture->states_content || texture->content == SNAX_CONTENT_COLOR);
     snax_light_round(image->pixels, image->precise, count, image->radiant);
     return true;
 }
@@ -148,7 +171,7 @@ static bool unpack_level(snax_image *image, const unsigned char *in, const snax_
     const snax_pixel_format *format = &texture->format;
     if (format->coding == SNAX_CODING_MASKS)
         unpack_masks(image, in, format);
-    else if (format->block_width == 1)
+    else if (format->block_width == 1 || is_bc6h(format))
         return unpack_deep(image, in, texture);
     else if (format->coding != SNAX_CODING_ASTC)
         unpack_blocks(image, in, format);

@@ -3,7 +3,9 @@
 import math
 import random
 import struct
+import subprocess
 
+import numpy
 import pytest
 from PIL import Image, ImageOps
 from texture_outputs import (
@@ -86,12 +88,28 @@ def test_conversion_sees_what_pillow_sees(project):
         assert psnr(decode(pictures[name]), decode(content)) > 47, name
 
 
+@pytest.mark.parametrize("dxgi", [95, 96], ids=["unsigned", "signed"])
+def test_bc6h_is_what_oiiotool_sees(project, dxgi):
+    source = project.write("sky.dds", dds(128 * 128, dx10=(dxgi, 3, 0, 1), size=(128, 128)))  # some 30 of each mode
+    printed = subprocess.check_output(["oiiotool", "--info", "--dumpdata", source], text=True)
+    seen = numpy.array([line.split()[-3:] for line in printed.splitlines() if "Pixel" in line], float)
+    _, textures = build(project, {}, format="rgba16f", kind="data", mips=False)
+    ours = halves(textures["sky.dds"])[0][..., :3].reshape(-1, 3)
+    assert numpy.abs(ours - seen.clip(-65504, 65504)).max() < 1e-8
+
+
+def test_a_normal_map_marked_as_colour_is_warned_of(project):
+    report, _ = build(project, {"srgb.dds": OTHERS["bc7.dds"], "old.dds": PLAIN["dxt5.dds"]}, kind="normal")
+    assert codes(report["warnings"]) == {"srgb.dds": "marked-as-color"}
+
+
 def test_what_cannot_be_converted_says_why(project):
     report, textures = build(project, OTHERS, status=1, format="rgba8")
-    assert set(textures) == {"565.dds", "float.dds", "bc7.dds"}
+    assert set(textures) == {"565.dds", "float.dds", "bc6h.dds", "bc7.dds"}
     messages = {failure["source"]: failure["message"] for failure in report["failures"]}
     assert all("passed on but not converted" in message for message in messages.values())
-    for name, reason in {"cube": "a cube map", "array": "an array", "volume": "a volume", "bc6h": "bc6h"}.items():
+    reasons = {"cube": "a cube map", "array": "an array", "volume": "a volume", "integers": "pixel format"}
+    for name, reason in reasons.items():
         assert reason in messages[f"{name}.dds"]
 
 
