@@ -16,6 +16,7 @@ from texture_outputs import (
 # A hash of what each version of the builder makes of the same sources. Add a line; never change one.
 GOLDEN = {
     1: "917947967bb018774afdafe1ff4f130ef014cefbd218f8110d5da03392ecc2bd",
+    2: "e4842ca3c3a81a3f74e9b48cb1bd6987440a0b6dd16100afa39ba22e6cc97175",
 }
 
 
