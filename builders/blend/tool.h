@@ -1,0 +1,20 @@
+/* tool.h: building a .blend file with Blender itself. docs/blender-tool.md says how. */
+#pragma once
+
+#include "blend/survey.h"
+#include "model/scene.h"
+
+/* What the parts of a scene from Blender are in the file. Blender's exporter guesses at materials, cameras and lights,
+ * so the caller reads those natively, by these names. A name is NULL where the file has no such thing. */
+typedef struct {
+    snax_blend_member *materials; /* one for each of the scene's; NULL names the one for faces without a material */
+    snax_blend_member *objects;   /* one for each node; NULL names a bone, or an object that is itself left out */
+} snax_blend_origins;
+
+/* Fills the scene, in Blender's own axes and units, except that materials have only their names, and that there are no
+ * cameras or lights, and no properties but those of bones. Fails if Blender is missing, or older than the file. */
+int snax_blend_read_with_tool(snax_model_scene *out, snax_blend_origins *origins, snax_job *job,
+                              const snax_input *input, const snax_blend_survey *survey);
+
+/* Changes whenever the script that Blender runs does. For a builder's `libraries`. */
+const char *snax_blend_tool_identity(void);
