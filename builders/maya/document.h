@@ -1,0 +1,191 @@
+/* document.h: what a Maya scene file says, before anything is worked out from it. A .ma and a .mb hold the same
+ * commands, as text or as chunks, so a reader makes one call here for each.
+ *
+ * Memory: the document owns all that it hands out, and needs no job. It keeps the pointers that it is given, so those
+ *         must come from snax_maya_alloc or snax_maya_text, or be constants.
+ * Errors: the first is kept in the document. Functions then return its negative SNAX_E*, or NULL. */
+#pragma once
+
+#include <snax/builder.h>
+#include <stdint.h>
+
+/* ---- Meshes ---- */
+
+typedef struct {
+    uint32_t ends[2];
+    bool is_smooth;
+} snax_maya_edge;
+
+/* A face's outline, or a hole in the last face before it. */
+typedef struct {
+    uint32_t corner_count;
+    bool is_hole;
+} snax_maya_loop;
+
+/* A UV set or a colour set. */
+typedef struct {
+    uint32_t index;      /* in the node's uvst[] or clst[] */
+    const float *values; /* u, v or r, g, b, a; NULL if the node's uvsp or clsp attribute has them */
+    size_t value_count;
+    int32_t *corners; /* for each corner, an index into the values; negative if it has none */
+} snax_maya_layer;
+
+#define SNAX_MAYA_UNLOCKED 1e20F /* in place of a normal that Maya works out */
+
+/* Indices need not have been checked. */
+typedef struct {
+    float *positions; /* x, y, z */
+    size_t vertex_count;
+    snax_maya_edge *edges;
+    size_t edge_count;
+    snax_maya_loop *loops;
+    size_t loop_count;
+    int32_t *corners; /* the edge that leaves each corner of each loop: e from its first end, or ~e from its second */
+    size_t corner_count;
+    float *normals;      /* x, y, z or SNAX_MAYA_UNLOCKED */
+    size_t normal_count; /* 0, corner_count or vertex_count */
+    snax_maya_layer *uv_sets, *color_sets;
+    size_t uv_set_count, color_set_count;
+} snax_maya_mesh;
+
+/* ---- Attributes ---- */
+
+typedef enum {
+    SNAX_MAYA_NUMBERS, /* also booleans, enums, matrices, and compounds of numbers */
+    SNAX_MAYA_TEXT,
+    SNAX_MAYA_FACES,  /* a component list: numbers holds the first and last of each run of faces, and nothing else */
+    SNAX_MAYA_MESH,   /* under "o" or "ci". The .ma reader puts its polyFaces, with no points or edges, under "fc" */
+    SNAX_MAYA_OPAQUE, /* not decoded: the scene needs Maya if this matters */
+} snax_maya_kind;
+
+typedef struct snax_maya_value {
+    snax_maya_kind kind;
+    const double *numbers;
+    size_t count; /* of numbers, over the whole range */
+    const char *text;
+    const snax_maya_mesh *mesh;
+
+    /* Filled by snax_maya_set: */
+    const char *name;   /* in short names, less any last index: "t", "uvst[0].uvsp" */
+    size_t first, last; /* that index or range; else 0 */
+    size_t order;       /* later values override earlier ones */
+    struct snax_maya_value *next;
+} snax_maya_value;
+
+/* An attribute that addAttr made. */
+typedef struct snax_maya_extra {
+    const char *name, *long_name;
+    const char *type; /* as addAttr has it: "bool", "long", "double", "enum", "string"...; "" if unknown */
+    double fallback;
+    bool is_hidden, is_child; /* is_child: of a compound */
+    struct snax_maya_extra *next;
+} snax_maya_extra;
+
+/* ---- Nodes ---- */
+
+typedef struct snax_maya_node snax_maya_node;
+
+/* A node's place under a parent. An instanced node has several. */
+typedef struct snax_maya_link {
+    snax_maya_node *parent, *child;
+    struct snax_maya_link *next_child, *next_parent;
+} snax_maya_link;
+
+typedef struct {
+    snax_maya_node *node;  /* NULL if it is not in this file, as when it is in a referenced one */
+    const char *path;      /* the node as written, which tells its instances apart */
+    const char *attribute; /* in short names: "iog.og[0]" */
+} snax_maya_plug;
+
+typedef struct snax_maya_connection {
+    snax_maya_plug from, to;
+    struct snax_maya_connection *next_input, *next_output;
+} snax_maya_connection;
+
+struct snax_maya_node {
+    const char *type; /* as createNode has it; for a type that a .mb gives only as an unknown tag, that tag */
+    const char *name;
+    size_t index;
+    bool is_shared; /* createNode -s, or one that every scene has */
+    snax_maya_link *parents, *last_parent, *children, *last_child;
+    snax_maya_value *values, *last_value;
+    snax_maya_extra *extras, *last_extra;
+    snax_maya_connection *inputs, *outputs; /* the latest first */
+    snax_maya_node *next, *namesake;
+};
+
+/* file -r. Those of referenced files themselves (file -rdi) are not listed. */
+typedef struct snax_maya_reference {
+    const char *path;   /* as written */
+    const char *prefix; /* for its nodes' names: "chair:" for a namespace, "chair_" otherwise; or NULL */
+    const char *node;   /* its reference node, whose "ed" is the number of edits (or OPAQUE); or NULL */
+    bool is_unloaded;
+    struct snax_maya_reference *next;
+} snax_maya_reference;
+
+typedef struct snax_maya_plugin {
+    const char *name;
+    struct snax_maya_plugin *next;
+} snax_maya_plugin;
+
+typedef struct {
+    /* A reader sets these. */
+    bool is_binary;
+    const char *version;     /* "2018ff07" */
+    const char *codeset;     /* "1252", "932", "UTF-8"; or NULL */
+    const char *linear_unit; /* that the artist works in, long or short: "cm", "meter" */
+    double centimetres;      /* in one stored unit of length: 1 to begin with, and always in a .mb */
+    double degrees;          /* in one stored unit of angle: 1 to begin with; a .mb has radians */
+    const char *unread;      /* optional: something that was skipped and may matter: "the MEL command 'move'" */
+
+    snax_maya_node world; /* the parent of nodes that have no other, whether or not they are in the DAG */
+    snax_maya_node *nodes, *last_node;
+    size_t node_count, value_count;
+    snax_maya_reference *references, *last_reference;
+    snax_maya_plugin *plugins; /* the latest first */
+    const char *foreign;       /* the first node that is changed or connected here but is not in this file; or NULL */
+
+    int error;
+    const char *code;
+    char message[512];
+    struct snax_maya_storage *storage;
+} snax_maya_document;
+
+/* NULL if there is no memory. */
+snax_maya_document *snax_maya_document_new(void);
+void snax_maya_document_free(snax_maya_document *document);
+
+/* Zeroed, and aligned for any type. */
+void *snax_maya_alloc(snax_maya_document *document, size_t count, size_t size);
+/* Never NULL: "" once memory has run out. */
+const char *snax_maya_format(snax_maya_document *document, const char *format, ...) SNAX_PRINTF(2);
+/* A copy as UTF-8 with a NUL. Bytes that are not UTF-8 are taken to be in the document's codeset, or else in Windows'
+ * Latin-1. Never NULL, as above. */
+const char *snax_maya_text(snax_maya_document *document, const void *bytes, size_t len);
+/* Returns SNAX_EINPUT. code and the message are as for snax_job_fail. */
+int snax_maya_fail(snax_maya_document *document, const char *code, const char *format, ...) SNAX_PRINTF(3);
+
+/* ---- Filling. Nodes are named as the file names them: "box", ":lambert1", "|group1|box". ---- */
+
+/* createNode. parent may be NULL. */
+snax_maya_node *snax_maya_create(snax_maya_document *document, const char *type, const char *name, const char *parent,
+                                 bool is_shared);
+/* select -ne. Makes the node if it is one that every scene has, or a stand-in if it is not in this file. */
+snax_maya_node *snax_maya_select(snax_maya_document *document, const char *path);
+/* parent -add: one more instance. parent is NULL for the world. */
+int snax_maya_instance(snax_maya_document *document, const char *child, const char *parent);
+/* setAttr. attribute is in long or short names, with or without the first dot: "uvst[0].uvsp[0:23]". */
+int snax_maya_set(snax_maya_document *document, snax_maya_node *node, const char *attribute, snax_maya_value value);
+int snax_maya_add_extra(snax_maya_document *document, snax_maya_node *node, snax_maya_extra extra);
+/* connectAttr, between two of "node.attribute". */
+int snax_maya_connect(snax_maya_document *document, const char *from, const char *to);
+int snax_maya_add_reference(snax_maya_document *document, snax_maya_reference reference);
+/* requires, for anything but Maya itself. */
+int snax_maya_require(snax_maya_document *document, const char *plugin);
+
+/* ---- Asking ---- */
+
+/* NULL if there is none. */
+snax_maya_node *snax_maya_find(const snax_maya_document *document, const char *path);
+/* The last value that was set under a name, as snax_maya_value has it; or NULL. */
+const snax_maya_value *snax_maya_get(const snax_maya_document *document, const snax_maya_node *node, const char *name);
