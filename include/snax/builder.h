@@ -220,6 +220,9 @@ void snax_job_unread(snax_job *job, const char *path);
 int snax_job_use_tool(const char **out, snax_job *job, const char *path);
 /* The same for a program on PATH. */
 int snax_job_use_program(const char **out, snax_job *job, const char *name);
+/* The same for a name on PATH or an absolute path, but one that is missing is SNAX_ENOTFOUND, for the caller to word.
+ */
+int snax_job_find_program(const char **out, snax_job *job, const char *name);
 
 /* Runs program with no shell and no stdin. argv and env ("NAME=value", added to a minimal environment) end with
  * NULL. Returns 0 once it has run, however it ended; no process it started is left. */

@@ -84,11 +84,19 @@ int snax_job_use_tool(const char **out, snax_job *job, const char *path)
     return rc;
 }
 
-int snax_job_use_program(const char **out, snax_job *job, const char *name)
+int snax_job_find_program(const char **out, snax_job *job, const char *name)
 {
     snax_answer answer;
-    int rc = snax_job_ask(&answer, job, &(snax_ask){.kind = SNAX_READ_PROGRAM, .name = name});
-    *out = answer.text;
+    bool is_path = *name == '/';
+    int rc =
+        snax_job_ask(&answer, job, &(snax_ask){.kind = is_path ? SNAX_READ_TOOL : SNAX_READ_PROGRAM, .name = name});
+    *out = is_path ? name : answer.text;
+    return rc;
+}
+
+int snax_job_use_program(const char **out, snax_job *job, const char *name)
+{
+    int rc = snax_job_find_program(out, job, name);
     if (rc == SNAX_ENOTFOUND)
         return snax_job_fail(job, SNAX_ETOOL, "tool-missing",
                              "the program %s is not installed, or not on PATH; install it, or correct the graph", name);
