@@ -25,6 +25,12 @@ COUNT_CHANGES = 'git cat-file -e "$1^{commit}" && git diff-tree -r --name-only "
 IN_SHORT_LINES = 'answer=$("$@"); status=$?; printf %s "$answer" | base64 -w 2000; exit $status'
 
 
+async def settle_summary(step: BuildStep) -> None:
+    """Buildbot drops a step's last summary if an earlier one is still being written as the step ends."""
+    await step.updateSummary.stop()
+    step.updateSummary.start()
+
+
 class Command(RemoteShellCommand):  # type: ignore[misc]
     """Keeps stdout for the step to read, while stderr goes to the log."""
 
@@ -61,7 +67,9 @@ class SnaxStep(BuildStep):  # type: ignore[misc]
 
     async def start_work(self) -> int:
         self.stdio = await self.addLog("stdio")
-        return await self.work()
+        result = await self.work()
+        await settle_summary(self)
+        return result
 
     async def work(self) -> int:
         raise NotImplementedError
@@ -120,9 +128,11 @@ class FanOut(Trigger):  # type: ignore[misc]
         return [(self.schedulerNames[0], {SHARD: f"{i + 1}/{self.count}", FULL: full}) for i in range(self.count)]
 
     def run(self) -> Any:
-        return super().run().addCallback(self.forgive)
+        return ensureDeferred(self.forgive(super().run()))
 
-    def forgive(self, worst: int) -> int:
+    async def forgive(self, shards: Any) -> int:
+        worst = int(await shards)
+        await settle_summary(self)
         if self.ended:
             return worst
         all_ran = worst in (SUCCESS, WARNINGS)
