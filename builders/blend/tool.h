@@ -4,11 +4,17 @@
 #include "blend/survey.h"
 #include "model/scene.h"
 
-/* What the parts of a scene from Blender are in the file. Blender's exporter guesses at materials, cameras and lights,
+typedef struct {
+    const char *names[SNAX_MODEL_MAX_UV_SETS]; /* NULL past the last */
+    unsigned render_set;                       /* what a texture uses when it names none */
+} snax_blend_uvs;
+
+/* What the parts of a scene from Blender are in the file. Materials, cameras and lights need no evaluating,
  * so the caller reads those natively, by these names. A name is NULL where the file has no such thing. */
 typedef struct {
     snax_blend_member *materials; /* one for each of the scene's; NULL names the one for faces without a material */
     snax_blend_member *objects;   /* one for each node; NULL names a bone, or an object that is itself left out */
+    snax_blend_uvs *uvs;          /* one for each mesh */
 } snax_blend_origins;
 
 /* Fills the scene, in Blender's own axes and units, except that materials have only their names, and that there are no

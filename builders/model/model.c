@@ -1,6 +1,7 @@
 /* The three builders are one function that writes more or less, so their outputs cannot drift apart. */
 #include "model/model.h"
 
+#include "blend/tool.h"
 #include "model/emit.h"
 #include "model/finish.h"
 #include "model/import.h"
@@ -88,10 +89,11 @@ static int build_each_scene(snax_job *job)
 
 static const char *libraries(void)
 {
-    static char text[160];
-    snprintf(text, sizeof text, "assimp %u.%u.%u, meshoptimizer %d.%d, libxml2 %s, jansson %s, utf8proc %s",
+    static char text[200];
+    snprintf(text, sizeof text, "assimp %u.%u.%u, meshoptimizer %d.%d, libxml2 %s, jansson %s, utf8proc %s, %s",
              aiGetVersionMajor(), aiGetVersionMinor(), aiGetVersionPatch(), MESHOPTIMIZER_VERSION / 1000,
-             MESHOPTIMIZER_VERSION % 1000 / 10, xmlParserVersion, jansson_version_str(), utf8proc_version());
+             MESHOPTIMIZER_VERSION % 1000 / 10, xmlParserVersion, jansson_version_str(), utf8proc_version(),
+             snax_blend_tool_identity());
     return text;
 }
 

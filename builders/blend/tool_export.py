@@ -1,0 +1,122 @@
+"""From a staged .blend file to a GLB of what its scene renders."""
+
+import importlib
+import math
+from typing import Any
+
+from tool_actions import Actions
+from tool_clips import Baker, differs
+from tool_geometry import Geometry
+from tool_glb import Glb, columns
+from tool_load import File, assign, file_number, uses_of
+from tool_nodes import Node, Tree, walk
+from tool_report import Refusal, Report
+
+bpy: Any = importlib.import_module("bpy")
+
+
+def evaluate_all(things: list[Any]) -> None:
+    """Blender evaluates only what the view layer holds, and lists only the instances of those."""
+    collection = bpy.data.collections.new("")
+    for thing in things:
+        collection.objects.link(thing)
+        assign(thing, "show_only_shape_key", False)
+    bpy.context.scene.collection.children.link(collection)
+
+
+def check_drivers(things: list[Any], report: Report) -> None:
+    """Without scripts, Blender still runs expressions that are plain arithmetic, and marks the others."""
+    kinds = ("objects", "shape_keys", "meshes", "curves", "armatures", "lattices", "node_groups", "textures")
+    failed = [(owner, curve) for kind in kinds for owner in getattr(bpy.data, kind) if owner.animation_data
+              for curve in owner.animation_data.drivers
+              if not curve.mute and curve.driver.type == "SCRIPTED" and not curve.driver.is_valid]
+    reached = uses_of(things, through_looks=False) if failed else {}
+    for owner, curve in failed:
+        if owner in reached:
+            report.warn("driver", f'the driver "{curve.driver.expression}" on {curve.data_path} of "{owner.name}"',
+                        "needs Python scripts, which SNAX never runs, or is broken, so it does not move anything; "
+                        "make it a simple expression, or bake it to keys")
+
+
+def plain(value: Any) -> Any:
+    """A custom property as JSON has it."""
+    if isinstance(value, bpy.types.ID):
+        return value.name
+    if hasattr(value, "keys"):
+        return {name: plain(value[name]) for name in value.keys()}
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if hasattr(value, "__len__") and not isinstance(value, str):
+        return [plain(each) for each in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def describe(node: Node) -> dict[str, Any]:
+    if not all(map(math.isfinite, columns(node.rest))):
+        raise Refusal("damaged", f'the transform of "{node.name}" is not a number; clear it, and place it again')
+    described = {"name": node.name, "matrix": columns(node.rest), **node.geometry}
+    if node.children:
+        described["children"] = [child.number for child in node.children]
+    if node.bone:
+        bone = node.thing.pose.bones[node.bone]
+        described["extras"] = {name: plain(holder[name]) for holder in (bone.bone, bone) for name in holder.keys()
+                               if name not in holder.bl_rna.properties and not name.startswith("_")}
+    return described
+
+
+def origin(block: Any) -> dict[str, Any]:
+    return {"name": block.name, "file": file_number(block)} if block else {}
+
+
+def set_pose(position: str) -> Any:
+    for armature in bpy.data.armatures:
+        assign(armature, "pose_position", position)
+    return bpy.context.evaluated_depsgraph_get()
+
+
+def warn_of_poses(nodes: list[Node], report: Report) -> None:
+    graph = bpy.context.evaluated_depsgraph_get()
+    for node in nodes:
+        if node.bone and differs(columns(node.matrix(graph)), columns(node.rest), 0.001):
+            report.drop(node.thing, "is built in its rest pose, as its pose has no keys; key the pose to keep it")
+
+
+def export(request: dict[str, Any]) -> dict[str, Any]:
+    file, glb, report = File(request["file"]), Glb(), Report()
+    tree = Tree()
+    nodes = list(walk(tree.top))
+    things = list(dict.fromkeys(node.thing for node in nodes))
+    file.check_links(things, request["sources"])
+    if needs := file.connect([node.thing for node in nodes if node.is_shown], request["staged"]):
+        return {"needs": needs}
+
+    evaluate_all(things)
+    bpy.context.view_layer.update()
+    actions = Actions(things, report)
+    graph = set_pose("REST")
+    for node in nodes:
+        node.rest = node.matrix(graph)
+    geometry = Geometry(glb, report)
+    geometry.fill(tree, [node for node in nodes if node.is_shown])
+    everything = list(walk(tree.top))
+    for number, node in enumerate(everything):
+        node.number = number
+    graph = bpy.context.evaluated_depsgraph_get()
+    for node in nodes:
+        geometry.add_skin(node, graph)
+    if "skins" not in glb.lists and (bones := [node.number for node in nodes if node.bone]):
+        glb.add("skins", {"joints": bones})
+
+    baker = Baker(glb, report, geometry, nodes)
+    set_pose("POSE")
+    if not actions.clips:
+        warn_of_poses(nodes, report)
+    baker.bake_all(actions)
+    check_drivers(things, report)
+
+    glb.lists.update(nodes=[describe(node) for node in everything],
+                     materials=[{"name": str(number)} for number in geometry.materials.values()],
+                     scenes=[{"nodes": [node.number for node in tree.top.children]}])
+    glb.save(request["out"])
+    return {"warnings": report.warnings(), "materials": [origin(material) for material in geometry.materials],
+            "nodes": [{**origin(node.is_shown and node.thing), **node.uvs} for node in everything]}

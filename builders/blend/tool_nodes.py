@@ -1,0 +1,145 @@
+"""The hierarchy: which objects a render shows, and a node for each of them, their bones and their instances."""
+
+import importlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Optional
+
+from tool_load import in_order
+from tool_report import Refusal
+
+bpy: Any = importlib.import_module("bpy")
+mathutils: Any = importlib.import_module("mathutils")
+MAX_NODES, MAX_DEPTH = 1000000, 200
+
+
+@dataclass(eq=False)
+class Node:
+    name: str
+    thing: Any = None  # the object that it is, or is a bone of
+    bone: str = ""
+    is_shown: bool = False  # else it is only there as a parent or an armature
+    offset: Any = None  # for the top of a collection instance: the collection's, undone
+    rest: Any = None
+    children: list["Node"] = field(default_factory=list)
+    bones: dict[str, "Node"] = field(default_factory=dict)
+    armature: Optional["Node"] = None  # that deforms it
+    geometry: dict[str, Any] = field(default_factory=dict)  # its mesh, skin and weights, as glTF has them
+    uvs: dict[str, Any] = field(default_factory=dict)
+    number: int = 0
+
+    def matrix(self, graph: Any) -> Any:
+        """Into its parent's space, as now evaluated."""
+        thing = self.thing.evaluated_get(graph)
+        if self.bone:
+            bone = thing.pose.bones[self.bone]
+            return bone.parent.matrix.inverted_safe() @ bone.matrix if bone.parent else bone.matrix.copy()
+        if not thing.parent:
+            return self.offset @ thing.matrix_world
+        if not moves_indirectly(self.thing):  # exact even under a parent that is scaled to nothing
+            return thing.matrix_parent_inverse @ thing.matrix_basis
+        above = thing.parent.matrix_world
+        if parent_bone(self.thing):
+            above = above @ thing.parent.pose.bones[thing.parent_bone].matrix
+        return above.inverted_safe() @ thing.matrix_world
+
+
+def parent_bone(thing: Any) -> str:
+    is_on_bone = thing.parent_type == "BONE" and thing.parent.pose and thing.parent_bone in thing.parent.pose.bones
+    return str(thing.parent_bone) if is_on_bone else ""
+
+
+def moves_indirectly(thing: Any) -> bool:
+    """Whether more than its own location, rotation and scale places it in its parent."""
+    is_carried = thing.parent and (thing.parent_type != "OBJECT" or thing.parent.type == "CURVE")
+    return bool(is_carried or thing.constraints or thing.rigid_body)
+
+
+def armature_modifiers(thing: Any) -> list[Any]:
+    return [each for each in thing.modifiers if each.type == "ARMATURE" and each.object and each.show_render]
+
+
+def armature_of(thing: Any) -> Any:
+    if thing.type != "MESH":
+        return None
+    if thing.parent and thing.parent_type == "ARMATURE" and thing.parent.pose:
+        return thing.parent
+    return next((each.object for each in armature_modifiers(thing) if each.object.pose), None)
+
+
+def instanced_collection(thing: Any) -> Any:
+    return thing.instance_collection if thing.instance_type == "COLLECTION" else None
+
+
+def layer_objects(layer: Any) -> Iterator[Any]:
+    if not layer.collection.hide_render:
+        yield from () if layer.exclude else layer.collection.objects
+        for child in layer.children:
+            yield from layer_objects(child)
+
+
+def collection_objects(collection: Any) -> Iterator[Any]:
+    if not collection.hide_render:
+        yield from collection.objects
+        for child in collection.children:
+            yield from collection_objects(child)
+
+
+def is_rendered(thing: Any) -> bool:
+    """What a parent repeats on its vertices or faces shows only there."""
+    return not thing.hide_render and not (thing.parent and thing.parent.instance_type in ("VERTS", "FACES"))
+
+
+def walk(top: Node) -> Iterator[Node]:
+    """Depth first, as SNAX's glTF reader numbers them."""
+    waiting = top.children[::-1]
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += node.children[::-1]
+
+
+class Tree:
+    def __init__(self) -> None:
+        self.top = Node("")
+        self.count = 0
+        self.add_group(self.top, layer_objects(bpy.context.view_layer.layer_collection), (0, 0, 0), 0)
+
+    def add(self, parent: Node, node: Node) -> Node:
+        self.count += 1
+        if self.count > MAX_NODES:
+            raise Refusal("too-large", f"has over {MAX_NODES} objects, with instances; split it into smaller files")
+        parent.children.append(node)
+        return node
+
+    def add_group(self, holder: Node, things: Iterator[Any], origin: Any, depth: int) -> None:
+        """Adds the scene's objects, or those of one instance of a collection."""
+        if depth > MAX_DEPTH:
+            raise Refusal("too-large", f'object "{holder.name}" is an instance within over {MAX_DEPTH} others, or '
+                          "within itself; make some of them real")
+        offset = mathutils.Matrix.Translation(origin).inverted()
+        nodes: dict[Any, Node] = {}
+
+        def node_of(wanted: Any) -> Node:
+            line, above = [], wanted
+            while above and above not in nodes:
+                line.append(above)
+                above = above.parent
+            for thing in reversed(line):
+                parent = nodes[thing.parent] if thing.parent else holder
+                parent = parent.bones[thing.parent_bone] if thing.parent and parent_bone(thing) else parent
+                nodes[thing] = self.add(parent, Node(thing.name, thing, offset=offset))
+                self.add_bones(nodes[thing])
+            return nodes[wanted]
+
+        for thing in in_order(set(filter(is_rendered, things))):
+            node = node_of(thing)
+            node.is_shown = True
+            if armature := armature_of(thing):
+                node.armature = node_of(armature)
+            if collection := instanced_collection(thing):
+                self.add_group(node, collection_objects(collection), collection.instance_offset, depth + 1)
+
+    def add_bones(self, node: Node) -> None:
+        for bone in node.thing.data.bones if node.thing.pose else ():  # parents come first
+            parent = node.bones[bone.parent.name] if bone.parent else node
+            node.bones[bone.name] = self.add(parent, Node(bone.name, node.thing, bone.name))
