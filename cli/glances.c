@@ -8,7 +8,7 @@
 enum { BATCH = 32, WAIT_MS = 1000 };
 
 /* Returns how many of the paths are dealt with. One that ends the worker counts, so that the next batch is past it. */
-static size_t take_batch(json_t *glances, size_t *spent, snax_arena *arena, const char *const *paths, size_t count)
+static size_t take_batch(json_t *glances, size_t *room, snax_arena *arena, const char *const *paths, size_t count)
 {
     const char *argv[BATCH + 3] = {"snax-worker", "--glance"};
     cli_connection connection;
@@ -18,8 +18,9 @@ static size_t take_batch(json_t *glances, size_t *spent, snax_arena *arena, cons
         return count;
     size_t done = 0;
     json_t *event;
-    while (done < count && cli_connection_next(&event, &connection, WAIT_MS, &unused) == 0) {
-        *spent += json_string_length(json_object_get(event, "picture"));
+    while (done<count && * room> 0 && cli_connection_next(&event, &connection, WAIT_MS, &unused) == 0) {
+        size_t len = json_string_length(json_object_get(event, "picture"));
+        *room -= len < *room ? len : *room;
         if (event)
             json_object_set_new_nocheck(glances, paths[done++], event);
     }
@@ -30,9 +31,8 @@ static size_t take_batch(json_t *glances, size_t *spent, snax_arena *arena, cons
 json_t *cli_take_glances(snax_arena *arena, const snax_strings *paths, size_t budget)
 {
     json_t *glances = json_object();
-    size_t spent = 0;
-    for (size_t next = 0; next < paths->count && spent < budget && !cli_was_interrupted();)
-        next += take_batch(glances, &spent, arena, paths->items + next,
+    for (size_t next = 0; next < paths->count && budget > 0 && !cli_was_interrupted();)
+        next += take_batch(glances, &budget, arena, paths->items + next,
                            paths->count - next < BATCH ? paths->count - next : BATCH);
     return glances;
 }

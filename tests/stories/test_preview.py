@@ -7,6 +7,7 @@ import re
 from nodes import changes, copy, stamps
 from PIL import Image
 from project import tree
+from texture_outputs import encode, noise
 
 GRAPH = '<File filename="*.png" builder="texture"/><File filename="*.obj" builder="model"/>' + copy("*.{txt,html}")
 AWKWARD = '<img src=x onerror="alert(1)">&amp;.png'
@@ -64,6 +65,17 @@ def test_the_page_stands_by_itself_in_a_browser(project, chromium, tmp_path):
     for words in (AWKWARD, "64×32", "1024×512", "1 triangle", "bad.png", "Removed (1)"):
         assert words in text
     assert str(tmp_path) not in alone.read_text()
+
+
+def test_pictures_stop_once_they_pass_5_mib(project):
+    project.graph(copy("*.png"))
+    for number in range(32):
+        project.write(f"{number}.png", encode(noise((192, 192))))
+    project.build("--dry-run", "--preview", "review")
+    page = (project.root / "review/index.html").read_text()
+    lengths = [len(data) for data in re.findall(r'base64,([^"]*)"', page)]
+    assert sum(lengths[:-1]) < 5 << 20 <= sum(lengths)
+    assert "only the first files have pictures" in page and "31.png" in page
 
 
 def test_a_preview_replaces_the_last_one_and_nothing_else(repo, daemon, tmp_path):
