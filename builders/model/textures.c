@@ -148,11 +148,10 @@ static void warn_if_unbuilt(snax_job *job, const use *u, const snax_referent *bu
     const char *name = snax_model_path_name(u->output);
     bool is_usual = strstr(".png.jpg.tga.psd.bmp.hdr.dds", strrchr(name, '.')) != NULL;
     if (!is_usual && built->path && strcmp(snax_model_path_name(built->path), name) == 0)
-        snax_job_warn(
-            job, "embedded-format",
-            "the embedded image \"%s\" is in a format that SNAX does not read, so it is published as it is; export "
-            "the model with PNG images",
-            name);
+        snax_job_warn(job, "embedded-format",
+                      "the embedded image \"%s\" is published as it is, since the graph builds no texture from its "
+                      "format; export the model with PNG or JPEG images",
+                      name);
 }
 
 /* Returns whether it warned. */

@@ -312,6 +312,13 @@ def test_png_and_jpeg_go_in_as_they_are_and_others_become_png(project, build):
     assert model.pixels(material["baseColorTexture"]) == colours
 
 
+def test_a_dds_becomes_a_png(project, build):
+    colours = [(255, 0, 0, 255), (0, 0, 255, 128)]
+    project.write("colour.dds", image(colours, "DDS"))
+    model, material = build_textured(project, build, "map_Kd colour.dds")
+    assert model.pixels(material["baseColorTexture"]) == colours
+
+
 def test_a_colour_map_is_converted_to_srgb_and_a_normal_map_is_not(project, build):
     png, linear = image([(128, 128, 255)]), b"gAMA" + struct.pack(">I", 100000)
     png = png[:33] + struct.pack(">I8sI", 4, linear, zlib.crc32(linear)) + png[33:]
