@@ -38,6 +38,7 @@ static const snax_param params[] = {
     SNAX_OUTPUT_PARAM_FORMAT,
     SNAX_OUTPUT_PARAM_CONTAINER,
     SNAX_OUTPUT_PARAM_QUALITY,
+    SNAX_OUTPUT_PARAM_BLEED,
     SNAX_OUTPUT_PARAM_PREMULTIPLY,
     SNAX_OUTPUT_PARAM_FLIP_GREEN,
     {0},
@@ -194,7 +195,7 @@ static const char *libraries(void)
 
 const snax_builder snax_atlas_builder = {
     .name = "atlas",
-    .version = 1,
+    .version = 2,
     .summary = "a group of sprites to texture pages and a JSON map",
     .params = params,
     .libraries = libraries,

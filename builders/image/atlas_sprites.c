@@ -76,7 +76,7 @@ static int decode(snax_decoded *decoded, snax_job *job, snax_bytes file)
         snax_job_warn(job, decoded->warnings[i].code, "%s", decoded->warnings[i].message);
     const snax_image *image = &decoded->image;
     if (image->radiant && snax_survey_image(image).most > SNAX_NEARLY_WHITE)
-        snax_job_warn(job, "clipped",
+        snax_job_warn(job, "range-clipped",
                       "the sprite is HDR, but an atlas holds nothing brighter than white; save it with 8 or 16 bits, "
                       "or build it as a texture of its own");
     if (image->radiant && !is_color) /* numbers, which must not be bent to sRGB */

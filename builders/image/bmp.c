@@ -127,7 +127,7 @@ static void convert_indices(unsigned char *rgba, const unsigned char *in, size_t
 {
     unsigned depth = bmp->depth, most = (1U << depth) - 1;
     for (size_t bit = 0; count > 0; count--, bit += depth, rgba += 4)
-        memcpy(rgba, bmp->palette[in[bit / 8] >> (8 - depth - bit % 8) & most], 4);
+        memcpy(rgba, bmp->palette[(unsigned)in[bit / 8] >> (8 - depth - bit % 8) & most], 4);
 }
 
 static void convert_field(unsigned char *values, const unsigned char *in, const bmp_reader *bmp, bit_field field)

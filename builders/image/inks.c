@@ -8,7 +8,7 @@
 
 enum { RUN = 256, OVERPRINTS = 16 };
 
-/* A press for images that name none, fitted to a profile of SWOP on coated paper, which is Photoshop's default. First,
+/* A press for images that name none, fitted to what Ghostscript's profile of SWOP on coated paper gives. First,
  * each mix of solid inks in sRGB, below 0 where it is out of gamut. Bits 0 to 3 of the index are C, M, Y and K. */
 static const float overprints[OVERPRINTS][3] = {
     {255, 255, 255}, {-101, 174, 239}, {236, 0, 140},  {46, 48, 146},   {255, 242, 0}, {-33, 166, 80},

@@ -1,6 +1,7 @@
 #include "output.h"
 
 #include "astc.h"
+#include "bleed.h"
 #include "compress.h"
 #include "half.h"
 #include "light.h"
@@ -183,10 +184,10 @@ static int out_of_memory(snax_job *job)
                          "not enough memory to build the texture; allow more, or scale the image down");
 }
 
-static int emit_png(snax_job *job, const char *name, const snax_image *image)
+static int emit_png(snax_job *job, const char *name, const snax_image *image, bool srgb)
 {
     size_t len = 0;
-    unsigned char *file = snax_png_write(&len, image);
+    unsigned char *file = snax_png_write(&len, image, srgb);
     int rc = file ? snax_job_emit(job, name, (snax_bytes){file, len}) : out_of_memory(job);
     free(file);
     return rc;
@@ -198,7 +199,7 @@ static int emit_levels(snax_job *job, const char *name, snax_texture_file *textu
     const snax_container *container = snax_container_named(extension);
     name = snax_job_format(job, "%s.%s", name, extension);
     if (!container)
-        return emit_png(job, name, &mips->levels[0]);
+        return emit_png(job, name, &mips->levels[0], texture->srgb);
 
     snax_quality quality = param_is(job, "quality", "fast")   ? SNAX_QUALITY_FAST
                            : param_is(job, "quality", "best") ? SNAX_QUALITY_BEST
@@ -232,6 +233,9 @@ int snax_output_levels(snax_job *job, const char *name, snax_image *image, const
         .premultiply = texture.premultiplied && !source.survey.opaque,
         .halves = texture.format.coding == SNAX_CODING_HALF,
     };
+    bool has_fringe = texture.content == SNAX_CONTENT_COLOR && !source.survey.opaque && !recipe.premultiply;
+    if (has_fringe && snax_job_param_bool(job, "bleed") && snax_image_bleed(image) < 0)
+        return out_of_memory(job);
     /* First, so that the mips show what the top level shows. Premultiplied colour is meant to be seen on black. */
     if (!source.survey.opaque && texture.format.channels < 4 && !recipe.premultiply)
         snax_image_make_opaque(image);

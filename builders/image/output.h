@@ -39,6 +39,11 @@
         .name = "alpha-coverage", .type = SNAX_PARAM_REAL, .fallback = "0", .min = 0, .max = 1,                        \
         .help = "a cut-out's alpha cutoff: the same share of pixels passes it in every mip; 0 is off"                  \
     }
+#define SNAX_OUTPUT_PARAM_BLEED                                                                                        \
+    {                                                                                                                  \
+        .name = "bleed", .type = SNAX_PARAM_BOOL, .fallback = "false",                                                 \
+        .help = "give wholly transparent pixels the nearest visible colour, so that edges have no fringe"              \
+    }
 #define SNAX_OUTPUT_PARAM_PREMULTIPLY                                                                                  \
     {                                                                                                                  \
         .name = "premultiply", .type = SNAX_PARAM_BOOL, .fallback = "false",                                           \

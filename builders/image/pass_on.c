@@ -22,9 +22,10 @@ static bool has_pixels_wanted(unsigned *first, const snax_job *job, const snax_t
                               snax_image_content content)
 {
     const snax_pixel_format *format = snax_output_format(job);
+    bool is_straight_color = content == SNAX_CONTENT_COLOR && !texture->premultiplied;
     if ((format && strcmp(format->name, texture->format.name) != 0) || snax_job_param_bool(job, "flip-green") ||
         snax_job_param_number(job, "alpha-coverage") > 0 ||
-        (snax_job_param_bool(job, "premultiply") && content == SNAX_CONTENT_COLOR && !texture->premultiplied))
+        (is_straight_color && (snax_job_param_bool(job, "premultiply") || snax_job_param_bool(job, "bleed"))))
         return false;
     snax_extent wanted = snax_mips_fit(texture->size, (uint32_t)snax_job_param_number(job, "max-size"), 1);
     for (*first = 0; *first < texture->mip_count; ++*first) {

@@ -3,5 +3,5 @@
 
 #include "image.h"
 
-/* 8-bit RGBA, with no colour tags. The caller frees the result, which is NULL if memory ran out. */
-unsigned char *snax_png_write(size_t *len, const snax_image *image);
+/* 8-bit RGBA, marked as sRGB or with no colour tags. The caller frees the result, which is NULL if memory ran out. */
+unsigned char *snax_png_write(size_t *len, const snax_image *image, bool srgb);

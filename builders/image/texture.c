@@ -21,6 +21,7 @@ static const snax_param params[] = {
     SNAX_OUTPUT_PARAM_MAX_SIZE,
     SNAX_OUTPUT_PARAM_MIPS("true"),
     SNAX_OUTPUT_PARAM_ALPHA_COVERAGE,
+    SNAX_OUTPUT_PARAM_BLEED,
     SNAX_OUTPUT_PARAM_PREMULTIPLY,
     SNAX_OUTPUT_PARAM_FLIP_GREEN,
     {0},
@@ -84,7 +85,7 @@ static const char *libraries(void)
 
 const snax_builder snax_texture_builder = {
     .name = "texture",
-    .version = 2,
+    .version = 3,
     .summary = "Images to compressed textures with mips, in DDS or KTX2",
     .params = params,
     .libraries = libraries,

@@ -138,9 +138,20 @@ def test_only_colour_is_converted_to_srgb_and_hdr_is_clipped_with_a_warning(proj
     linear.add(b"gAMA", struct.pack(">I", 100000))
     Image.new("RGB", (1, 1), (128, 128, 128)).save(project.root / "ui/linear.png", pnginfo=linear)
     project.graph(node("ui/*", 'group="folder"', kind=kind, container="png"))
-    assert [(each["source"], each["code"]) for each in project.build()["warnings"]] == [("ui/bright.hdr", "clipped")]
+    warnings = project.build()["warnings"]
+    assert [(each["source"], each["code"]) for each in warnings] == [("ui/bright.hdr", "range-clipped")]
     sprites, [page] = read(project, f"ui/{name}.atlas.json")
     assert [page.getpixel(box(sprite)[:2])[0] for sprite in sprites.values()] == [255, half, half]
+
+
+def test_bleed_reaches_a_sprite_s_clear_pixels_and_padding(project):
+    sprite = Image.new("RGBA", (5, 5), (255, 255, 255, 0))
+    sprite.putpixel((2, 2), (200, 0, 0, 255))
+    save(project, {"dot.png": sprite})
+    graph(project, bleed="true")
+    project.build()
+    _, [page] = read(project)
+    assert sorted(page.getcolors()) == [(1, (200, 0, 0, 255)), (80, (200, 0, 0, 0))]
 
 
 def test_pages_are_the_same_bytes_in_any_order_and_everywhere(project):

@@ -1,6 +1,7 @@
 """The texture builder: its sources, kinds and mips."""
 
 import hashlib
+import io
 import math
 import random
 import struct
@@ -17,6 +18,7 @@ from texture_outputs import (
 GOLDEN = {
     1: "917947967bb018774afdafe1ff4f130ef014cefbd218f8110d5da03392ecc2bd",
     2: "e4842ca3c3a81a3f74e9b48cb1bd6987440a0b6dd16100afa39ba22e6cc97175",
+    3: "e2d274d36e5955b1c10a541f9f469e51bb43c4f09b093476123b4313c3b681c2",
 }
 
 
@@ -144,6 +146,36 @@ def test_transparent_white_leaves_no_fringe(project):
         assert set(level.getdata()) == {(255, 0, 0, 128)}
 
 
+def test_bleed_gives_clear_pixels_the_nearest_visible_colour(project):
+    image = Image.new("RGBA", (16, 8), (255, 255, 255, 0))
+    dots = {(2, 1): (255, 0, 0, 255), (13, 6): (0, 0, 255, 1), (7, 7): (0, 255, 0, 128)}
+    for place, color in dots.items():
+        image.putpixel(place, color)
+    assert mips(build_one(project, image, format="rgba8"))[0].tobytes() == image.tobytes()
+
+    dds = build_one(project, image, format="rgba8", bleed=True)
+    top, *smaller = mips(dds)
+    assert top.getchannel("A").tobytes() == image.getchannel("A").tobytes()
+    for y, x in numpy.ndindex(8, 16):
+        distances = {color[:3]: abs(x - place[0]) + abs(y - place[1]) for place, color in dots.items()}
+        assert distances[top.getpixel((x, y))[:3]] == min(distances.values())
+    assert smaller[0].getpixel((0, 0)) == (255, 0, 0, 0)
+
+    assert build_one(project, build_one(project, image, format="rgba8"), format="rgba8", bleed=True) == dds
+    for kind in ("data", "normal"):
+        assert build(project, {"a.png": image}, kind=kind, bleed=True)[1] == build(project, {}, kind=kind)[1]
+    deep = raw_png((2, 1), 16, 6, [struct.pack(">8H", 65535, 65535, 65535, 0, 0, 65535, 0, 65535)])
+    assert list(halves(build_one(project, deep, format="rgba16f", bleed=True))[0][0, 0]) == [0, 1, 0, 0]
+    unseen = Image.new("RGBA", (4, 4), (1, 2, 3, 0))
+    assert decode(build_one(project, unseen, format="rgba8", bleed=True)).tobytes() == unseen.tobytes()
+
+
+def test_a_png_is_marked_as_srgb_only_if_it_is_colour(project):
+    for kind in ("color", "ui", "normal", "data"):
+        png = Image.open(io.BytesIO(build_one(project, bumps(), kind=kind, container="png")))
+        assert ("srgb" in png.info) == (kind in ("color", "ui")), kind
+
+
 def test_premultiplying_is_in_linear_light_and_only_for_colour(project):
     image = checker((255, 255, 0, 128), (255, 255, 255, 0))
     top, second, *_ = mips(build_one(project, image, premultiply=True, format="rgba8"))
@@ -229,10 +261,12 @@ def test_a_grouped_node_builds_each_input(project):
 
 def test_the_default_graph_tells_kind_by_name(project):
     names = {
-        "bc5": "a_n a-normal A_Nrm WoodNormal a_nor_gl_1k a_NormalDX a_Normal_OpenGL a_normal.1001 a.normal",
-        "bc4": "a_rough_2k WoodRoughness a_metallic a_AO a_orm a_arm_1k a_height a_disp a_mask a.data",
+        "bc5": "a_n a-normal A_Nrm WoodNormal a_nor_gl_1k a_NormalDX a_Normal_OpenGL a_normal.1001 a.normal "
+               "a_Normal_1001 a_normal_2048 a_ddn a_nml wood/nrm",
+        "bc4": "a_rough_2k WoodRoughness a_metallic a_AO a_orm a_arm_1k a_height a_disp a_mask a.data "
+               "a_Roughness_1002 a_MRA a_RoughnessMap a_height_map a_AOMap a_bumpmap a_MaskMap_2k wood/ao wood/Height",
         "bc7": "plan_a letter_n heavy_arm sheet_metal sun abnormal button_normal normal_idle cacao gas_mask a_spec "
-               "normal/a yui/a",
+               "normal/a yui/a mask walk_normal_01 gas_mask_1024 cacao_map",
         "rgba8": "ui/a game/GUI/icons/a_n",
     }
     expected = {f"{name}.png.dds": form for form, listed in names.items() for name in listed.split()}
@@ -272,11 +306,13 @@ def test_output_changes_only_with_the_version(project):
     files = {"alpha.png": noise((32, 16)), "odd.png": noise((21, 13)), "photo.jpg": patterned_jpeg(32)}
     files["opaque.tga"] = encode(noise((24, 40), "RGB"), "TGA")
     files["deep.png"] = raw_png((4, 4), 16, 6, [random.Random(row).randbytes(32) for row in range(4)])
+    files["cut-out.png"] = checker((200, 30, 0, 255), (255, 255, 255, 0))
     files["sun.hdr"] = radiance([200, 100, 50, 131])
     variants = [{"kind": kind} for kind in ("color", "normal", "data", "ui")]
     variants += [{"format": name} for name in ("bc1", "bc3", "bc4", "bc5", "rgba16f")]
     variants += [{"format": name, "quality": quality} for name in ("bc5", "bc7") for quality in ("fast", "best")]
     variants += [{"max_size": 18, "alpha_coverage": 0.7}, {"mips": False, "container": "ktx2", "premultiply": True}]
+    variants += [{"bleed": True}]
     digest = hashlib.sha256()
     for params in variants:
         _, textures = build(project, files, **params)
