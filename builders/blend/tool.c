@@ -98,7 +98,8 @@ static int ask(session *s)
                                 "--python",
                                 SNAX_BLEND_SCRIPT,
                                 NULL};
-    static const char *const env[] = {"PYTHONHASHSEED=0", "PYTHONNOUSERSITE=1", "OPENBLAS_NUM_THREADS=1", NULL};
+    /* A distribution's Blender takes its Python's modules from beside the first python3 on PATH. */
+    static const char *const env[] = {"PATH=/usr/bin:/bin", "PYTHONHASHSEED=0", "PYTHONNOUSERSITE=1", "OPENBLAS_NUM_THREADS=1", NULL};
     char *request = json_dumps(s->request, JSON_COMPACT);
     if (!request)
         return snax_model_fail_memory(s->job);

@@ -13,6 +13,8 @@ bpy: Any = importlib.import_module("bpy")
 NOWHERE = "//nowhere"
 FILE_KINDS = {"images": "image", "fonts": "font", "cache_files": "cache", "volumes": "volume", "movieclips": "movie",
               "sounds": "sound"}
+LINKED_KINDS = ("actions", "armatures", "cache_files", "cameras", "collections", "curves", "fonts", "images", "lattices",
+                "lights", "materials", "meshes", "metaballs", "node_groups", "objects", "particles", "textures")
 READING_MODIFIERS = ("MESH_CACHE", "MULTIRES")
 RENDER_SETTINGS = {"show_viewport": "show_render", "levels": "render_levels", "steps": "render_steps",
                    "viewport_resolution": "resolution"}
@@ -140,6 +142,23 @@ def uses_of(things: list[Any], through_looks: bool) -> dict[Any, Any]:
     return reached
 
 
+def is_staged(library: Any) -> bool:
+    return os.path.exists(os.path.basename(library.filepath))
+
+
+def placeholders() -> Iterator[Any]:
+    """The empty data blocks that Blender puts in place of links that it cannot follow."""
+    for library in bpy.data.libraries:
+        if not is_staged(library):
+            yield from library.users_id
+            continue
+        with bpy.data.libraries.load(os.path.abspath(os.path.basename(library.filepath))) as (held, _):
+            names = {kind: set(getattr(held, kind)) for kind in LINKED_KINDS}
+        for kind in LINKED_KINDS:
+            yield from (block for block in getattr(bpy.data, kind)
+                        if block.library == library and block.name not in names[kind])
+
+
 class File:
     def __init__(self, path: str) -> None:
         self.outside: list[Outside] = []
@@ -170,9 +189,8 @@ class File:
         if not bpy.data.libraries and not self.importers:
             return
         reached = uses_of(things, through_looks=True)
-        for block in sorted((block for block in reached if block.is_missing), key=lambda block: block.name):
-            is_staged = os.path.exists(os.path.basename(block.library.filepath))
-            fault = "no longer has it" if is_staged else "is not among the sources, or cannot be read"
+        for block in in_order(block for block in placeholders() if block in reached):
+            fault = "no longer has it" if is_staged(block.library) else "is not among the sources, or cannot be read"
             raise Refusal("missing-file", f'object "{reached[block].name}" links "{block.name}" from '
                           f'"{sources[file_number(block)]}", which {fault}; restore that, or link it again')
         for group in self.importers:
