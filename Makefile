@@ -55,6 +55,7 @@ $(BUILD)/obj/%.o: %.c | $(BUILD)/packages-checked
 
 $(BUILD)/obj/snaxd/graph/default.o: graphs/default.xml
 $(BUILD)/obj/builders/blend/tool_script.o: $(wildcard builders/blend/tool_*.py)
+$(BUILD)/obj/builders/maya/tool.o: builders/maya/tool_mayapy.py
 $(BUILD)/obj/snaxd/server/web/web.o: $(wildcard $(addprefix snaxd/server/web/*.,html css js svg))
 
 $(BUILD)/lib/base.a: $(call objects,$(BASE))

@@ -22,3 +22,6 @@ typedef struct {
 /* Has mayapy export one of the job's inputs as COLLADA, which is the job's. If there is no mayapy, the failure gives
  * the need, and says to apply the remedy or install Maya. */
 int snax_maya_export_with_tool(snax_bytes *out, snax_job *job, size_t index, const snax_maya_survey *survey);
+
+/* Changes whenever the script that Maya runs does. For the builder's `libraries`. */
+const char *snax_maya_tool_identity(void);
