@@ -168,6 +168,19 @@ int snax_notifier_fd(const snax_notifier *notifier)
     return notifier->fd;
 }
 
+static void note_presence(snax_changes_seen *seen, const char *path, uint32_t mask)
+{
+    if (mask & IN_CREATE)
+        snax_map_add(&seen->created, path);
+    bool is_passing = !(mask & IN_ISDIR) && snax_map_get(&seen->created, path);
+    if (mask & (IN_DELETE | IN_MOVED_FROM))
+        snax_map_put(&seen->unfinished, path, is_passing ? NULL : seen);
+    else if (mask & (IN_CREATE | IN_ISDIR))
+        snax_map_add(&seen->unfinished, path);
+    else if (mask & (IN_CLOSE_WRITE | IN_MOVED_TO))
+        snax_map_put(&seen->unfinished, path, NULL);
+}
+
 static int take_change(snax_changes_seen *seen, snax_notifier *notifier, const char *folder,
                        const struct inotify_event *event, snax_error *error)
 {
@@ -175,12 +188,15 @@ static int take_change(snax_changes_seen *seen, snax_notifier *notifier, const c
     const char *path = snax_path_join(&scratch, folder, event->name);
     const char *marker = notifier->options->marker;
     bool is_muted = snax_map_get(&notifier->muted, path);
+    bool is_ignored =
+        !(event->mask & IN_ISDIR) && notifier->options->ignores && notifier->options->ignores(event->name);
     int rc = 0;
     if (marker && *folder && strcmp(event->name, marker) == 0) {
         snax_map_add(&seen->paths, folder);
         stop_watching(notifier, snax_path_folder(&scratch, path));
-    } else if (!is_skipped(notifier, path) && !(is_muted && (event->mask & IN_MODIFY))) {
+    } else if (!is_ignored && !is_skipped(notifier, path) && !(is_muted && (event->mask & IN_MODIFY))) {
         snax_map_add(&seen->paths, path);
+        note_presence(seen, path, event->mask);
         if (is_muted)
             snax_map_put(&notifier->muted, path, NULL);
         if (event->mask & IN_MODIFY)
@@ -237,5 +253,7 @@ void snax_changes_seen_free(snax_changes_seen *seen)
 {
     snax_map_free(&seen->paths);
     snax_map_free(&seen->writing);
+    snax_map_free(&seen->created);
+    snax_map_free(&seen->unfinished);
     seen->overflowed = false;
 }

@@ -8,15 +8,20 @@ typedef struct snax_notifier snax_notifier;
 
 typedef struct {
     const char *root;
-    snax_strings skipped; /* names of folders not to watch, at any depth; or, from "/", paths below root */
-    const char *marker;   /* nor any folder that holds a file of this name; may be NULL */
+    snax_strings skipped;              /* names of folders not to watch, at any depth; or, from "/", paths below root */
+    const char *marker;                /* nor any folder that holds a file of this name; may be NULL */
+    bool (*ignores)(const char *name); /* files not to report; may be NULL */
 } snax_notifier_options;
 
 /* The caller reads and empties these. A folder's path stands for all below it. */
 typedef struct {
     snax_map paths;
     snax_map writing; /* of those, the files that were not closed yet; a value is NULL once it has been */
-    bool overflowed;  /* some changes were missed: anything may differ */
+    snax_map created;
+    /* Those of which more may be heard: folders, new files not closed yet, and old ones that went and are not back. A
+     * value is NULL once that is over. */
+    snax_map unfinished;
+    bool overflowed; /* some changes were missed: anything may differ */
 } snax_changes_seen;
 
 /* The options must outlive it. The error says why there can be no notifications: too few watches, or a network file

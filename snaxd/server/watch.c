@@ -11,7 +11,9 @@
 #include <unistd.h>
 
 enum {
-    QUIET_MS = 15,       /* files saved together are built together */
+    SAVED_MS = 1, /* after a plain save of a file or a few */
+    FEW_FILES = 4,
+    QUIET_MS = 15,       /* after anything else, so that what belongs together is built together */
     STREAM_MS = 250,     /* the longest that a stream of changes holds a build back */
     OPEN_FILE_MS = 2000, /* the longest that a file still being written does */
     POLL_MS = 1000,      /* between looks, where there are no notifications */
@@ -52,14 +54,23 @@ static void notice(snax_watch *watch, const char *first, const char *second)
 
 static void on_timer(uv_timer_t *timer);
 
-static snax_strings being_written(snax_arena *arena, const snax_watch *watch)
+/* The paths of one of snax_changes_seen's maps that it still holds for. */
+static snax_strings still_in(snax_arena *arena, const snax_map *map)
 {
-    snax_strings paths = snax_map_keys(arena, &watch->seen.writing);
+    snax_strings paths = snax_map_keys(arena, map);
     snax_strings open = {0};
     SNAX_EACH (path, paths)
-        if (snax_map_get(&watch->seen.writing, *path))
+        if (snax_map_get(map, *path))
             SNAX_PUSH(arena, open, *path);
     return open;
+}
+
+static uint64_t quiet_time(const snax_changes_seen *seen)
+{
+    snax_arena scratch = {0};
+    bool saved = snax_map_count(&seen->paths) <= FEW_FILES && !still_in(&scratch, &seen->unfinished).count;
+    snax_arena_free(&scratch);
+    return saved ? SAVED_MS : QUIET_MS;
 }
 
 /* Waits for a quiet moment, but not for ever. */
@@ -69,7 +80,7 @@ static void schedule(snax_watch *watch)
     if (!watch->first_seen)
         watch->first_seen = now;
     if (!watch->ticket)
-        uv_timer_start(&watch->timer, on_timer, now - watch->first_seen < STREAM_MS ? QUIET_MS : 0, 0);
+        uv_timer_start(&watch->timer, on_timer, now - watch->first_seen < STREAM_MS ? quiet_time(&watch->seen) : 0, 0);
 }
 
 static void on_build_event(void *context, json_t *event)
@@ -136,7 +147,7 @@ static void on_timer(uv_timer_t *timer)
 {
     snax_watch *watch = timer->data;
     snax_arena scratch = {0};
-    snax_strings open = being_written(&scratch, watch);
+    snax_strings open = still_in(&scratch, &watch->seen.writing);
     uint64_t waited = uv_now(timer->loop) - watch->first_seen;
     if (open.count && waited < OPEN_FILE_MS) {
         uv_timer_start(timer, on_timer, OPEN_FILE_MS - waited, 0); /* closing it is a change too, and cuts this short */
@@ -193,7 +204,8 @@ static int choose_what_to_watch(snax_watch *watch, snax_error *error)
         access(snax_path_join(arena, request.root, "HEAD"), F_OK) == 0)
         return snax_error_set(error, "usage",
                               "%s is a bare repository, with no files to watch; use `snax hook install`", request.root);
-    watch->options = (snax_notifier_options){.root = request.root, .marker = SNAX_MANIFEST_FILE};
+    watch->options =
+        (snax_notifier_options){.root = request.root, .marker = SNAX_MANIFEST_FILE, .ignores = snax_name_is_backup};
     for (size_t i = 0; i < SNAX_COUNT(skipped); i++)
         SNAX_PUSH(arena, watch->options.skipped, skipped[i]);
     const char *state = snax_path_below(request.state, request.root);

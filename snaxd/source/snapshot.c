@@ -104,7 +104,7 @@ int snax_snapshot_narrow(snax_snapshot *snapshot, const snax_scope *scope, snax_
                           cause);
 }
 
-static bool is_backup(const char *name)
+bool snax_name_is_backup(const char *name)
 {
     const char *extension = snax_path_extension(name);
     if (strncasecmp(extension, "blend", 5) == 0 && extension[5]) /* Blender's .blend1, and .blend@ while it saves */
@@ -121,7 +121,8 @@ static bool is_litter(const snax_entry *entry)
     for (size_t i = 0; i < SNAX_COUNT(names); i++)
         if (strcasecmp(entry->name, names[i]) == 0)
             return true;
-    return snax_text_starts_with(entry->name, "._") || (entry->kind != SNAX_ENTRY_FOLDER && is_backup(entry->name));
+    return snax_text_starts_with(entry->name, "._") ||
+           (entry->kind != SNAX_ENTRY_FOLDER && snax_name_is_backup(entry->name));
 }
 
 static bool is_source(snax_arena *scratch, const snax_scope *scope, const char *folder, const snax_entry *entry)

@@ -68,6 +68,9 @@ int snax_snapshot_narrow(snax_snapshot *snapshot, const snax_scope *scope, snax_
 
 /* ---- Names ---- */
 
+/* Whether a file of this name is an editor's backup or scratch file, and so never a source. */
+bool snax_name_is_backup(const char *name);
+
 /* Lists a folder afresh. *out is the caller's until it is freed or kept. */
 int snax_snapshot_list(snax_listing **out, const snax_snapshot *snapshot, const char *path, const snax_entry *folder,
                        snax_error *error);
