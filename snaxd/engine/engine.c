@@ -1,5 +1,7 @@
 #include "engine/session.h"
 
+#include "store/store.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,6 +38,7 @@ snax_engine *snax_engine_new(bool lasting)
 
 void snax_engine_free(snax_engine *engine)
 {
+    snax_store_keep_open(false);
     snax_sentries_free(&engine->sentries);
     snax_pool_free(engine->pool);
     uv_close((uv_handle_t *)&engine->wake, NULL);
@@ -122,6 +125,7 @@ void snax_engine_serve(snax_engine *engine, const snax_request *request, const s
         .result = json_pack("{si}", "schema", SNAX_JSON_SCHEMA),
     };
     snax_error error;
+    snax_store_keep_open(engine->lasting);
     uv_run(&engine->loop, UV_RUN_NOWAIT); /* to learn of workers that died while idle */
     if (serve(&session, &error) < 0)
         snax_session_emit(&session, snax_error_event(&error));

@@ -1,5 +1,7 @@
 #include "store/sql.h"
 
+#include "store/parking.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,16 +92,44 @@ static void upgrade(snax_sql *sql, const snax_schema *schema)
     run_script(sql, "COMMIT");
 }
 
+void snax_sql_discard(snax_sql *sql, bool may_write)
+{
+    sqlite3_db_config(sql->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, !may_write, NULL);
+    disconnect(sql);
+    free(sql->path);
+    free(sql);
+}
+
+static bool park(snax_sql *sql)
+{
+    if (!sql->in_use_for_writing || !snax_parking_has_room())
+        return false;
+    for (size_t i = 0; i < STATEMENT_SLOTS; i++)
+        sqlite3_reset(sql->statements[i].prepared);
+    run_script(sql, "ROLLBACK");
+    if (!sql->failed)
+        snax_parking_leave(sql, sql->path);
+    return !sql->failed;
+}
+
 int snax_sql_open(snax_sql **out, const char *path, const snax_schema *schema, snax_sql_mode mode, snax_error *error)
 {
-    snax_sql *sql = snax_alloc(sizeof *sql);
     bool writing = mode == SNAX_SQL_WRITE;
+    bool suspect = false;
     int64_t version = 0;
-    sql->path = snax_strdup(path);
-    if (writing || access(path, F_OK) == 0) {
-        connect_to(sql, path, SQLITE_OPEN_READWRITE | (writing ? SQLITE_OPEN_CREATE : 0));
-        version = ONE_NUMBER(sql, "PRAGMA user_version", NONE);
+    snax_sql *sql = writing ? snax_parking_take(&suspect, path) : NULL;
+    if (!sql) {
+        sql = snax_alloc(sizeof *sql);
+        sql->path = snax_strdup(path);
+        if (writing || access(path, F_OK) == 0)
+            connect_to(sql, path, SQLITE_OPEN_READWRITE | (writing ? SQLITE_OPEN_CREATE : 0));
     }
+    sql->in_use_for_writing = false;
+    if (sql->db)
+        version = ONE_NUMBER(sql, "PRAGMA user_version", NONE);
+    /* The log can hide damage to the first pages, which would otherwise show at once. */
+    if (suspect && !ONE_NUMBER(sql, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)", NONE))
+        fail(sql, SQLITE_CORRUPT);
     if (version > schema->version) {
         sql->failed = true;
         snax_error_set(&sql->error, "newer",
@@ -136,7 +166,7 @@ int snax_sql_open(snax_sql **out, const char *path, const snax_schema *schema, s
 
 void snax_sql_close(snax_sql *sql)
 {
-    if (!sql)
+    if (!sql || park(sql))
         return;
     disconnect(sql);
     if (sql->in_use_for_writing && sql->failed && snax_error_is(&sql->error, "corrupt"))

@@ -48,6 +48,8 @@ typedef enum { SNAX_SQL_READ, SNAX_SQL_WRITE } snax_sql_mode;
 int snax_sql_open(snax_sql **out, const char *path, const snax_schema *schema, snax_sql_mode mode, snax_error *error);
 /* Drops what was not committed. A writer that met damage sets the file aside, so that the next starts anew. */
 void snax_sql_close(snax_sql *sql);
+/* For parking.c: closes for good, and moves the log into the file only if it may write. */
+void snax_sql_discard(snax_sql *sql, bool may_write);
 int snax_sql_check(const snax_sql *sql, snax_error *error);
 /* Commits, and begins the next transaction. */
 int snax_sql_commit(snax_sql *sql, snax_error *error);

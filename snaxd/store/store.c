@@ -1,5 +1,6 @@
 #include "store/store.h"
 
+#include "store/parking.h"
 #include "store/schema.h"
 
 #include <stdlib.h>
@@ -18,6 +19,11 @@ void snax_store_close(snax_store *store)
 {
     snax_sql_close(store->sql);
     store->sql = NULL;
+}
+
+void snax_store_keep_open(bool keep)
+{
+    snax_parking_allow(keep);
 }
 
 int snax_store_check(const snax_store *store, snax_error *error)

@@ -29,6 +29,8 @@ typedef struct {
 int snax_store_open(snax_store *out, const char *state, bool writing, snax_error *notice, snax_error *error);
 /* Drops what was not committed. */
 void snax_store_close(snax_store *store);
+/* For a thread that serves many runs of one state: keeps its databases open between them, until called with false. */
+void snax_store_keep_open(bool keep);
 /* After a failure all questions get empty answers, so check before acting on any. */
 int snax_store_check(const snax_store *store, snax_error *error);
 int snax_store_commit(snax_store *store, snax_error *error);

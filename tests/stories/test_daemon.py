@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from daemon import wait_until
-from nodes import changes, copy, node, problems
+from nodes import changes, copy, node, problems, shout
 from project import BIN, Project, tree
 
 
@@ -257,3 +257,25 @@ def test_a_daemon_whose_state_is_deleted_starts_anew_and_keeps_its_queue(repo, g
     server.stop(signal.SIGKILL)
     gate.open()
     assert daemon(repo).wait(waiting)["added"] == ["a.txt.up"]
+
+
+@pytest.mark.parametrize("name", ["snax.db", "cache/index.db"])
+def test_databases_may_be_deleted_damaged_or_replaced_between_runs(repo, daemon, name):
+    repo.graph(shout())
+    repo.write("a.txt", "first")
+    repo.build()
+    database = repo.root / ".snax" / name
+    earlier = database.read_bytes()
+    daemon(repo)
+
+    def replace():
+        database.with_name("copy").write_bytes(earlier)
+        database.with_name("copy").replace(database)
+
+    harms = [lambda: None, replace, lambda: database.write_bytes(b"junk" * 9000), database.unlink]
+    for number, harm in enumerate(harms):
+        harm()
+        for again in range(2):
+            repo.write("a.txt", f"text {number} {again}")
+            assert repo.build()["changed"] == ["a.txt.up"]
+    repo.assert_equals_clean()
