@@ -1,6 +1,8 @@
 /* The MESH chunk. Only its first three arrays are certain enough for a misfit to count as damage. */
 #include "maya/binary_parts.h"
 
+#include "maya/locked_normals.h"
+
 #include <math.h>
 
 #define HARD 0x80000000U /* on an edge's first end */
@@ -58,16 +60,9 @@ static bool read_loops(snax_maya_mesh *mesh, snax_maya_document *document, snax_
 
 static bool read_normals(snax_maya_mesh *mesh, snax_maya_document *document, snax_mb_fields *body)
 {
-    size_t count;
-    float *normals = read_floats(&count, document, snax_mb_words(body), 3);
-    if (!normals || (count > 0 && snax_mb_word(body) != 0))
-        return false;
-    bool is_any_locked = false;
-    for (size_t i = 0; i < count; i++)
-        is_any_locked = is_any_locked || normals[3 * i] != SNAX_MAYA_UNLOCKED;
-    mesh->normals = is_any_locked ? normals : NULL;
-    mesh->normal_count = is_any_locked ? count : 0;
-    return !is_any_locked || count == mesh->corner_count || count == mesh->vertex_count;
+    mesh->normals = read_floats(&mesh->normal_count, document, snax_mb_words(body), 3);
+    return mesh->normals && (mesh->normal_count == 0 || snax_mb_word(body) == 0) &&
+           snax_maya_spread_normals(document, mesh);
 }
 
 typedef struct {

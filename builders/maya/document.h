@@ -43,7 +43,7 @@ typedef struct {
     int32_t *corners; /* the edge that leaves each corner of each loop: e from its first end, or ~e from its second */
     size_t corner_count;
     float *normals;      /* x, y, z or SNAX_MAYA_UNLOCKED */
-    size_t normal_count; /* 0, corner_count or vertex_count */
+    size_t normal_count; /* 0 or corner_count: files hold fewer, so see locked_normals.h */
     snax_maya_layer *uv_sets, *color_sets;
     size_t uv_set_count, color_set_count;
 } snax_maya_mesh;

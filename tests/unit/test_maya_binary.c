@@ -88,7 +88,7 @@ static void put_mesh(writer *w)
     WORDS(w, 0, 0, 0, ONE, 0, 0, 0, ONE, 0);
     WORDS(w, 0x80000000, 1, 2, 1, 2, 0);
     WORDS(w, 0, 0x80000001, 0x40000002, 0x80000002, 1, 0xE0000000);
-    WORDS(w, 0, 0, ONE, 0, 0, ONE, 0, 0, ONE);
+    WORDS(w, 0, 0, ONE, 0, ONE, 0, ONE, 0, 0);
     PUT(w, "\0\0\0\0\0\0\0\1\0\0\0\2map3\0");
     WORDS(w, 0, 0, ONE, ONE);
     WORDS(w, 0, 1, 0, 1, 1, UINT32_MAX);
@@ -165,7 +165,8 @@ static snax_maya_document *read_copy(const unsigned char *data, size_t len)
 static void check_mesh(const snax_maya_mesh *mesh)
 {
     assert_int_equal(mesh->vertex_count, 3);
-    assert_true(mesh->positions[3] == 1 && mesh->normals[2] == 1 && mesh->normal_count == 3);
+    assert_true(mesh->positions[3] == 1 && mesh->normal_count == 6);
+    assert_memory_equal(mesh->normals, ((float[]){0, 0, 1, 0, 1, 0, 1, 0, 0, 0, 0, 1, 1, 0, 0, 0, 1, 0}), 72);
     assert_true(!mesh->edges[0].is_smooth && mesh->edges[1].is_smooth && mesh->edges[0].ends[0] == 0);
     assert_memory_equal(mesh->corners, ((int32_t[]){0, ~1, 2, ~2, 1, ~0}), 6 * sizeof(int32_t));
     assert_true(mesh->loop_count == 2 && !mesh->loops[0].is_hole && mesh->loops[1].is_hole);
