@@ -1,5 +1,6 @@
 #include "registry.h"
 
+#include "blend/blend.h"
 #include "files/files.h"
 #include "image/atlas.h"
 #include "image/texture.h"
@@ -20,11 +21,6 @@ const snax_builder *const snax_builtin_builders[] = {
 };
 
 const snax_inspector *const snax_builtin_inspectors[] = {
-    &snax_scene_inspector,
-    &snax_mesh_inspector,
-    &snax_material_inspector,
-    &snax_clip_inspector,
-    &snax_dds_inspector,
-    &snax_ktx2_inspector,
-    NULL,
+    &snax_scene_inspector, &snax_mesh_inspector, &snax_material_inspector, &snax_clip_inspector,
+    &snax_dds_inspector,   &snax_ktx2_inspector, &snax_blend_inspector,    NULL,
 };

@@ -17,7 +17,7 @@
     <Param name="kind" value="auto" filename="*{{letter,key,glyph}[-_ ]n,abnormal,paranormal,{button,btn}*normal,{gas,face,ski,clipping,layer,vector}[-_ ]mask}{,[-_][1-8][0-9][0-9][0-9]}.*"/>
     <Param name="kind" value="ui" filename="**/{ui,gui,hud}/**"/>
   </File>
-  <File filename="*.{dae,zae,fbx,obj,gltf,glb}" builder="model">
+  <File filename="*.{dae,zae,fbx,obj,gltf,glb,blend}" builder="model">
     <!-- The images that a model has inside it. Their names give their kind. -->
     <File filename="*.{png,jpg,tga,psd,bmp,hdr,dds}" builder="texture"/>
   </File>

@@ -1,5 +1,6 @@
 #include "model/glb.h"
 
+#include "blend/blend.h"
 #include "image/texture.h"
 #include "model/find_texture.h"
 #include "model/finish.h"
@@ -66,13 +67,15 @@ static const snax_param PARAMS[] = {
      .fallback = "embed",
      .choices = "embed|none",
      .help = "whether the materials' images go into the file, or are left out"},
+    SNAX_BLEND_PARAM_READER,
+    SNAX_BLEND_PARAM_EVALUATE,
     {0},
 };
 
 const snax_builder snax_model_to_glb_builder = {
     .name = "model_to_glb",
     .version = VERSION,
-    .summary = "COLLADA, FBX, OBJ or glTF to one .glb file that holds its textures",
+    .summary = "COLLADA, FBX, OBJ, glTF or .blend to one .glb file that holds its textures",
     .params = PARAMS,
     .libraries = libraries,
     .build = build,

@@ -44,7 +44,7 @@ static int read_light(snax_model_node *node, snax_job *job, const json_t *source
     return snax_rig_set_light(job, node, light);
 }
 
-static int read_extra(snax_model_node *node, snax_job *job, const char *name, const json_t *value)
+int snax_gltf_add_extra(snax_model_node *node, snax_job *job, const char *name, const json_t *value)
 {
     snax_model_property property = {.name = name, .type = SNAX_MODEL_NUMBERS};
     size_t length = json_array_size(value);
@@ -84,10 +84,10 @@ int snax_gltf_read_attachments(const snax_gltf_document *document, snax_model_no
 
     json_t *extras = json_object_get(source, "extras"), *value;
     if (extras && !json_is_object(extras) && !json_is_null(extras))
-        return read_extra(node, document->job, "extras", extras);
+        return snax_gltf_add_extra(node, document->job, "extras", extras);
     const char *name;
     json_object_foreach (extras, name, value)
-        if ((rc = read_extra(node, document->job, name, value)) < 0)
+        if ((rc = snax_gltf_add_extra(node, document->job, name, value)) < 0)
             return rc;
     return 0;
 }

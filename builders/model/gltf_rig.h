@@ -51,6 +51,8 @@ int snax_gltf_read_accessor(snax_gltf_array *out, const snax_gltf_document *docu
                             size_t width);
 int snax_gltf_read_shape(const snax_gltf_document *document, snax_rig_node *node, const json_t *source);
 int snax_gltf_read_attachments(const snax_gltf_document *document, snax_model_node *node, const json_t *source);
+/* Gives a node any JSON value as a custom property. */
+int snax_gltf_add_extra(snax_model_node *node, snax_job *job, const char *name, const json_t *value);
 int snax_gltf_read_clips(const snax_gltf_document *document);
 /* Last, since only assimp can read the accessors that this changes. */
 int snax_gltf_widen_attributes(const snax_gltf_document *document);

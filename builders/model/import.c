@@ -1,5 +1,7 @@
 #include "model/import.h"
 
+#include "blend/blend.h"
+#include "blend/file.h"
 #include "model/archive.h"
 #include "model/assimp.h"
 #include "model/find_texture.h"
@@ -16,6 +18,7 @@ static const struct {
     [SNAX_FORMAT_FBX] = {"FBX", snax_model_prepare_fbx},
     [SNAX_FORMAT_GLTF] = {"glTF", snax_model_prepare_gltf},
     [SNAX_FORMAT_OBJ] = {"OBJ", snax_model_prepare_obj},
+    [SNAX_FORMAT_BLEND] = {"Blender", NULL},
 };
 
 static const char *title(const snax_model_file *file)
@@ -59,7 +62,8 @@ int snax_model_find_side_file(const char **out, const snax_model_file *file, con
     snax_model_sought sought = {.path = snax_model_tidy_path(job, snax_model_clean_name(job, name)),
                                 .holder = holder,
                                 .model = file->input->source,
-                                .is_uri = file->format != SNAX_FORMAT_OBJ};
+                                .is_uri = file->format == SNAX_FORMAT_COLLADA || file->format == SNAX_FORMAT_FBX ||
+                                          file->format == SNAX_FORMAT_GLTF};
     snax_model_found found;
     int rc = snax_model_search(&found, job, &sought);
     if (rc < 0)
@@ -93,11 +97,16 @@ static bool has_magic(snax_bytes bytes, const char *magic)
     return bytes.len > 0 && memcmp(bytes.data, magic, bytes.len < strlen(magic) ? bytes.len : strlen(magic)) == 0;
 }
 
-/* Content decides, because files get renamed. Only OBJ has nothing to be known by. */
+/* Content decides, because files get renamed. Only OBJ and a compressed .blend have nothing to be known by. */
 static int identify(snax_model_file *file)
 {
     if (has_magic(file->bytes, SNAX_FBX_MAGIC) || has_magic(file->bytes, SNAX_GLB_MAGIC)) {
         file->format = file->bytes.data[0] == SNAX_GLB_MAGIC[0] ? SNAX_FORMAT_GLTF : SNAX_FORMAT_FBX;
+        return 0;
+    }
+    if (snax_model_starts_with(file->bytes, "BLENDER") ||
+        (has_extension(file, "blend") && snax_blend_has_magic(file->bytes))) {
+        file->format = SNAX_FORMAT_BLEND;
         return 0;
     }
     snax_bytes text;
@@ -118,8 +127,9 @@ static int identify(snax_model_file *file)
     else if (has_extension(file, "obj"))
         file->format = SNAX_FORMAT_OBJ;
     else
-        return snax_job_fail(file->job, SNAX_EINPUT, "not-a-model",
-                             "is not a COLLADA, FBX, OBJ or glTF file; export it as one, or exclude it in the graph");
+        return snax_job_fail(
+            file->job, SNAX_EINPUT, "not-a-model",
+            "is not a COLLADA, FBX, OBJ, glTF or Blender file; export it as one, or exclude it in the graph");
     return 0;
 }
 
@@ -132,7 +142,9 @@ int snax_model_import(snax_model_scene *out, snax_job *job, size_t index)
     *out = (snax_model_scene){.to_standard = SNAX_AFFINE_IDENTITY};
     if ((rc = snax_job_read_input(&file.bytes, job, index)) < 0 ||
         (snax_model_starts_with(file.bytes, SNAX_ZIP_MAGIC) && (rc = snax_model_open_archive(&file)) < 0) ||
-        (rc = identify(&file)) < 0 || (rc = FORMATS[file.format].prepare(&file)) < 0)
+        (rc = identify(&file)) < 0)
         return rc;
-    return snax_assimp_read(out, &file);
+    if (file.format == SNAX_FORMAT_BLEND)
+        return snax_blend_read(out, &file);
+    return (rc = FORMATS[file.format].prepare(&file)) < 0 ? rc : snax_assimp_read(out, &file);
 }

@@ -8,7 +8,13 @@ int snax_model_import(snax_model_scene *out, snax_job *job, size_t index);
 
 /* ---- For readers ---- */
 
-typedef enum { SNAX_FORMAT_COLLADA, SNAX_FORMAT_FBX, SNAX_FORMAT_GLTF, SNAX_FORMAT_OBJ } snax_model_format;
+typedef enum {
+    SNAX_FORMAT_COLLADA,
+    SNAX_FORMAT_FBX,
+    SNAX_FORMAT_GLTF,
+    SNAX_FORMAT_OBJ,
+    SNAX_FORMAT_BLEND
+} snax_model_format;
 
 typedef struct snax_model_archive snax_model_archive;
 
@@ -18,7 +24,7 @@ typedef struct snax_model_guess {
     struct snax_model_guess *next;
 } snax_model_guess;
 
-/* A file on its way to assimp. */
+/* A file on its way to assimp, or to the reader of .blend files. */
 typedef struct {
     snax_job *job;
     const snax_input *input;

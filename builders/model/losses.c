@@ -15,6 +15,7 @@ static const struct {
     {SNAX_DROPPED_SECOND_ATTACHMENTS, "a second camera or light on one object"},
     {SNAX_DROPPED_POINTS_AND_LINES, "points and lines"},
     {SNAX_DROPPED_CURVES, "curves and NURBS"},
+    {SNAX_DROPPED_VOLUMES, "volumes"},
     {SNAX_DROPPED_HOLES, "holes in polygons"},
     {SNAX_DROPPED_COLOR_SETS, "colour sets after the fourth"},
     {SNAX_DROPPED_UV_SETS, "UV sets after the eighth"},

@@ -1,6 +1,7 @@
 /* The three builders are one function that writes more or less, so their outputs cannot drift apart. */
 #include "model/model.h"
 
+#include "blend/blend.h"
 #include "blend/tool.h"
 #include "model/emit.h"
 #include "model/finish.h"
@@ -111,13 +112,17 @@ static const snax_param SCENE_PARAMS[] = {
      .type = SNAX_PARAM_BOOL,
      .fallback = "false",
      .help = "adds a welded mesh of positions for each mesh, and warns if it is not closed"},
+    SNAX_BLEND_PARAM_READER,
+    SNAX_BLEND_PARAM_EVALUATE,
     {0},
 };
+
+static const snax_param MATERIAL_PARAMS[] = {SNAX_BLEND_PARAM_READER, SNAX_BLEND_PARAM_EVALUATE, {0}};
 
 const snax_builder snax_model_builder = {
     .name = "model",
     .version = VERSION,
-    .summary = "COLLADA, FBX, OBJ or glTF to a .scene, .mesh, .anim and .material files",
+    .summary = "COLLADA, FBX, OBJ, glTF or .blend to a .scene, .mesh, .anim and .material files",
     .params = SCENE_PARAMS,
     .output = "{name}/{stem}.scene",
     .libraries = libraries,
@@ -128,6 +133,7 @@ const snax_builder snax_collada_to_material_builder = {
     .name = "collada_to_material",
     .version = VERSION,
     .summary = "a model's materials, each to a .material file",
+    .params = MATERIAL_PARAMS,
     .libraries = libraries,
     .build = build_each_materials,
 };

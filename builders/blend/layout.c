@@ -1,0 +1,232 @@
+#include "blend/layout.h"
+
+#include "model/rig.h"
+
+enum { OBJECT_HIDDEN_IN_RENDERS = 1 << 2, COLLECTION_HIDDEN_IN_RENDERS = 1 << 3, LAYER_EXCLUDED = 1 << 4 };
+enum { INSTANCES_COLLECTION = 1 << 8 }; /* Object.transflag */
+enum { MAX_NESTING = 100 };             /* of collections, and of instances */
+
+/* The objects that the scene or a collection renders. */
+typedef struct snax_blend_set {
+    snax_blend_object **members;
+    size_t count;
+    snax_vec3 offset;
+    size_t number;    /* from 1; 0 until it is filled */
+    size_t listed_in; /* the last set that this collection's objects were added to */
+} set;
+
+typedef struct {
+    snax_blend_links *links;
+    snax_blend_layout *layout;
+    size_t sets, placings; /* so far */
+} walk;
+
+static snax_blend_object *object_of(walk *w, snax_blend_struct id)
+{
+    snax_blend_object *object = id.data ? snax_blend_note(w->links, id, SNAX_NOTE_OBJECT, 0, sizeof *object) : NULL;
+    if (object)
+        object->id = id;
+    return object;
+}
+
+static void add_member(walk *w, set *to, snax_blend_struct id)
+{
+    snax_blend_object *object = object_of(w, id), **added;
+    if (!object || object->listed_in == to->number || snax_blend_int(id, "restrictflag", 0) & OBJECT_HIDDEN_IN_RENDERS)
+        return;
+    object->listed_in = to->number;
+    if ((added = snax_blend_append(w->links, &to->members, &to->count, sizeof(void *))))
+        *added = object;
+}
+
+static void add_own_objects(walk *w, set *to, snax_blend_struct collection)
+{
+    bool has_layers = snax_blend_is(collection, "Group");
+    snax_blend_struct entry;
+    for (snax_blend_list list = snax_blend_list_of(collection, "gobject");
+         snax_blend_next(&entry, &list) && snax_blend_step(w->links);) {
+        snax_blend_struct id = snax_blend_follow(w->links, entry, "ob", "Object");
+        if (!has_layers || snax_blend_int(id, "lay", 0) & snax_blend_int(collection, "layer", -1))
+            add_member(w, to, id);
+    }
+}
+
+/* Where the view layer's settings for a collection are kept, given those for the collection that holds it. */
+static snax_blend_struct *layer_of(walk *w, snax_blend_struct outer_layer, snax_blend_struct entry)
+{
+    snax_blend_struct collection = snax_blend_try_resolve(w->links, snax_blend_get(entry, "collection"));
+    return snax_blend_note(w->links, collection, SNAX_NOTE_LAYER, (uintptr_t)outer_layer.data, sizeof collection);
+}
+
+/* layer is absent in an instance, and for a collection that a library has gained since the file was saved. */
+static void add_collection(walk *w, set *to, snax_blend_struct collection, snax_blend_struct layer, unsigned depth)
+{
+    set *seen = snax_blend_note(w->links, collection, SNAX_NOTE_COLLECTION, 0, sizeof *seen);
+    if (depth > MAX_NESTING)
+        snax_blend_links_fail(w->links, "too-large", "has collections nested over %d deep; flatten them", MAX_NESTING);
+    if (!seen || w->links->error || (!layer.data && seen->listed_in == to->number) ||
+        snax_blend_int(collection, "flag", 0) & COLLECTION_HIDDEN_IN_RENDERS)
+        return;
+    bool is_excluded = snax_blend_int(layer, "flag", 0) & LAYER_EXCLUDED;
+    if (!is_excluded) {
+        seen->listed_in = to->number;
+        add_own_objects(w, to, collection);
+    }
+
+    snax_blend_struct entry, *inner;
+    for (snax_blend_list list = snax_blend_list_of(layer, "layer_collections");
+         snax_blend_next(&entry, &list) && snax_blend_step(w->links) && (inner = layer_of(w, layer, entry));)
+        *inner = entry;
+    for (snax_blend_list list = snax_blend_list_of(collection, "children");
+         snax_blend_next(&entry, &list) && snax_blend_step(w->links) && (inner = layer_of(w, layer, entry));) {
+        /* An excluded collection may hold one that is not. */
+        bool is_out = inner->data ? snax_blend_int(*inner, "flag", 0) & LAYER_EXCLUDED : is_excluded;
+        if (is_out && !inner->data)
+            continue;
+        snax_blend_struct child = snax_blend_get(entry, "collection");
+        child = is_out ? snax_blend_try_resolve(w->links, child) : snax_blend_resolve(w->links, child);
+        add_collection(w, to, child, *inner, depth + 1);
+    }
+}
+
+static snax_blend_struct active_view_layer(snax_blend_struct scene, snax_blend_struct global)
+{
+    snax_blend_struct active = snax_blend_get(global, "cur_view_layer"), layer;
+    for (snax_blend_list list = snax_blend_list_of(scene, "view_layers"); snax_blend_next(&layer, &list);)
+        if (layer.data == active.data)
+            return layer;
+    return snax_blend_get(scene, "view_layers.first");
+}
+
+static void add_scene(walk *w, set *to, snax_blend_struct scene, snax_blend_struct global)
+{
+    snax_blend_struct master = snax_blend_get(scene, "master_collection"), base;
+    if (master.data) {
+        add_collection(w, to, master, snax_blend_get(active_view_layer(scene, global), "layer_collections.first"), 0);
+        return;
+    }
+    for (snax_blend_list list = snax_blend_list_of(scene, "base"); snax_blend_next(&base, &list);)
+        if (snax_blend_int(base, "lay", -1) & snax_blend_int(scene, "lay", -1))
+            add_member(w, to, snax_blend_follow(w->links, base, "object", "Object"));
+}
+
+static void read_object(walk *w, snax_blend_object *object)
+{
+    snax_blend_struct parent = snax_blend_follow(w->links, object->id, "parent", "Object");
+    object->is_read = true;
+    object->parent = object_of(w, parent);
+    object->transform = snax_blend_object_transform(w->links, object->id, parent);
+    snax_blend_object **added =
+        snax_blend_append(w->links, &w->layout->objects, &w->layout->object_count, sizeof(void *));
+    if (added)
+        *added = object;
+}
+
+/* Places its parents first. */
+static void place(walk *w, snax_blend_object *object, const set *in, size_t instancer, unsigned descendants)
+{
+    snax_blend_layout *layout = w->layout;
+    if (object->placed_in == w->placings)
+        return;
+    if (!object->is_read)
+        read_object(w, object);
+    if (object->parent && descendants < SNAX_RIG_MAX_DEPTH)
+        place(w, object->parent, in, instancer, descendants + 1);
+    if (w->links->error)
+        return;
+
+    size_t parent = object->parent ? object->parent->place : instancer;
+    unsigned depth = descendants == SNAX_RIG_MAX_DEPTH ? descendants
+                     : parent == SNAX_MODEL_NONE       ? 0
+                                                       : layout->placements[parent].depth + 1;
+    if (depth >= SNAX_RIG_MAX_DEPTH)
+        snax_blend_links_fail(w->links, "too-large", "object \"%s\" has parents over %d deep; flatten the scene",
+                              snax_blend_name(object->id), SNAX_RIG_MAX_DEPTH);
+    if (layout->placement_count == SNAX_RIG_MAX_NODES)
+        snax_blend_links_fail(w->links, "too-large", "has over %d objects, every instance counted; split the scene",
+                              SNAX_RIG_MAX_NODES);
+    snax_blend_placement *added =
+        w->links->error ? NULL : SNAX_BLEND_APPEND(w->links, layout->placements, layout->placement_count);
+    if (!added)
+        return;
+    *added = (snax_blend_placement){object, parent, instancer, in, depth, object->member_of == w->placings};
+    object->is_built |= added->is_built;
+    object->placed_in = w->placings;
+    object->place = layout->placement_count - 1;
+}
+
+static void place_set(walk *w, const set *in, size_t instancer)
+{
+    w->placings++;
+    for (size_t i = 0; i < in->count; i++)
+        in->members[i]->member_of = w->placings;
+    for (size_t i = 0; i < in->count && !w->links->error; i++)
+        place(w, in->members[i], in, instancer, 0);
+}
+
+static void expand_instance(walk *w, size_t instancer)
+{
+    const snax_blend_placement *placements = w->layout->placements;
+    snax_blend_struct id = placements[instancer].object->id;
+    if (!placements[instancer].is_built || !(snax_blend_int(id, "transflag", 0) & INSTANCES_COLLECTION))
+        return;
+    snax_blend_struct collection = snax_blend_resolve(w->links, snax_blend_get(id, "dup_group"));
+    set *in = collection.data ? snax_blend_note(w->links, collection, SNAX_NOTE_COLLECTION, 0, sizeof *in) : NULL;
+    if (!in)
+        return;
+    if (!in->number) {
+        float offset[3] = {0};
+        snax_blend_floats(offset, 3, collection, "dupli_ofs");
+        in->offset = snax_vec3_load(offset);
+        in->number = ++w->sets;
+        add_collection(w, in, collection, (snax_blend_struct){0}, 0);
+    }
+    unsigned nesting = 0;
+    for (size_t outer = instancer; outer != SNAX_MODEL_NONE; outer = placements[outer].instancer) {
+        if (placements[outer].set == in)
+            snax_blend_links_fail(w->links, "endless-instance",
+                                  "collection \"%s\" holds an instance of itself, through object \"%s\"; remove that",
+                                  snax_blend_name(collection), snax_blend_name(id));
+        if (++nesting > MAX_NESTING)
+            snax_blend_links_fail(w->links, "too-large", "has collection instances nested over %d deep; make some real",
+                                  MAX_NESTING);
+    }
+    place_set(w, in, instancer);
+}
+
+int snax_blend_lay_out(snax_blend_layout *out, snax_blend_links *links)
+{
+    walk w = {.links = links, .layout = out};
+    snax_blend_struct global = {0};
+    snax_blend_next_block(&global, &links->first->file, "GLOB");
+    *out = (snax_blend_layout){.scene = snax_blend_follow(links, global, "curscene", "Scene")};
+    if (!out->scene.data && !snax_blend_next_block(&out->scene, &links->first->file, "SC"))
+        out->scene = (snax_blend_struct){0};
+
+    set *all = snax_blend_links_alloc(links, 1, sizeof *all);
+    if (all) {
+        all->number = ++w.sets;
+        add_scene(&w, all, out->scene, global);
+        place_set(&w, all, SNAX_MODEL_NONE);
+    }
+    for (size_t i = 0; i < out->placement_count && !links->error; i++)
+        expand_instance(&w, i);
+    return snax_blend_links_check(links);
+}
+
+snax_affine snax_blend_placement_transform(const snax_blend_placement *placement)
+{
+    snax_affine transform = placement->object->transform;
+    if (!placement->object->parent) {
+        transform.m[0][3] -= placement->set->offset.x;
+        transform.m[1][3] -= placement->set->offset.y;
+        transform.m[2][3] -= placement->set->offset.z;
+    }
+    return transform;
+}
+
+double snax_blend_metres_per_unit(snax_blend_struct scene)
+{
+    double scale = snax_blend_real(scene, "unit.scale_length", 1);
+    return snax_blend_int(scene, "unit.system", 0) != 0 && scale > 0 ? scale : 1;
+}

@@ -1,0 +1,126 @@
+/* Before Blender runs, tells it what to open and build; afterwards, adds what the native reader knows better. */
+#include "blend/survey.h"
+
+#include "blend/reader.h"
+#include "model/find_texture.h"
+#include "model/text.h"
+
+#include <string.h>
+
+static void list_outside(snax_blend_reader *reader, snax_blend_outside **list, size_t *count, snax_blend_struct id,
+                         const char *source)
+{
+    snax_blend_outside *added = SNAX_BLEND_APPEND(&reader->links, *list, *count);
+    if (added)
+        *added = (snax_blend_outside){snax_blend_stored_path(id), snax_blend_home(id)->source, source};
+}
+
+static const char *find_image(snax_blend_reader *reader, snax_blend_struct image)
+{
+    snax_job *job = reader->job;
+    const char *path = snax_model_clean_name(job, snax_blend_plain_path(snax_blend_stored_path(image)));
+    snax_model_sought sought = {.path = snax_model_tidy_path(job, path),
+                                .holder = snax_blend_home(image)->source,
+                                .model = reader->links.first->source,
+                                .is_image = true};
+    snax_model_found found = {0};
+    snax_blend_keep(reader, snax_model_search(&found, job, &sought));
+    return found.path;
+}
+
+/* The list of documents grows meanwhile. */
+static void survey_files(snax_blend_survey *survey, snax_blend_reader *reader)
+{
+    snax_blend_links *links = &reader->links;
+    for (snax_blend_document *document = links->first; document && !links->error; document = document->next) {
+        if (document->file.version > survey->version)
+            survey->version = document->file.version;
+        for (snax_blend_struct id = {0}; snax_blend_next_block(&id, &document->file, "LI");) {
+            const snax_blend_document *library = snax_blend_open_library(links, id);
+            if (!library || !library->is_packed)
+                list_outside(reader, &survey->libraries, &survey->library_count, id, library ? library->source : NULL);
+        }
+        for (snax_blend_struct id = {0}; snax_blend_next_block(&id, &document->file, "IM");)
+            if (*snax_blend_stored_path(id) && snax_blend_packed(id).len == 0)
+                list_outside(reader, &survey->images, &survey->image_count, id, find_image(reader, id));
+    }
+}
+
+static void survey_objects(snax_blend_survey *survey, snax_blend_reader *reader)
+{
+    const snax_blend_layout *layout = &reader->layout;
+    for (size_t i = 0; i < layout->placement_count && layout->placements[i].instancer == SNAX_MODEL_NONE; i++) {
+        snax_blend_struct id = layout->placements[i].object->id;
+        const snax_blend_document *home = snax_blend_home(id);
+        snax_blend_member *added = layout->placements[i].is_built
+                                       ? SNAX_BLEND_APPEND(&reader->links, survey->built, survey->built_count)
+                                       : NULL;
+        if (added)
+            *added = (snax_blend_member){snax_blend_name(id), home == reader->links.first ? NULL : home->source};
+    }
+}
+
+static snax_blend_struct find_member(snax_blend_links *links, const char *code, snax_blend_member member)
+{
+    snax_blend_struct found = {0};
+    const char *source = member.library ? member.library : links->first->source;
+    for (snax_blend_document *document = links->first; member.name && document && !found.data;
+         document = document->next)
+        if (strcmp(document->source, source) == 0)
+            found = snax_blend_find(links, document, code, member.name);
+    return found;
+}
+
+static void complete(snax_blend_reader *reader, const snax_blend_origins *origins)
+{
+    snax_blend_links *links = &reader->links;
+    snax_model_scene *scene = reader->scene;
+    scene->materials = NULL;
+    scene->material_count = 0;
+    for (size_t i = 0; i < scene->node_count && !links->error; i++) {
+        snax_model_node *node = &scene->nodes[i];
+        snax_blend_struct object = find_member(links, "OB", origins->objects[i]);
+        if (object.data)
+            snax_blend_attach(reader, node, object);
+        if (node->mesh == SNAX_MODEL_NONE)
+            continue;
+        const snax_model_mesh *mesh = &scene->meshes[node->mesh];
+        size_t *materials = snax_blend_links_alloc(links, mesh->part_count, sizeof *materials);
+        for (size_t part = 0; materials && part < mesh->part_count; part++)
+            materials[part] = snax_blend_use_material(
+                reader, find_member(links, "MA", origins->materials[node->materials[part]]), &origins->uvs[node->mesh]);
+        node->materials = materials;
+    }
+}
+
+/* To Blender a material from a missing library is only an empty one. */
+static void require_materials(snax_blend_reader *reader)
+{
+    snax_blend_links *links = &reader->links;
+    for (size_t i = 0; i < reader->layout.object_count; i++) {
+        const snax_blend_object *object = reader->layout.objects[i];
+        if (!object->is_built)
+            continue;
+        const snax_blend_struct owners[] = {object->id, snax_blend_resolve(links, snax_blend_get(object->id, "data"))};
+        for (size_t k = 0; k < sizeof owners / sizeof *owners; k++)
+            for (int64_t slot = 0; slot < snax_blend_int(owners[k], "totcol", 0) && snax_blend_step(links); slot++)
+                snax_blend_resolve(links, snax_blend_get_nth(owners[k], "mat", (size_t)slot));
+    }
+}
+
+void snax_blend_read_evaluated(snax_blend_reader *reader, const snax_input *input, const snax_blend_needs *needs)
+{
+    snax_blend_struct scene = reader->layout.scene;
+    snax_blend_survey survey = {.scene = scene.data ? snax_blend_name(scene) : NULL,
+                                .metres_per_unit = snax_blend_metres_per_unit(scene),
+                                .object = needs->object,
+                                .feature = needs->feature};
+    snax_blend_origins origins;
+    require_materials(reader);
+    survey_files(&survey, reader);
+    survey_objects(&survey, reader);
+    if (snax_blend_links_check(&reader->links) == 0)
+        snax_blend_keep(reader, snax_blend_read_with_tool(reader->scene, &origins, reader->job, input, &survey));
+    if (!reader->links.error)
+        complete(reader, &origins);
+}
