@@ -1,7 +1,7 @@
 /* mesh.c: a vertex for each corner, and a part for each material slot in use. */
 #include "blend/mesh_shape.h"
+#include "image/srgb.h"
 
-#include <pthread.h>
 #include <string.h>
 
 enum { MAX_SLOTS = INT16_MAX };
@@ -9,19 +9,6 @@ enum { MAX_SLOTS = INT16_MAX };
 typedef struct {
     const snax_blend_layer *uvs[SNAX_MODEL_MAX_UV_SETS], *colors[SNAX_MODEL_MAX_COLOR_SETS];
 } chosen_layers;
-
-static float linear_of_srgb[256];
-
-/* The power 2.4 is a square times the fifth root of that, which Newton's method gives alike on every CPU. */
-static void fill_srgb_table(void)
-{
-    for (int i = 0; i < 256; i++) {
-        double base = (i / 255.0 + 0.055) / 1.055, root = 1;
-        for (int step = 0; step < 16; step++)
-            root = (4 * root + base * base / (root * root * root * root)) / 5;
-        linear_of_srgb[i] = (float)(i <= 10 ? i / 255.0 / 12.92 : base * base * root);
-    }
-}
 
 static bool is_on_corners(const snax_blend_shape *shape, const snax_blend_layer *layer)
 {
@@ -80,14 +67,12 @@ static void read_color(float *out, const snax_blend_shape *shape, const snax_ble
         if (layer->value == SNAX_BLEND_FLOAT_COLOR)
             out[i] = snax_blend_f32(shape->file, value + 4 * i);
         else
-            out[i] = i < 3 ? linear_of_srgb[byte] : (float)byte / 255;
+            out[i] = i < 3 ? snax_srgb()->linear[byte] : (float)byte / 255;
     }
 }
 
 static bool make_vertices(snax_blend_mesh *out, snax_blend_shape *shape)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, fill_srgb_table);
     snax_model_mesh *mesh = &out->mesh;
     chosen_layers chosen = {0};
     choose_layers(&chosen, out, shape);

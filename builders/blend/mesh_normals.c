@@ -123,11 +123,13 @@ static double decode_angle(int64_t stored, double whole)
     return (double)stored / INT16_MAX * (stored > 0 ? whole : 2 * M_PI - whole) / SNAX_RADIANS_PER_DEGREE;
 }
 
-static snax_vec3 customise(const shading *s, snax_vec3 normal, const uint32_t *fan, uint32_t size, bool is_closed)
+static snax_vec3 customise(const shading *s, snax_vec3 normal, const uint32_t *fan, uint32_t size)
 {
+    const snax_blend_corner *corners = s->shape->corners;
+    bool ends_meet = corners[fan[0]].edge == corners[corners[fan[size - 1]].previous].edge; /* which then counts once */
     snax_vec3 first = s->directions[fan[0]], last = backwards(s, fan[size - 1]);
     int64_t stored[2] = {0};
-    double slope = is_closed ? 0 : arccosine(snax_vec3_dot(last, normal));
+    double slope = ends_meet ? 0 : arccosine(snax_vec3_dot(last, normal));
     for (size_t i = 0; i < size; i++) {
         const unsigned char *cell = snax_blend_cell(s->custom, s->shape->file_corners[fan[i]]);
         stored[0] += (int16_t)snax_blend_u16(s->shape->file, cell);
@@ -142,7 +144,7 @@ static snax_vec3 customise(const shading *s, snax_vec3 normal, const uint32_t *f
     double sweep = 2 * M_PI;
     if (snax_vec3_dot(x, end) < NEARLY_PARALLEL)
         sweep = snax_vec3_dot(y, end) < 0 ? sweep - arccosine(snax_vec3_dot(x, end)) : arccosine(snax_vec3_dot(x, end));
-    double away = decode_angle(stored[0] / size, slope / (size + !is_closed));
+    double away = decode_angle(stored[0] / size, slope / (size + !ends_meet));
     double around = decode_angle(stored[1] / size, sweep);
     snax_vec3 side = snax_vec3_add(snax_vec3_scale(x, snax_cosine(around)), snax_vec3_scale(y, snax_sine(around)));
     return snax_vec3_add(snax_vec3_scale(normal, snax_cosine(away)), snax_vec3_scale(side, snax_sine(away)));
@@ -162,7 +164,7 @@ static void shade_fan(const shading *s, uint32_t start, uint32_t *fan, bool *don
         normal = snax_vec3_add(normal, weighted_facing(s, fan[i]));
     normal = size > 1 ? snax_vec3_unit(normal) : s->facings[s->shape->corners[start].face];
     if (s->custom.data)
-        normal = customise(s, normal, fan, size, corner == start);
+        normal = customise(s, normal, fan, size);
     for (size_t i = 0; i < size; i++)
         put(s, fan[i], normal);
 }
