@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,7 +40,7 @@ static bool configure(astcenc_config *out, const snax_pixel_format *format, bool
                                1, effort, flags, out) == ASTCENC_SUCCESS;
 }
 
-snax_astc_encoder *snax_astc_open(const snax_pixel_format *format, bool srgb, snax_quality quality)
+static snax_astc_encoder *open_encoder(const snax_pixel_format *format, bool srgb, snax_quality quality)
 {
     const float efforts[] = {[SNAX_QUALITY_FAST] = ASTCENC_PRE_FAST,
                              [SNAX_QUALITY_NORMAL] = ASTCENC_PRE_MEDIUM,
@@ -51,6 +52,26 @@ snax_astc_encoder *snax_astc_open(const snax_pixel_format *format, bool srgb, sn
     }
     pthread_mutex_init(&encoder->lock, NULL);
     return encoder;
+}
+
+/* astcenc keeps one threshold of the first preset that a process uses, for all later ones. Left to the first job, that
+ * would make a texture's bytes depend on what its worker built before. */
+static bool settle_library(void)
+{
+    static atomic_bool is_settled;
+    if (is_settled)
+        return true;
+    const unsigned char block[4 * 4 * 4] = {255}; /* one of a single colour would not get that far */
+    unsigned char unused[16];
+    snax_astc_encoder *encoder = open_encoder(snax_pixel_format_named("astc-4x4"), false, SNAX_QUALITY_NORMAL);
+    is_settled = encoder && snax_astc_encode(encoder, unused, block, 1);
+    snax_astc_close(encoder);
+    return is_settled;
+}
+
+snax_astc_encoder *snax_astc_open(const snax_pixel_format *format, bool srgb, snax_quality quality)
+{
+    return settle_library() ? open_encoder(format, srgb, quality) : NULL;
 }
 
 static spare *borrow(snax_astc_encoder *encoder)

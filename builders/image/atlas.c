@@ -195,7 +195,7 @@ static const char *libraries(void)
 
 const snax_builder snax_atlas_builder = {
     .name = "atlas",
-    .version = 2,
+    .version = 3,
     .summary = "a group of sprites to texture pages and a JSON map",
     .params = params,
     .libraries = libraries,

@@ -85,7 +85,7 @@ static const char *libraries(void)
 
 const snax_builder snax_texture_builder = {
     .name = "texture",
-    .version = 3,
+    .version = 4,
     .summary = "Images to compressed textures with mips, in DDS or KTX2",
     .params = params,
     .libraries = libraries,

@@ -185,6 +185,21 @@ def test_astcenc_decodes_astc(project, tmp_path, name, side, vulkan):
     assert psnr(decode(pictures["b.ktx2"]), decoded) > 48
 
 
+def test_astc_does_not_depend_on_what_a_worker_built_before(project, tmp_path):
+    project.graph("""<File filename="*.png" builder="texture">
+        <Param name="format" value="astc-8x8"/><Param name="container" value="ktx2"/>
+        <Param name="quality" value="best" filename="{a,z}.png"/>
+    </File>""")
+    picture = encode(noise((64, 64), "L").filter(ImageFilter.GaussianBlur(3)))
+    project.write("m.png", picture)
+    project.build()
+    alone = project.outputs()["m.png.ktx2"]
+    for name in ("a.png", "z.png"):
+        project.write(name, picture)
+    project.build("--state", tmp_path / "state", "--out", tmp_path / "out", "-j1")
+    assert (tmp_path / "out/m.png.ktx2").read_bytes() == alone
+
+
 def test_astc_in_pieces_is_what_astcenc_makes_of_the_whole(project, tmp_path):
     image = noise((96, 96)).filter(ImageFilter.GaussianBlur(1))
     (tmp_path / "a.png").write_bytes(encode(image))
