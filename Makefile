@@ -7,6 +7,8 @@
 # make bench-shards   times 8 shards against one; BENCH_FLAGS=--help lists its settings
 # make bench-bc7  times the BC7 encoder against stb_dxt's BC1; BENCH_FLAGS='IMAGE...' picks the images
 # make compare-models ART=DIR   compares the models in DIR, as built, with Blender's import of them
+# make compare-readers ART='DIR...'   builds the .blend files in each DIR natively and with Blender, and compares them
+# make bench-blend   times the native .blend reader against Blender, and a save under snax watch
 # make buildbot-trial   runs a Buildbot master and two workers on loopback, until Ctrl-C; TRIAL_FLAGS=--help
 # BUILD=DIR builds elsewhere. WERROR=1 makes warnings errors.
 BUILD ?= build
@@ -124,6 +126,12 @@ lint:
 compare-models: $(PROGRAMS)
 	@$(PYTHON) scripts/compare_with_blender.py $(BUILD)/bin/snax "$(or $(ART),$(error give ART=DIR))"
 
+compare-readers: $(PROGRAMS)
+	@$(PYTHON) scripts/compare_readers.py $(BUILD)/bin/snax $(or $(ART),/usr/share/assimp/models)
+
+bench-blend: $(PROGRAMS)
+	@$(PYTHON) scripts/bench_blend.py $(BUILD)/bin/snax $(BENCH_FLAGS)
+
 bench-shards: $(PROGRAMS)
 	@$(PYTHON) scripts/bench_shards.py $(BUILD)/bin/snax $(BENCH_FLAGS)
 
@@ -175,6 +183,6 @@ tidy/%: %
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all setup demo buildbot-trial test sanitize lint bench-bc7 bench-shards compare-models run-tests lint-format lint-python lint-shell lint-web clean
+.PHONY: all setup demo buildbot-trial test sanitize lint bench-bc7 bench-blend bench-shards compare-models compare-readers run-tests lint-format lint-python lint-shell lint-web clean
 .SECONDARY:
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

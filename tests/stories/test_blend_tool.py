@@ -1,0 +1,173 @@
+""".blend files that go to Blender, checked against what Blender itself makes of them."""
+
+import gzip
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy
+import pytest
+from model_outputs import Model
+from project import BIN, ROOT, Project
+
+MODELS = '<File filename="*.blend" builder="model"{}/><File filename="*.png" builder="copy"/>'
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("made")
+    subprocess.run(["blender", "-b", "--factory-startup", "-Y", "--python-exit-code", "1", "--python",
+                    Path(__file__).with_name("blender_tool_scenes.py"), "--", folder], check=True)
+    return folder
+
+
+def take(project, made, *names, attributes=""):
+    project.graph(MODELS.format(attributes))
+    for name in names:
+        project.write(name, (made / name).read_bytes())
+
+
+def wrap_blender(project, first=""):
+    """Has SNAX run Blender through a script that notes each start, in the file that this returns."""
+    script, log = project.root.parent / "blender", project.root.parent / "starts"
+    script.write_text(f'#!/bin/sh\necho $$ >> "{log}"\n{first}\nexec "{shutil.which("blender")}" "$@"\n')
+    script.chmod(0o755)
+    project.env["SNAX_BLENDER"] = str(script)
+    return log
+
+
+@pytest.fixture(scope="module")
+def built(made, tmp_path_factory):
+    """All the files, built by one Blender. The libraries' absolute paths lead outside the sources."""
+    project = Project(tmp_path_factory.mktemp("built") / "game")
+    shutil.copytree(made, project.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("absolute", "plain"))
+    take(project, made)
+    project.starts = wrap_blender(project)
+    project.result = project.build("-j1")
+    return project
+
+
+def said(result, kind, source):
+    return [(each["code"], each["message"]) for each in result[kind] if each["source"] == source]
+
+
+def assert_as_in_blender(project, made, name, clip_name="rest", seconds=0.5):
+    expected = json.loads((made / f"{name}.json").read_text())[clip_name]
+    model = Model(project.out / f"{name}.blend")
+    clip = None if clip_name == "rest" else {clip["name"]: clip for clip in model.clips}[clip_name]
+    assert model.triangle_count() == expected["triangles"]
+    ours = numpy.unique([point for points in model.posed(clip, seconds) for point in points], axis=0)
+    apart = numpy.linalg.norm(ours[:, None] - numpy.array(expected["points"])[None], axis=2)
+    assert max(apart.min(axis=0).max(), apart.min(axis=1).max()) < 2e-3
+    return model
+
+
+def test_modifiers_curves_text_and_instances_are_built_as_blender_renders_them(built, made):
+    model = assert_as_in_blender(built, made, "modifiers")
+    assert said(built.result, "warnings", "modifiers.blend") == []
+    nodes = {node["name"]: node for node in model.nodes}
+    assert "cutter" not in nodes and model.clips == []
+    assert nodes["half"]["properties"] == {"health": 7}
+    assert nodes["Area"]["light"]["type"] == "area" and "camera" in nodes["Camera"]
+    assert len({node["mesh"] for node in model.nodes if node["name"] in ("tree", "scatter") and "mesh" in node}) == 2
+    (wood,) = (model.materials[index] for index in nodes["half"]["materials"])
+    assert (wood["name"], wood["textures"]["base_color"]["source"]) == ("wood", "wood.png")
+
+
+@pytest.mark.parametrize("clip", ["rest", "bend", "hop"])
+def test_a_rig_with_a_constraint_and_a_driven_shape_key_is_posed_as_in_blender(built, made, clip):
+    model = assert_as_in_blender(built, made, "rig", clip)
+    assert said(built.result, "warnings", "rig.blend") == []
+    assert [(clip["name"], clip["seconds"]) for clip in model.clips] == [("bend", 1), ("hop", 1)]
+    nodes = {node["name"]: node for node in model.nodes}
+    assert [morph["name"] for morph in model.meshes[nodes["tube"]["mesh"]].morphs] == ["fat"]
+    assert nodes["upper"]["properties"] == {"socket": "hat"}
+
+
+def test_actions_that_play_together_are_a_clip_as_well(built, made):
+    model = assert_as_in_blender(built, made, "timeline", "Scene")
+    assert [clip["name"] for clip in model.clips] == ["leftAction", "rightAction", "Scene"]
+
+
+def test_scripts_never_run_and_what_is_lost_is_warned_of(built, made):
+    assert not (made / "ran").exists()
+    sea, welded, driver = sorted(said(built.result, "warnings", "losses.blend"), key=lambda each: each[1])
+    assert sea[0] == "dropped" and '"sea" changes shape over time' in sea[1]
+    assert welded[0] == "dropped" and '"welded" has shape keys' in welded[1]
+    assert driver[0] == "driver" and '"scripted" needs Python scripts' in driver[1]
+
+
+def test_libraries_are_taken_from_where_they_were_found(built, made):
+    model = assert_as_in_blender(built, made, "level")
+    colors = {node["name"]: model.materials[node["materials"][0]]["base_color"][1] for node, _ in model.instances()}
+    assert colors == {"post": 0, "bolt": pytest.approx(0.8)}  # two materials of one name
+
+
+def test_one_blender_gives_the_same_bytes_in_any_order(built, made, project):
+    assert len(built.starts.read_text().split()) == 1
+    names = ["losses", "modifiers", "rig", "terrain", "timeline"]
+    take(project, made, "wood.png", "heights.png")
+    for first in (names[::-1], ["rig"]):  # the last of one run is the first of another, and so meets a new Blender
+        for place, name in enumerate(first):
+            project.write(f"{place}/{name}.blend", (made / f"{name}.blend").read_bytes())
+        project.build("-j1")
+        for place, name in enumerate(first):
+            ours, theirs = ({path.name: path.read_bytes() for path in folder.iterdir() if path.suffix != ".material"}
+                            for folder in (project.out / f"{place}/{name}.blend", built.out / f"{name}.blend"))
+            assert ours == theirs, name
+
+
+def test_an_image_that_shapes_a_mesh_is_a_dependency(built, made, project):
+    assert_as_in_blender(built, made, "terrain")
+    take(project, made, "absolute/terrain.blend")  # its path leads to a real image, but outside the sources
+    ((code, message),) = said(project.build(status=1), "failures", "absolute/terrain.blend")
+    assert code == "missing-file" and '"ground"' in message and "heights.png" in message
+    project.write("maps/heights.png", (made / "heights.png").read_bytes())
+    assert [code for code, _ in said(project.build(), "warnings", "absolute/terrain.blend")] == ["guessed-file"]
+    assert Model(project.out / "absolute/terrain.blend").bounds() == Model(built.out / "terrain.blend").bounds()
+
+
+def test_a_library_outside_the_sources_is_not_read_and_a_broken_link_is_an_error(made, project):
+    take(project, made, "level.blend", "kit/gate.blend")
+    ((_, message),) = said(project.build(status=1), "failures", "level.blend")
+    assert "bolt.blend" in message
+    project.write("parts/bolt.blend", (made / "timeline.blend").read_bytes())
+    ((_, message),) = said(project.build(status=1), "failures", "level.blend")
+    assert '"bolt"' in message and "bolt.blend" in message
+
+
+def test_without_a_blender_that_is_new_enough_the_error_says_why_and_what_to_do(made, project):
+    take(project, made)
+    data = (made / "terrain.blend").read_bytes()
+    project.write("new.blend", gzip.compress(data[:9] + b"909" + data[12:]))
+    ((code, message),) = said(project.build(status=1), "failures", "new.blend")
+    assert code == "tool-too-old" and f"installed one is {data[9] - 48}.{int(data[10:12])};" in message
+    project.env["SNAX_BLENDER"] = "no-such-blender"
+    ((code, missing),) = said(project.build(status=1), "failures", "new.blend")
+    assert code == "tool-missing" and "no-such-blender" in missing
+    for words in ('"ground"', "Displace", "Blender 9.9", 'evaluate="false"'):
+        assert words in message and words in missing
+
+
+@pytest.mark.parametrize("trouble, code", [("kill -SEGV $$", "tool-failed"), ("exec sleep 600", "timeout")])
+def test_a_blender_that_crashes_or_hangs_costs_one_asset(made, project, trouble, code):
+    project.write("a.blend", (made / "losses.blend").read_bytes())
+    project.write("b.blend", (made / "timeline.blend").read_bytes())
+    project.graph('<File filename="a.blend" builder="model" timeout="2"/><File filename="b.blend" builder="model"/>')
+    starts = wrap_blender(project, f"if grep -q OBwelded 0.blend; then {trouble}; fi")
+    result = project.build("-j1", status=1)
+    assert [(each["source"], each["code"]) for each in result["failures"]] == [("a.blend", code)]
+    assert Model(project.out / "b.blend").triangle_count() == 28
+    for process in starts.read_text().split():
+        status = Path(f"/proc/{process}/stat")
+        assert not status.exists() or status.read_text().split()[2] == "Z"
+
+
+def test_both_readers_agree(made):
+    done = subprocess.run([sys.executable, ROOT / "scripts/compare_readers.py", BIN / "snax", made / "plain"],
+                          capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    for what in ("triangles", "positions", "normals", "uvs", "materials"):
+        assert f"{what}: 2 of 2 files agree" in done.stdout
