@@ -172,7 +172,8 @@ def main() -> None:
 
     print(f"| File | {' | '.join(COLUMNS)} |\n|---|{'---|' * len(COLUMNS)}")
     for title, prefix in ROWS.items():
-        print_row(title, [median(each) for each in zip(*(row for name, row in times.items() if name.startswith(prefix)))])
+        rows = [row for name, row in times.items() if name.startswith(prefix)]
+        print_row(title, [median(each) for each in zip(*rows)])
     print_row(f"All {len(times)} files", [sum(each) for each in zip(*times.values())])
     print("\n| File | Save to published, median | Slowest |\n|---|---|---|")
     for title, taken in saves.items():

@@ -19,7 +19,7 @@ GRAPH = ('<Graph version="1"><File filename="*.blend" builder="model"><Param nam
          '<File filename="*.{{png,jpg,jpeg,tga}}" builder="copy"/></Graph>')
 POSITION_TOLERANCE = 1e-5  # of the scene's reach from the origin
 TOLERANCES = {"normal": math.radians(0.5), "uv": 1e-5, "color": 0.002}
-MAY_DECLINE = ("needs-tool", "tool-too-old")
+MAY_DECLINE = ("needs-blender", "tool-too-old")
 
 Check = tuple[str, str]  # what was compared, and how it differs: "" if it agrees
 
@@ -114,7 +114,7 @@ def compare(native: Any, tool: Any) -> Iterator[Check]:
     for path in extras[0].keys() & extras[1].keys():
         yield "cameras, lights, properties and weights", "" if extras[0][path] == extras[1][path] else path
     ours, theirs = corners_of(native), corners_of(tool)
-    reach = max(map(abs, native.scene["bounds"]["min"] + native.scene["bounds"]["max"]))
+    reach = max(abs(value) for corner in native.scene["bounds"].values() for value in corner)
     places = [dict(zip(paths_of(model), model.pose()[0])) for model in (native, tool)]
     for path in places[0].keys() & places[1].keys():
         yield "transforms", "" if numpy.allclose(places[0][path], places[1][path], 1e-4, 1e-4) else path
@@ -136,7 +136,7 @@ def compare_folder(snax: Path, art: Path) -> Iterator[tuple[str, list[Check]]]:
             name = path.relative_to(art).as_posix()
             failed = {route: found[name] for route, found in failures.items() if name in found}
             if failed:
-                print(f"{name}: not compared: " + ", ".join(f"{route} {each['code']}" for route, each in failed.items()))
+                print(f"{name}: not compared:", ", ".join(f"{route} {why['code']}" for route, why in failed.items()))
                 odd = [each["message"] for each in failed.values() if each["code"] not in MAY_DECLINE]
                 yield name, [("built", odd[0])] if odd and len(failed) == 1 else []
             else:

@@ -54,7 +54,7 @@ def plain(value: Any) -> Any:
 def describe(node: Node) -> dict[str, Any]:
     if not all(map(math.isfinite, columns(node.rest))):
         raise Refusal("damaged", f'the transform of "{node.name}" is not a number; clear it, and place it again')
-    described = {"name": node.name, "matrix": columns(node.rest), **node.geometry}
+    described: dict[str, Any] = {"name": node.name, "matrix": columns(node.rest), **node.geometry}
     if node.children:
         described["children"] = [child.number for child in node.children]
     if node.bone:

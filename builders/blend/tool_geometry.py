@@ -69,13 +69,13 @@ class Geometry:
             if shape.has_more_sets:
                 self.report.drop(thing, "has more than 8 UV maps or 4 colour attributes; delete the rest")
         elif mesh.vertices and thing.type == "MESH" and not thing.is_instancer:
-            self.report.drop(thing, "has only points and lines, which are not built; give it faces, or hide it in renders")
+            self.report.drop(thing, "has only points and lines, which are not built; disable it in renders")
         if may_share:
             self.shared[key] = shape
         return shape
 
     def each_instance(self, graph: Any) -> Iterator[tuple[Any, Any, Any]]:
-        """What particles, geometry nodes, vertices and faces repeat: by whom, what (valid until the next), and where."""
+        """What particles, geometry nodes, vertices and faces repeat: by whom, what (until the next), and where."""
         for instance in graph.object_instances:
             owner, thing = instance.parent.original if instance.is_instance else None, instance.object
             if owner in self.things and not instanced_collection(owner) and thing.type in ("MESH", "LIGHT"):

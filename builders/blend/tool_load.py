@@ -13,8 +13,9 @@ bpy: Any = importlib.import_module("bpy")
 NOWHERE = "//nowhere"
 FILE_KINDS = {"images": "image", "fonts": "font", "cache_files": "cache", "volumes": "volume", "movieclips": "movie",
               "sounds": "sound"}
-LINKED_KINDS = ("actions", "armatures", "cache_files", "cameras", "collections", "curves", "fonts", "images", "lattices",
-                "lights", "materials", "meshes", "metaballs", "node_groups", "objects", "particles", "textures")
+LINKED_KINDS = ("actions", "armatures", "cache_files", "cameras", "collections", "curves", "fonts", "images",
+                "lattices", "lights", "materials", "meshes", "metaballs", "node_groups", "objects", "particles",
+                "textures")
 READING_MODIFIERS = ("MESH_CACHE", "MULTIRES")
 RENDER_SETTINGS = {"show_viewport": "show_render", "levels": "render_levels", "steps": "render_steps",
                    "viewport_resolution": "resolution"}
@@ -38,13 +39,13 @@ def in_order(blocks: Any) -> list[Any]:
 
 
 @functools.lru_cache(maxsize=None)
-def path_properties(kind: Any) -> list[str]:
-    return [each.identifier for each in kind.bl_rna.properties
+def path_properties(kind: str) -> list[str]:
+    return [each.identifier for each in getattr(bpy.types, kind).bl_rna.properties
             if each.type == "STRING" and each.subtype in ("FILE_PATH", "DIR_PATH") and not each.is_readonly]
 
 
 def cut_off(holder: Any) -> None:
-    for name in path_properties(type(holder)) if holder else ():
+    for name in path_properties(holder.bl_rna.identifier) if holder else ():
         if getattr(holder, name):
             setattr(holder, name, NOWHERE)
 
@@ -207,7 +208,8 @@ class File:
             user = reached.get(file.holder.id_data)
             if user is None or file.kind == "sound":
                 continue
-            if getattr(file.holder, "source", "") in ("SEQUENCE", "TILED") or getattr(file.holder, "is_sequence", 0):
+            is_numbered = getattr(file.holder, "source", "") in ("SEQUENCE", "TILED")
+            if is_numbered or getattr(file.holder, "is_sequence", False):
                 raise Refusal("unsupported", f'the shape of object "{user.name}" depends on the numbered files '
                               f'"{file.path}", which SNAX cannot follow; use a single file, or apply the modifier')
             key = (file_number(file.holder.id_data), file.path)

@@ -41,7 +41,8 @@ def colors_of(mesh: Any, points: Any) -> list[Any]:
         for rgb in (each[:, :3] for each in sets):
             rgb[:] = numpy.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
         return sets
-    layers = sorted(enumerate(mesh.color_attributes), key=lambda each: each[0] != mesh.color_attributes.render_color_index)
+    first: int = mesh.color_attributes.render_color_index
+    layers = sorted(enumerate(mesh.color_attributes), key=lambda each: each[0] != first)
     return [array(layer.data, "color", 4)[points if layer.domain == "POINT" else slice(None)] for _, layer in layers]
 
 
@@ -100,7 +101,7 @@ def copy_weights(mesh: Any, joints: dict[int, int], still: int) -> dict[str, Any
     numbers = numpy.zeros((len(mesh.vertices), KEPT_INFLUENCES), dtype="uint16")
     weights = numpy.zeros(numbers.shape, dtype="float32")
     for row, vertex in enumerate(mesh.vertices):
-        pulls = [(each.weight, joints[each.group]) for each in vertex.groups if each.group in joints and each.weight > 0]
+        pulls = [(each.weight, joints[each.group]) for each in vertex.groups if each.group in joints and each.weight]
         pulls = sorted(pulls, reverse=True)[:KEPT_INFLUENCES] or [(1, still)]
         weights[row, :len(pulls)], numbers[row, :len(pulls)] = zip(*pulls)
     return {"JOINTS_0": numbers[:, :4], "WEIGHTS_0": weights[:, :4],

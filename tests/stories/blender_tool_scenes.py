@@ -212,7 +212,8 @@ def linked():
         else:
             gate = configure(bpy.data.collections.new("gate"), instance_offset=(1, 0, 0), use_fake_user=True)
             modify(add("cube", "post", location=(2, 0, 0)), "ARRAY")
-            bpy.context.object.data.materials.append(configure(bpy.data.materials.new("steel"), diffuse_color=(1, 0, 0, 1)))
+            red = configure(bpy.data.materials.new("steel"), diffuse_color=(1, 0, 0, 1))
+            bpy.context.object.data.materials.append(red)
             gate.objects.link(bpy.context.object)
             gate.objects.link(taken.objects[0])
             save(name)
