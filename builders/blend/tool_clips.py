@@ -69,7 +69,9 @@ class Baker:
         self.shaped = [thing for thing in things if thing.type == "MESH" and geometry.shapes.get(thing) and
                        (len(thing.modifiers) > len(armature_modifiers(thing)) or thing.data.shape_keys or
                         thing.parent_type == "LATTICE")]
-        self.curves = [thing for thing in things if thing.type in CURVES and geometry.shapes.get(thing)]
+        graph = bpy.context.evaluated_depsgraph_get()
+        self.shaped += [thing for thing in things if thing.type in CURVES and geometry.shapes.get(thing) and
+                        self.keeps_shape(thing, graph)]  # with geometry nodes, a curve's mesh may be out of reach
         followed = targets()
         for thing in things:  # the game does the skinning, and it is most of the work
             if thing in followed and armature_modifiers(thing) and thing in self.shaped:
@@ -77,17 +79,20 @@ class Baker:
             for modifier in armature_modifiers(thing) if thing not in followed else ():
                 modifier.show_viewport = False
 
+    def keeps_shape(self, thing: Any, graph: Any) -> bool:
+        """Whether its geometry is now what morphs make of it."""
+        shape, result = self.geometry.shapes[thing], thing.evaluated_get(graph)
+        assert shape
+        actual = positions_of(result.data if thing.type == "MESH" else result.to_mesh())
+        expected = shape.positions.copy()
+        for weight, offsets in zip(morph_weights(thing, graph) if shape.morphs else (), shape.morphs.values()):
+            expected += weight * offsets
+        size = numpy.ptp(expected, axis=0).max()
+        return bool(actual.shape == expected.shape and abs(actual - expected).max() <= SAME_SHAPE * size)
+
     def check_shapes(self, graph: Any) -> None:
-        """Warns of geometry that is not now what morphs make of it."""
-        for thing in self.shaped + self.curves:
-            shape, result = self.geometry.shapes[thing], thing.evaluated_get(graph)
-            assert shape
-            actual = positions_of(result.data if thing.type == "MESH" else result.to_mesh())
-            expected = shape.positions.copy()
-            for weight, offsets in zip(morph_weights(thing, graph) if shape.morphs else (), shape.morphs.values()):
-                expected += weight * offsets
-            size = numpy.ptp(expected, axis=0).max()
-            if actual.shape != expected.shape or abs(actual - expected).max() > SAME_SHAPE * size:
+        for thing in self.shaped:
+            if not self.keeps_shape(thing, graph):
                 self.report.drop(thing, "changes shape over time in a way that clips do not hold; animate it with an "
                                  "armature or relative shape keys")
         waiting = {owner: iter(repeats) for owner, repeats in self.geometry.placements.items()}

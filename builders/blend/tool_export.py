@@ -20,6 +20,7 @@ def evaluate_all(things: list[Any]) -> None:
     collection = bpy.data.collections.new("")
     for thing in things:
         collection.objects.link(thing)
+        assign(thing, "hide_viewport", False)
         assign(thing, "show_only_shape_key", False)
     bpy.context.scene.collection.children.link(collection)
 

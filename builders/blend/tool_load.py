@@ -102,7 +102,7 @@ def assign(holder: Any, name: str, value: Any) -> None:
 def show_as_rendered() -> None:
     """A script can evaluate only the viewport, so that gets the settings for renders."""
     for thing in bpy.data.objects:
-        assign(thing, "hide_viewport", False)
+        assign(thing, "hide_viewport", thing.hide_render)
         assign(thing, "show_instancer_for_viewport", thing.show_instancer_for_render)
         for modifier in thing.modifiers:
             for name, for_renders in RENDER_SETTINGS.items():
