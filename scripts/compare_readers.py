@@ -29,7 +29,9 @@ def build(snax: Path, art: Path, work: Path, reader: str) -> dict[str, Any]:
     graph = work / f"{reader}.xml"
     graph.write_text(GRAPH.format(reader))
     done = subprocess.run([snax.resolve(), "-C", art, "build", "--graph", graph, "--out", work / reader, "--state",
-                           work / "state", "--json"], stdout=subprocess.PIPE, check=False)
+                           work / "state", "--json"], capture_output=True, text=True, check=False)
+    if done.returncode > 1:
+        sys.exit(done.stdout + done.stderr)
     return {failure["source"]: failure for failure in json.loads(done.stdout)["failures"]}
 
 

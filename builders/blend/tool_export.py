@@ -31,7 +31,7 @@ def check_drivers(things: list[Any], report: Report) -> None:
     failed = [(owner, curve) for kind in kinds for owner in getattr(bpy.data, kind) if owner.animation_data
               for curve in owner.animation_data.drivers
               if not curve.mute and curve.driver.type == "SCRIPTED" and not curve.driver.is_valid]
-    reached = uses_of(things, through_looks=False) if failed else {}
+    reached = uses_of(things) if failed else {}
     for owner, curve in failed:
         if owner in reached:
             report.warn("driver", f'the driver "{curve.driver.expression}" on {curve.data_path} of "{owner.name}"',

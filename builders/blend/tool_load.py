@@ -123,8 +123,9 @@ def show_as_rendered() -> None:
         assign(scene.render, "simplify_subdivision", scene.render.simplify_subdivision_render)
 
 
-def uses_of(things: list[Any], through_looks: bool) -> dict[Any, Any]:
-    """Every data block that the objects need, with the first object that does."""
+def uses_of(things: list[Any]) -> dict[Any, Any]:
+    """Every data block that the objects need, with the first object that does. What materials and lights need in turn
+    is for the native reader to judge."""
     looks = (bpy.types.Material, bpy.types.Light, bpy.types.Camera)
     uses: dict[Any, list[Any]] = {}
     for block, users in bpy.data.user_map().items():
@@ -137,9 +138,9 @@ def uses_of(things: list[Any], through_looks: bool) -> dict[Any, Any]:
         waiting = [thing]
         while waiting:
             block = waiting.pop()
-            if block not in reached and (through_looks or not isinstance(block, looks)):
+            if block not in reached:
                 reached[block] = thing
-                waiting += uses.get(block, ())
+                waiting += () if isinstance(block, looks) else uses.get(block, ())
     return reached
 
 
@@ -189,7 +190,7 @@ class File:
     def check_links(self, things: list[Any], sources: list[str]) -> None:
         if not bpy.data.libraries and not self.importers:
             return
-        reached = uses_of(things, through_looks=True)
+        reached = uses_of(things)
         for block in in_order(block for block in placeholders() if block in reached):
             fault = "no longer has it" if is_staged(block.library) else "is not among the sources, or cannot be read"
             raise Refusal("missing-file", f'object "{reached[block].name}" links "{block.name}" from '
@@ -201,7 +202,7 @@ class File:
 
     def connect(self, things: list[Any], staged: list[list[Any]]) -> list[dict[str, Any]]:
         """Gives back the files that the objects' shapes depend on. Returns those that are still to be staged."""
-        reached = uses_of(things, through_looks=False) if self.outside else {}
+        reached = uses_of(things) if self.outside else {}
         given = {(holder, path): name for holder, path, name in staged}
         needs: dict[tuple[int, str], dict[str, Any]] = {}
         for file in self.outside:

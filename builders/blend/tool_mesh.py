@@ -6,6 +6,8 @@ from typing import Any
 
 from tool_glb import Glb
 
+bpy: Any = importlib.import_module("bpy")
+mathutils: Any = importlib.import_module("mathutils")
 numpy: Any = importlib.import_module("numpy")
 MAX_UV_SETS, MAX_COLOR_SETS = 8, 4
 KEPT_INFLUENCES = 8  # more than SNAX keeps, so that it sees the need to warn
@@ -78,6 +80,9 @@ class Shape:
 
 def copy_shape(mesh: Any, name: str, materials: list[int]) -> Shape:
     """materials has a number for each slot, and at least one."""
+    corners = {"NORMAL": normals_of(mesh)}
+    if bpy.app.version < (4, 1):  # these split some folded quads otherwise while they remember the faces' normals
+        mesh.transform(mathutils.Matrix())
     mesh.calc_loop_triangles()
     points = array(mesh.loops, "vertex_index", 1, "int32")
     triangles = array(mesh.loop_triangles, "loops", 3, "int32")
@@ -85,7 +90,6 @@ def copy_shape(mesh: Any, name: str, materials: list[int]) -> Shape:
     numbers = numpy.array(materials)[slots.clip(0, len(materials) - 1)]
     parts = {number: triangles[numbers == number].ravel() for number in dict.fromkeys(materials)}
 
-    corners = {"NORMAL": normals_of(mesh)}
     layers = list(mesh.uv_layers)
     colors = colors_of(mesh, points)
     corners.update({f"TEXCOORD_{i}": uvs_of(layer) for i, layer in enumerate(layers[:MAX_UV_SETS])})

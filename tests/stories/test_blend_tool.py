@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy
 import pytest
+from daemon import wait_until
 from model_outputs import Model
 from project import BIN, ROOT, Project
 
@@ -161,8 +162,7 @@ def test_a_blender_that_crashes_or_hangs_costs_one_asset(made, project, trouble,
     assert [(each["source"], each["code"]) for each in result["failures"]] == [("a.blend", code)]
     assert Model(project.out / "b.blend").triangle_count() == 28
     for process in starts.read_text().split():
-        status = Path(f"/proc/{process}/stat")
-        assert not status.exists() or status.read_text().split()[2] == "Z"
+        wait_until(lambda: not Path(f"/proc/{process}/exe").exists(), "Blender to end")
 
 
 def test_both_readers_agree(made):
