@@ -127,7 +127,7 @@ static json_t *outside_files(inspection *in, const char *code)
             continue;
         const char *state = is_packed                                                                    ? "packed"
                             : find_file(&source, in, document->source, snax_blend_plain_path(path)) == 0 ? "found"
-                                                                                                         : "not there";
+                                                                                                         : "not found";
         json_array_append_new(files,
                               json_pack("{soss}", "path", text_of(*path ? path : snax_blend_name(id)), "state", state));
     }

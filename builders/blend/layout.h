@@ -73,5 +73,8 @@ typedef struct {
 } snax_blend_needs;
 
 snax_blend_needs snax_blend_find_needs(snax_blend_links *links, const snax_blend_layout *layout);
-/* Whether a data-block has keys or drivers. */
-bool snax_blend_is_animated(snax_blend_links *links, snax_blend_struct id);
+
+/* ---- animation.c ---- */
+
+/* What animates or drives a data-block, worded as a feature; or NULL. */
+const char *snax_blend_animation_of(snax_blend_links *links, snax_blend_struct id);

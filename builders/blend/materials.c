@@ -81,7 +81,7 @@ static void read_material(snax_model_material *out, snax_blend_reader *reader, s
     snax_blend_surface surface = {.reader = reader, .id = id, .out = out};
     snax_blend_struct tree = snax_blend_get(id, "nodetree");
     bool has_nodes = tree.data && (id.file->version >= 500 || snax_blend_int(id, "use_nodes", 0));
-    if (snax_blend_is_animated(&reader->links, id) || (has_nodes && snax_blend_is_animated(&reader->links, tree)))
+    if (snax_blend_animation_of(&reader->links, id) || (has_nodes && snax_blend_animation_of(&reader->links, tree)))
         reader->scene->dropped |= SNAX_DROPPED_ANIMATION;
     if (!has_nodes || !snax_blend_read_shaders(&surface, tree)) {
         if (has_nodes)

@@ -11,38 +11,6 @@ enum { CONSTRAINT_INVALID = 1 << 2, CONSTRAINT_OFF = 1 << 9 };
 enum { INSTANCES_FRAMES = 1 << 3, INSTANCES_VERTICES = 1 << 4, INSTANCES_FACES = 1 << 9 }; /* Object.transflag */
 enum { PARENT_VERTEX = 5, PARENT_TRIANGLE = 6, CURVE_IS_PATH = 1 << 3 };
 
-static bool has_items(snax_blend_struct s, const char *list)
-{
-    return snax_blend_is_set(snax_blend_get(s, list), "first");
-}
-
-/* Deleting all keys leaves an empty action behind. */
-static bool has_keys(snax_blend_links *links, snax_blend_struct holder, const char *field)
-{
-    snax_blend_struct keys = snax_blend_resolve(links, snax_blend_get(holder, field));
-    return has_items(keys, "curves") || has_items(keys, "chanbase") || has_items(keys, "curve") ||
-           snax_blend_int(keys, "layer_array_num", 0) > 0;
-}
-
-static const char *animation_of(snax_blend_links *links, snax_blend_struct id)
-{
-    snax_blend_struct animation = snax_blend_get(id, "adt"), track;
-    if (has_keys(links, animation, "action") || has_keys(links, id, "action") || has_keys(links, id, "ipo"))
-        return "animation";
-    for (snax_blend_list list = snax_blend_list_of(animation, "nla_tracks");
-         snax_blend_next(&track, &list) && snax_blend_step(links);)
-        if (has_items(track, "strips"))
-            return "NLA animation";
-    if (has_items(id, "nlastrips"))
-        return "NLA animation";
-    return has_items(animation, "drivers") ? "a driver" : NULL;
-}
-
-bool snax_blend_is_animated(snax_blend_links *links, snax_blend_struct id)
-{
-    return animation_of(links, id) != NULL;
-}
-
 /* "a Weighted Normal modifier", from the name of its struct: that needs no list of every version's kinds. */
 static const char *describe(snax_blend_links *links, const char *type, const char *suffix, const char *noun)
 {
@@ -129,7 +97,7 @@ static const char *override_of(snax_blend_struct id)
 static const char *placing_need(snax_blend_links *links, const snax_blend_object *object)
 {
     const char *feature = object->parent ? parenting_of(links, object->id, object->parent->id) : NULL;
-    if (feature || (feature = constraint_of(links, object->id)) || (feature = animation_of(links, object->id)))
+    if (feature || (feature = constraint_of(links, object->id)) || (feature = snax_blend_animation_of(links, object->id)))
         return feature;
     return override_of(object->id);
 }
@@ -139,9 +107,9 @@ static const char *mesh_need(snax_blend_links *links, snax_blend_struct mesh)
     const char *feature = override_of(mesh);
     if (!mesh.data || feature || (feature = snax_blend_mesh_needs_tool(mesh)))
         return feature;
-    if (snax_blend_is_animated(links, snax_blend_get(mesh, "key")))
+    if (snax_blend_animation_of(links, snax_blend_get(mesh, "key")))
         return "animated or driven shape keys";
-    return animation_of(links, mesh);
+    return snax_blend_animation_of(links, mesh);
 }
 
 static const char *content_need(snax_blend_links *links, snax_blend_struct object, unsigned *dropped)
@@ -164,7 +132,7 @@ static const char *content_need(snax_blend_links *links, snax_blend_struct objec
     };
     int64_t type = snax_blend_int(object, "type", 0);
     snax_blend_struct data = snax_blend_resolve(links, snax_blend_get(object, "data"));
-    if ((type == SNAX_BLEND_CAMERA || type == SNAX_BLEND_LIGHT) && snax_blend_is_animated(links, data))
+    if ((type == SNAX_BLEND_CAMERA || type == SNAX_BLEND_LIGHT) && snax_blend_animation_of(links, data))
         *dropped |= SNAX_DROPPED_ANIMATION;
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
         if (kinds[i].type == type) {

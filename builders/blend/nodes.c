@@ -193,10 +193,13 @@ static bool calculate(snax_blend_value *out, snax_blend_surface *surface, snax_b
     return true;
 }
 
-/* The first image behind a node that cannot be built is nearer the truth than none. */
+/* For a node that cannot be built, the colour that it adjusts, or else the first image behind it, is nearer the truth
+ * than nothing. */
 static void look_behind(snax_blend_value *out, snax_blend_surface *surface, snax_blend_wire wire)
 {
     snax_blend_struct input;
+    if (!snax_blend_node_is(wire.node, "Invert"))
+        *out = snax_blend_evaluate(surface, wire, "Color", out->factor[0]);
     for (snax_blend_list list = snax_blend_list_of(wire.node, "inputs");
          !out->texture.path && snax_blend_next(&input, &list) && snax_blend_step(&surface->reader->links);) {
         snax_blend_wire behind = snax_blend_trace_socket(surface, wire.scope, input);
