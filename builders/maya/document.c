@@ -1,4 +1,4 @@
-/* The hash table holds nodes under the document, by name; children under their parent; values under the node's
+/* The hash table holds nodes under the document, by name; links under their parent; values under the node's
  * `values`; and extra attributes under its `extras`. */
 #include "maya/document.h"
 
@@ -8,34 +8,43 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define APPEND(first, last, item, next) ((last) = *((last) ? &(last)->next : &(first)) = (item))
-
 enum { MAX_NAMESAKES = 64 };
 
 /* Follows "a|b" down from a node. */
-static snax_maya_node *descend(const snax_maya_document *document, const snax_maya_node *from, const char *path)
+static snax_maya_node *descend(size_t *instance, const snax_maya_document *document, const snax_maya_node *from,
+                               const char *path)
 {
-    for (;;) {
+    for (*instance = 0;;) {
         path += *path == ':';
         size_t len = strcspn(path, "|");
-        snax_maya_node *child = snax_maya_lookup(document, from, path, len);
-        if (!child || !path[len])
-            return child;
-        from = child;
+        const snax_maya_link *link = snax_maya_lookup(document, from, path, len);
+        if (!link)
+            return NULL;
+        *instance += link->first_instance;
+        if (!path[len])
+            return link->child;
+        from = link->child;
         path += len + 1;
     }
 }
 
-snax_maya_node *snax_maya_find(const snax_maya_document *document, const char *path)
+snax_maya_node *snax_maya_find_instance(size_t *instance, const snax_maya_document *document, const char *path)
 {
+    *instance = 0;
     if (*path == '|')
-        return descend(document, &document->world, path + 1);
+        return descend(instance, document, &document->world, path + 1);
     path += *path == ':';
     size_t len = strcspn(path, "|");
     snax_maya_node *top = snax_maya_lookup(document, document, path, len), *found = path[len] ? NULL : top;
     for (int i = 0; top && !found && i < MAX_NAMESAKES; i++, top = top->namesake)
-        found = descend(document, top, path + len + 1);
+        found = descend(instance, document, top, path + len + 1);
     return found;
+}
+
+snax_maya_node *snax_maya_find(const snax_maya_document *document, const char *path)
+{
+    size_t unused;
+    return snax_maya_find_instance(&unused, document, path);
 }
 
 static int link_nodes(snax_maya_document *document, snax_maya_node *parent, snax_maya_node *child)
@@ -44,9 +53,9 @@ static int link_nodes(snax_maya_document *document, snax_maya_node *parent, snax
     if (!link)
         return document->error;
     *link = (snax_maya_link){.parent = parent, .child = child};
-    APPEND(parent->children, parent->last_child, link, next_child);
-    APPEND(child->parents, child->last_parent, link, next_parent);
-    return snax_maya_enter(document, parent, child->name, child);
+    SNAX_MAYA_APPEND(parent->children, parent->last_child, link, next_child);
+    SNAX_MAYA_APPEND(child->parents, child->last_parent, link, next_parent);
+    return snax_maya_enter(document, parent, child->name, link);
 }
 
 static void note_foreign(snax_maya_document *document, const char *path)
@@ -68,7 +77,8 @@ snax_maya_node *snax_maya_create(snax_maya_document *document, const char *type,
 {
     snax_maya_node *above = find_parent(document, parent);
     name += *name == ':';
-    snax_maya_node *node = is_shared ? snax_maya_lookup(document, above, name, strlen(name)) : NULL;
+    const snax_maya_link *known = is_shared ? snax_maya_lookup(document, above, name, strlen(name)) : NULL;
+    snax_maya_node *node = known ? known->child : NULL;
     if (node || !(node = snax_maya_alloc(document, 1, sizeof *node)))
         return node;
     *node = (snax_maya_node){.type = type,
@@ -76,7 +86,7 @@ snax_maya_node *snax_maya_create(snax_maya_document *document, const char *type,
                              .index = document->node_count++,
                              .is_shared = is_shared,
                              .namesake = snax_maya_lookup(document, document, name, strlen(name))};
-    APPEND(document->nodes, document->last_node, node, next);
+    SNAX_MAYA_APPEND(document->nodes, document->last_node, node, next);
     return link_nodes(document, above, node) < 0 || snax_maya_enter(document, document, name, node) < 0 ? NULL : node;
 }
 
@@ -110,6 +120,14 @@ snax_maya_node *snax_maya_select(snax_maya_document *document, const char *path)
     return snax_maya_create(document, "", path, NULL, true);
 }
 
+int snax_maya_rename(snax_maya_document *document, snax_maya_node *node, const char *name)
+{
+    node->name = name;
+    for (snax_maya_link *link = node->parents; link; link = link->next_parent)
+        snax_maya_enter(document, link->parent, name, link);
+    return snax_maya_enter(document, document, name, node);
+}
+
 int snax_maya_instance(snax_maya_document *document, const char *child, const char *parent)
 {
     snax_maya_node *node = snax_maya_find(document, child);
@@ -139,7 +157,7 @@ int snax_maya_set(snax_maya_document *document, snax_maya_node *node, const char
             kept->kind = SNAX_MAYA_OPAQUE;
         kept->name = snax_maya_text(document, kept->name, (size_t)(bracket - kept->name));
     }
-    APPEND(node->values, node->last_value, kept, next);
+    SNAX_MAYA_APPEND(node->values, node->last_value, kept, next);
     return snax_maya_enter(document, &node->values, kept->name, kept);
 }
 
@@ -155,7 +173,7 @@ int snax_maya_add_extra(snax_maya_document *document, snax_maya_node *node, snax
         return document->error;
     *kept = extra;
     kept->next = NULL;
-    APPEND(node->extras, node->last_extra, kept, next);
+    SNAX_MAYA_APPEND(node->extras, node->last_extra, kept, next);
     snax_maya_enter(document, &node->extras, kept->name, kept);
     return snax_maya_enter(document, &node->extras, kept->long_name, kept);
 }
@@ -196,7 +214,7 @@ int snax_maya_add_reference(snax_maya_document *document, snax_maya_reference re
     if (kept) {
         *kept = reference;
         kept->next = NULL;
-        APPEND(document->references, document->last_reference, kept, next);
+        SNAX_MAYA_APPEND(document->references, document->last_reference, kept, next);
     }
     return document->error;
 }

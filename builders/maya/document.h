@@ -89,6 +89,7 @@ typedef struct snax_maya_node snax_maya_node;
 typedef struct snax_maya_link {
     snax_maya_node *parent, *child;
     struct snax_maya_link *next_child, *next_parent;
+    size_t first_instance; /* how many paths lead to the child through its earlier parents, once evaluated */
 } snax_maya_link;
 
 typedef struct {
@@ -172,6 +173,7 @@ snax_maya_node *snax_maya_create(snax_maya_document *document, const char *type,
                                  bool is_shared);
 /* select -ne. Makes the node if it is one that every scene has, or a stand-in if it is not in this file. */
 snax_maya_node *snax_maya_select(snax_maya_document *document, const char *path);
+int snax_maya_rename(snax_maya_document *document, snax_maya_node *node, const char *name);
 /* parent -add: one more instance. parent is NULL for the world. */
 int snax_maya_instance(snax_maya_document *document, const char *child, const char *parent);
 /* setAttr. attribute is in long or short names, with or without the first dot: "uvst[0].uvsp[0:23]". */
@@ -187,5 +189,7 @@ int snax_maya_require(snax_maya_document *document, const char *plugin);
 
 /* NULL if there is none. */
 snax_maya_node *snax_maya_find(const snax_maya_document *document, const char *path);
+/* The same, with the number that Maya gives that path to the node: its index in iog[]. */
+snax_maya_node *snax_maya_find_instance(size_t *instance, const snax_maya_document *document, const char *path);
 /* The last value that was set under a name, as snax_maya_value has it; or NULL. */
 const snax_maya_value *snax_maya_get(const snax_maya_document *document, const snax_maya_node *node, const char *name);

@@ -11,6 +11,8 @@ static const struct {
     {"standardSurface",
      "base=b baseColor=bc metalness=m specular=s specularColor=sc specularRoughness=sr emission=e emissionColor=ec "
      "opacity=op transmission=t coat=ct sheen=sh subsurface=sub"},
+    {"openPBRSurface", "baseWeight=bw baseColor=bc baseMetalness=m specularRoughness=sr emissionLuminance=elu emissionColor=ec"},
+    {"aiStandardSurface", "baseColor=base_color specularRoughness=specular_roughness emissionColor=emission_color specularColor=specular_color"},
     {"place2dTexture",
      "coverage=c coverageU=cu coverageV=cv translateFrame=tf translateFrameU=tfu translateFrameV=tfv rotateFrame=rf "
      "mirrorU=mu mirrorV=mv stagger=s wrapU=wu wrapV=wv repeatUV=re repeatU=reu repeatV=rev offset=of offsetU=ofu "
@@ -98,14 +100,14 @@ static const char *short_name(const snax_maya_document *document, const snax_may
 const char *snax_maya_shorten(snax_maya_document *document, const snax_maya_node *node, const char *attribute)
 {
     attribute += *attribute == '.';
-    char *path = node ? snax_maya_alloc(document, strlen(attribute) + 1, 1) : NULL, *end = path;
+    char *path = node ? snax_maya_alloc(document, 2 * strlen(attribute) + 1, 1) : NULL, *end = path;
     if (!path)
         return attribute;
     while (*attribute) {
         size_t len = strcspn(attribute, ".[");
         const char *name = short_name(document, node, attribute, len);
-        bool is_shorter = name && strcspn(name, " ") <= len;
-        end = is_shorter ? mempcpy(end, name, strcspn(name, " ")) : mempcpy(end, attribute, len);
+        bool fits = name && strcspn(name, " ") <= 2 * len; /* Arnold's short names are the longer */
+        end = fits ? mempcpy(end, name, strcspn(name, " ")) : mempcpy(end, attribute, len);
         attribute += len;
         len = strcspn(attribute, ".");
         len += attribute[len] == '.';

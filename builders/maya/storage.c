@@ -78,7 +78,7 @@ void *snax_maya_alloc(snax_maya_document *document, size_t count, size_t size)
     struct snax_maya_storage *storage = document->storage;
     size_t budget = (size_t)BUDGET_GIB << 30;
     if (storage->total > budget || (size && count > (budget - storage->total) / size)) {
-        snax_maya_fail(document, "too_large", "reading the scene takes over %d GiB; split it into several", BUDGET_GIB);
+        snax_maya_fail(document, "too-large", "reading the scene takes over %d GiB; split it into several", BUDGET_GIB);
         return NULL;
     }
     size_t len = (count * size + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);

@@ -1,0 +1,10 @@
+/* ascii.h: the reader of Maya ASCII (.ma) files. */
+#pragma once
+
+#include "maya/mel.h"
+
+/* Fills a new document. Returns 0 or the document's error. */
+int snax_maya_read_ascii(snax_maya_document *document, snax_bytes bytes);
+
+/* For that reader: carries out a setAttr. node, which may be NULL, is the one that is selected. */
+int snax_maya_read_setting(snax_mel_reader *reader, snax_maya_node *node);

@@ -1,0 +1,100 @@
+#include "maya/maya.h"
+
+#include "maya/collada.h"
+#include "maya/files.h"
+#include "model/text.h"
+
+#include <libxml/parser.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { VERSION = 1 };
+
+/* "<name>/<stem>.dae", from which the model builders make "<name>/<stem>.scene". */
+static int emit(snax_job *job, size_t index, snax_bytes collada)
+{
+    const snax_input *input = snax_job_input(job, index);
+    const char *file = snax_model_path_name(input->path), *dot = strrchr(file, '.');
+    size_t stem = dot && dot != file ? (size_t)(dot - file) : strlen(file);
+    return snax_job_emit(job, snax_job_format(job, "%s/%.*s.dae", input->name, (int)stem, file), collada);
+}
+
+static void warn_of_losses(snax_job *job, const snax_maya_scene *scene)
+{
+    const char *list = "";
+    for (const snax_maya_loss *loss = scene->losses; loss; loss = loss->next)
+        list = snax_job_format(job, "%s%s%s (%.100s)", list, *list ? "; " : "", loss->what, loss->node);
+    if (*list)
+        snax_job_warn(job, "dropped", "not exported: %s", snax_model_clean_name(job, list));
+}
+
+static int export_natively(snax_job *job, size_t index, const snax_maya_scene *scene)
+{
+    size_t len;
+    char *text = snax_maya_collada(&len, scene);
+    if (!text)
+        return snax_job_fail(job, SNAX_ENOMEM, "memory", "there is not enough memory to write the scene");
+    warn_of_losses(job, scene);
+    int rc = emit(job, index, (snax_bytes){(const unsigned char *)text, len});
+    free(text);
+    return rc;
+}
+
+static int export(snax_job *job, size_t index, const snax_maya_files *files)
+{
+    const char *reader = snax_job_param(job, "reader");
+    snax_maya_survey survey = {.version = files->main->document->version, .references = files->references};
+    if (strcmp(reader, "tool") != 0) {
+        snax_maya_scene scene;
+        if (snax_maya_evaluate(&scene, files->main) < 0)
+            return snax_maya_fail_job(job, files->main->document);
+        if (!scene.need)
+            return export_natively(job, index, &scene);
+        survey.need = snax_model_clean_name(job, scene.need);
+        survey.remedy = scene.remedy;
+    }
+    if (strcmp(reader, "native") == 0)
+        return snax_job_fail(job, SNAX_EINPUT, "needs-tool", "%s, which needs Maya, and reader is \"native\"; %s, or set reader to \"auto\"", survey.need, survey.remedy);
+    snax_bytes collada;
+    int rc = snax_maya_export_with_tool(&collada, job, index, &survey);
+    return rc < 0 ? rc : emit(job, index, collada);
+}
+
+static int build_input(snax_job *job, size_t index)
+{
+    snax_maya_files files;
+    int rc = snax_maya_open_files(&files, job, index);
+    if (rc == 0)
+        rc = export(job, index, &files);
+    snax_maya_close_files(&files);
+    return rc;
+}
+
+static int build(snax_job *job)
+{
+    return snax_job_each_input(job, build_input);
+}
+
+static const char *libraries(void)
+{
+    return xmlParserVersion;
+}
+
+static const snax_param PARAMS[] = {
+    {.name = "reader",
+     .type = SNAX_PARAM_CHOICE,
+     .fallback = "auto",
+     .choices = "auto|native|tool",
+     .help = "native never starts Maya, tool always does, and auto does for scenes that need it"},
+    {0},
+};
+
+const snax_builder snax_maya_to_collada_builder = {
+    .name = "maya_to_collada",
+    .version = VERSION,
+    .summary = "a Maya scene, .ma or .mb, to a COLLADA file",
+    .params = PARAMS,
+    .output = "{name}/{stem}.dae",
+    .libraries = libraries,
+    .build = build,
+};
