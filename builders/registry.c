@@ -4,6 +4,7 @@
 #include "files/files.h"
 #include "image/atlas.h"
 #include "image/texture.h"
+#include "maya/maya.h"
 #include "model/glb.h"
 #include "model/model.h"
 
@@ -17,10 +18,14 @@ const snax_builder *const snax_builtin_builders[] = {
     &snax_collada_to_material_builder,
     &snax_collada_to_scene_builder,
     &snax_model_to_glb_builder,
+    &snax_maya_to_collada_builder,
     NULL,
 };
 
 const snax_inspector *const snax_builtin_inspectors[] = {
-    &snax_scene_inspector, &snax_mesh_inspector, &snax_material_inspector, &snax_clip_inspector,
-    &snax_dds_inspector,   &snax_ktx2_inspector, &snax_blend_inspector,    NULL,
+    &snax_scene_inspector,       &snax_mesh_inspector,
+    &snax_material_inspector,    &snax_clip_inspector,
+    &snax_dds_inspector,         &snax_ktx2_inspector,
+    &snax_blend_inspector,       &snax_maya_ascii_inspector,
+    &snax_maya_binary_inspector, NULL,
 };

@@ -21,4 +21,9 @@
     <!-- The images that a model has inside it. Their names give their kind. -->
     <File filename="*.{png,jpg,tga,psd,bmp,hdr,dds}" builder="texture"/>
   </File>
+  <File filename="*.{ma,mb}" builder="maya_to_collada">
+    <File filename="*.dae" builder="model">
+      <File filename="*.{png,jpg,tga,psd,bmp,hdr,dds}" builder="texture"/>
+    </File>
+  </File>
 </Graph>

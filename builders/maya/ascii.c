@@ -52,8 +52,8 @@ static size_t operands(const char *out[MAX_OPERANDS], const reader *r, const cha
 static int pass_over(reader *r)
 {
     if (!r->document->unread)
-        r->document->unread =
-            snax_maya_format(r->document, "the MEL command '%.40s' on line %zu", r->mel.words[0].text, r->mel.first_line);
+        r->document->unread = snax_maya_format(r->document, "the MEL command '%.40s' on line %zu", r->mel.words[0].text,
+                                               r->mel.first_line);
     return 0;
 }
 
@@ -245,14 +245,16 @@ int snax_maya_read_ascii(snax_maya_document *document, snax_bytes bytes)
         return snax_maya_fail(document, "truncated", "the file is empty; save or copy it again");
     reader r = {.mel = {.document = document, .at = decode(document, bytes), .line = 1}, .document = document};
     if (!r.mel.at && looks_like_a_scene((const char *)bytes.data))
-        return snax_maya_fail(document, "truncated", "the file is truncated: its text gives way to zeros; save or copy it again");
+        return snax_maya_fail(document, "truncated",
+                              "the file is truncated: its text gives way to zeros; save or copy it again");
     if (!r.mel.at || !looks_like_a_scene(r.mel.at))
-        return snax_maya_fail(document, "unknown-format", "this is not a Maya scene; save it from Maya as .ma or .mb");
+        return snax_maya_fail(document, "not-a-scene", "this is not a Maya scene; save it from Maya as .ma or .mb");
     while (snax_mel_next(&r.mel) && read_command(&r) == 0)
         continue;
     if (!r.mel.has_end_mark && (r.is_from_maya || !document->nodes))
-        snax_maya_fail(document, "truncated",
-                       "the file is truncated: it ends at line %zu, without Maya's \"// End of\"; save or copy it again",
-                       r.mel.line);
+        snax_maya_fail(
+            document, "truncated",
+            "the file is truncated: it ends at line %zu, without Maya's \"// End of\"; save or copy it again",
+            r.mel.line);
     return document->error;
 }

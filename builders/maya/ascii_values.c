@@ -19,7 +19,8 @@ typedef struct {
 static bool take_integer(int32_t *out, cursor *c)
 {
     double number;
-    if (c->at == c->end || !snax_mel_number(&number, c->at++) || !(fabs(number) <= INT32_MAX) || number != floor(number))
+    if (c->at == c->end || !snax_mel_number(&number, c->at++) || !(fabs(number) <= INT32_MAX) ||
+        number != floor(number))
         return false;
     *out = (int32_t)number;
     return true;
@@ -46,7 +47,8 @@ static snax_maya_layer *find_layer(cursor *c, faces *f, bool is_color, uint32_t 
         return NULL;
     }
     int32_t *corners = snax_maya_alloc(c->document, f->room, sizeof *corners);
-    *layers = snax_maya_grow(c->document, *layers, *count, is_color ? &f->color_capacity : &f->uv_capacity, sizeof **layers);
+    *layers =
+        snax_maya_grow(c->document, *layers, *count, is_color ? &f->color_capacity : &f->uv_capacity, sizeof **layers);
     if (!corners || !*layers)
         return NULL;
     (*layers)[*count] = (snax_maya_layer){.index = index, .corners = memset(corners, -1, f->room * sizeof *corners)};
@@ -160,7 +162,8 @@ static int read_value(snax_maya_value *out, cursor *c, const char *type, const s
     else if (count == 1 && (c->at->is_quoted || strcmp(type, "string") == 0))
         *out = (snax_maya_value){.kind = SNAX_MAYA_TEXT, .text = c->at->text};
     if (out->kind != SNAX_MAYA_OPAQUE ||
-        (*type && !snax_maya_among("float2 float3 double2 double3 double4 long2 long3 short2 short3 matrix", type, strlen(type))))
+        (*type && !snax_maya_among("float2 float3 double2 double3 double4 long2 long3 short2 short3 matrix", type,
+                                   strlen(type))))
         return 0;
 
     double *numbers = snax_maya_alloc(c->document, count, sizeof *numbers);
@@ -170,7 +173,8 @@ static int read_value(snax_maya_value *out, cursor *c, const char *type, const s
         if (!snax_mel_number(&numbers[i], &c->at[i]))
             return c->at[i].is_quoted || !snax_maya_is(node, "mesh transform joint")
                        ? 0
-                       : snax_mel_fail(c->mel, snax_maya_format(c->document, "\"%.40s\" is not a number", c->at[i].text));
+                       : snax_mel_fail(c->mel,
+                                       snax_maya_format(c->document, "\"%.40s\" is not a number", c->at[i].text));
     *out = (snax_maya_value){.kind = SNAX_MAYA_NUMBERS, .numbers = numbers, .count = count};
     return 0;
 }
@@ -193,7 +197,8 @@ int snax_maya_read_setting(snax_mel_reader *reader, snax_maya_node *node)
     }
     const char *dot = attribute ? strchr(attribute, '.') : NULL;
     if (dot && dot > attribute)
-        node = snax_maya_select(reader->document, snax_maya_text(reader->document, attribute, (size_t)(dot - attribute)));
+        node =
+            snax_maya_select(reader->document, snax_maya_text(reader->document, attribute, (size_t)(dot - attribute)));
     if (!dot || !node)
         return snax_mel_fail(reader, "setAttr lacks a node or an attribute");
     if (count == 0)

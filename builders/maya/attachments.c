@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-static double measure(const snax_maya_context *c, const snax_maya_node *node, const char *name, double fallback, double unit)
+static double measure(const snax_maya_context *c, const snax_maya_node *node, const char *name, double fallback,
+                      double unit)
 {
     snax_maya_numbers(&fallback, c, node, name, "", unit);
     return fallback;
@@ -34,8 +35,9 @@ void snax_maya_add_camera(snax_maya_shape *shape, const snax_maya_context *c, co
                                  .aspect = width / height,
                                  .near = measure(c, node, "ncp", 0.1, unit),
                                  .far = measure(c, node, "fcp", 10000, unit)};
-    camera->width = camera->is_orthographic ? measure(c, node, "ow", 10, unit) / 2
-                                            : 2 * snax_arctangent(width * 25.4 * scale / 2 / lens) / SNAX_RADIANS_PER_DEGREE;
+    camera->width = camera->is_orthographic
+                        ? measure(c, node, "ow", 10, unit) / 2
+                        : 2 * snax_arctangent(width * 25.4 * scale / 2 / lens) / SNAX_RADIANS_PER_DEGREE;
     shape->camera = camera;
 }
 
@@ -83,14 +85,17 @@ static bool read_property(snax_maya_property *out, const snax_maya_context *c, c
     }
     if (has_type(extra, "float2 double2 long2 short2 float3 double3 long3 short3"))
         out->count = strchr(extra->type, '2') ? 2 : 3;
-    else if (!has_type(extra, "bool byte char short long enum float double doubleLinear floatLinear doubleAngle floatAngle"))
+    else if (!has_type(extra,
+                       "bool byte char short long enum float double doubleLinear floatLinear doubleAngle floatAngle"))
         return false;
     if (value && (value->kind != SNAX_MAYA_NUMBERS || value->count != out->count))
         return false;
     const snax_maya_extra *part = extra;
     for (size_t i = 0; i < out->count; i++) {
         part = out->count > 1 && part->next && part->next->is_child ? part->next : extra;
-        double unit = strstr(part->type, "Linear") ? document->centimetres : strstr(part->type, "Angle") ? document->degrees : 1;
+        double unit = strstr(part->type, "Linear")  ? document->centimetres
+                      : strstr(part->type, "Angle") ? document->degrees
+                                                    : 1;
         out->numbers[i] = value ? value->numbers[i] * unit : part->fallback;
         if (part != extra)
             snax_maya_numbers(&out->numbers[i], c, node, part->name, "", unit);

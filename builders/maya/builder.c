@@ -10,13 +10,14 @@
 
 enum { VERSION = 1 };
 
-/* "<name>/<stem>.dae", from which the model builders make "<name>/<stem>.scene". */
+/* "level.dae", from which the model builders make "level.mb/level.scene". */
 static int emit(snax_job *job, size_t index, snax_bytes collada)
 {
     const snax_input *input = snax_job_input(job, index);
-    const char *file = snax_model_path_name(input->path), *dot = strrchr(file, '.');
-    size_t stem = dot && dot != file ? (size_t)(dot - file) : strlen(file);
-    return snax_job_emit(job, snax_job_format(job, "%s/%.*s.dae", input->name, (int)stem, file), collada);
+    const char *file = snax_model_path_name(input->local_path), *dot = strrchr(file, '.');
+    const char *end = dot && dot != file ? dot : file + strlen(file);
+    return snax_job_emit(job, snax_job_format(job, "%.*s.dae", (int)(end - input->local_path), input->local_path),
+                         collada);
 }
 
 static void warn_of_losses(snax_job *job, const snax_maya_scene *scene)
@@ -54,7 +55,9 @@ static int export(snax_job *job, size_t index, const snax_maya_files *files)
         survey.remedy = scene.remedy;
     }
     if (strcmp(reader, "native") == 0)
-        return snax_job_fail(job, SNAX_EINPUT, "needs-tool", "%s, which needs Maya, and reader is \"native\"; %s, or set reader to \"auto\"", survey.need, survey.remedy);
+        return snax_job_fail(job, SNAX_EINPUT, "needs-maya",
+                             "%s, which needs Maya, and reader is \"native\"; %s, or set reader to \"auto\"",
+                             survey.need, survey.remedy);
     snax_bytes collada;
     int rc = snax_maya_export_with_tool(&collada, job, index, &survey);
     return rc < 0 ? rc : emit(job, index, collada);
@@ -94,7 +97,7 @@ const snax_builder snax_maya_to_collada_builder = {
     .version = VERSION,
     .summary = "a Maya scene, .ma or .mb, to a COLLADA file",
     .params = PARAMS,
-    .output = "{name}/{stem}.dae",
+    .output = "{stem}.dae",
     .libraries = libraries,
     .build = build,
 };

@@ -83,7 +83,10 @@ static void write_property(snax_maya_xml *x, const snax_maya_property *property)
     static const char *const TYPES[] = {"float", "float2", "float3", "float4"};
     snax_maya_open(x, "param");
     snax_maya_put_name(x, "sid", property->name);
-    snax_maya_attribute(x, "type", "%s", property->text ? "string" : property->is_bool ? "bool" : TYPES[property->count - 1]);
+    snax_maya_attribute(x, "type", "%s",
+                        property->text      ? "string"
+                        : property->is_bool ? "bool"
+                                            : TYPES[property->count - 1]);
     if (property->text)
         snax_maya_put_text(x, property->text);
     else
@@ -166,7 +169,8 @@ char *snax_maya_collada(size_t *len, const snax_maya_scene *scene)
         return NULL;
     xmlOutputBuffer *buffer = xmlOutputBufferCreateFile(stream, NULL);
     snax_maya_xml x = {.writer = buffer ? xmlNewTextWriter(buffer) : NULL};
-    x.has_failed = !x.writer || xmlTextWriterSetIndent(x.writer, 1) < 0 || xmlTextWriterStartDocument(x.writer, NULL, "UTF-8", NULL) < 0;
+    x.has_failed = !x.writer || xmlTextWriterSetIndent(x.writer, 1) < 0 ||
+                   xmlTextWriterStartDocument(x.writer, NULL, "UTF-8", NULL) < 0;
     if (!x.has_failed) {
         write_document(&x, scene);
         x.has_failed |= xmlTextWriterEndDocument(x.writer) < 0;

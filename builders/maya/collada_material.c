@@ -39,7 +39,9 @@ static void write_sampler(snax_maya_xml *x, const snax_maya_material *material, 
     snax_maya_text_element(x, "source", "surface-%zu", image);
     for (int axis = 0; axis < 2; axis++)
         snax_maya_text_element(x, axis ? "wrap_t" : "wrap_s", "%s",
-                               texture->mirror[axis] != 0 ? "MIRROR" : texture->wrap[axis] != 0 ? "WRAP" : "CLAMP");
+                               texture->mirror[axis] != 0 ? "MIRROR"
+                               : texture->wrap[axis] != 0 ? "WRAP"
+                                                          : "CLAMP");
     snax_maya_close(x, 2);
 }
 

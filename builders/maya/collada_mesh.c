@@ -68,7 +68,8 @@ static void list_corner(snax_maya_list *list, const snax_maya_surface *surface, 
 static void write_part(snax_maya_xml *x, const snax_maya_geometry *geometry, size_t part)
 {
     const snax_maya_surface *surface = geometry->surface;
-    const uint32_t *first = geometry->faces + geometry->part_starts[part], *end = geometry->faces + geometry->part_starts[part + 1];
+    const uint32_t *first = geometry->faces + geometry->part_starts[part],
+                   *end = geometry->faces + geometry->part_starts[part + 1];
     if (first == end)
         return;
     snax_maya_open(x, "polylist");
@@ -95,7 +96,8 @@ void snax_maya_write_geometry(snax_maya_xml *x, const snax_maya_geometry *geomet
     const snax_maya_surface *surface = geometry->surface;
     snax_maya_open_named(x, "geometry", geometry->id, geometry->name);
     snax_maya_open(x, "mesh");
-    write_source(x, geometry->id, "POSITION", 0, &(snax_maya_layer){.values = surface->positions, .value_count = surface->vertex_count}, "XYZ");
+    write_source(x, geometry->id, "POSITION", 0,
+                 &(snax_maya_layer){.values = surface->positions, .value_count = surface->vertex_count}, "XYZ");
     write_source(x, geometry->id, "NORMAL", 0, &surface->normals, "XYZ");
     for (size_t set = 0; set < surface->uv_set_count; set++)
         write_source(x, geometry->id, "TEXCOORD", set, &surface->uv_sets[set], "ST");

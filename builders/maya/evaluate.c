@@ -35,7 +35,8 @@ void snax_maya_need(const snax_maya_context *c, const snax_maya_node *node, cons
 void snax_maya_damaged(const snax_maya_context *c, const snax_maya_node *node, const char *predicate)
 {
     if (!snax_maya_stopped(c))
-        snax_maya_fail(c->home, "damaged", "%s; open the scene in Maya and save it again", describe(c, node, predicate));
+        snax_maya_fail(c->home, "damaged", "%s; open the scene in Maya and save it again",
+                       describe(c, node, predicate));
 }
 
 void snax_maya_lose(const snax_maya_context *c, const snax_maya_node *node, const char *what)

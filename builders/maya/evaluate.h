@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     snax_maya_evaluation *all;
     const snax_maya_file *file;
-    const char *prefix; /* of its nodes' names */
+    const char *prefix;       /* of its nodes' names */
     snax_maya_document *home; /* the main document, for memory and for what is remembered */
 } snax_maya_context;
 

@@ -44,16 +44,22 @@ static int find_source(const char **out, const loader *l, const snax_maya_file *
     if ((*out = snax_maya_lookup(memory, holder, path, strlen(path))))
         return 0;
     snax_model_found found;
-    int rc = snax_model_search(&found, l->job, &(snax_model_sought){.path = path, .holder = holder->source, .model = l->input->source});
+    int rc = snax_model_search(&found, l->job,
+                               &(snax_model_sought){.path = path, .holder = holder->source, .model = l->input->source});
     if (rc < 0)
         return rc;
     const char *who = holder == l->out->main ? "it" : holder->source;
     if (found.tie)
-        return snax_job_fail(l->job, SNAX_EINPUT, "ambiguous-file", "%s refers to \"%s\", which could be %s; give the reference a relative path", who, path, found.tie);
+        return snax_job_fail(l->job, SNAX_EINPUT, "ambiguous-file",
+                             "%s refers to \"%s\", which could be %s; give the reference a relative path", who, path,
+                             found.tie);
     if (!found.path)
-        return snax_job_fail(l->job, SNAX_EINPUT, "missing-file", "%s refers to \"%s\", which is not among the sources; add it, or remove the reference", who, path);
+        return snax_job_fail(l->job, SNAX_EINPUT, "missing-file",
+                             "%s refers to \"%s\", which is not among the sources; add it, or remove the reference",
+                             who, path);
     if (found.is_guess)
-        snax_job_warn(l->job, "guessed-file", "there is no \"%s\", so \"%s\" is used; give the reference a relative path", path, found.path);
+        snax_job_warn(l->job, "guessed-file",
+                      "there is no \"%s\", so \"%s\" is used; give the reference a relative path", path, found.path);
     *out = found.path;
     return snax_maya_enter(memory, holder, path, (void *)found.path) < 0 ? snax_maya_fail_job(l->job, memory) : 0;
 }
@@ -65,7 +71,8 @@ static int follow(snax_maya_file **out, loader *l, const snax_maya_file *holder,
     snax_maya_outside *outside = snax_job_alloc(l->job, 1, sizeof *outside);
     if (!outside)
         return SNAX_ENOMEM;
-    *outside = (snax_maya_outside){.written = written, .holder = holder == l->out->main ? l->input->path : holder->source};
+    *outside =
+        (snax_maya_outside){.written = written, .holder = holder == l->out->main ? l->input->path : holder->source};
     int rc = find_source(&outside->source, l, holder, written);
     if (rc < 0)
         return rc;
@@ -73,11 +80,14 @@ static int follow(snax_maya_file **out, loader *l, const snax_maya_file *holder,
     const char *source = outside->source;
     for (size_t i = 0; i < l->depth; i++)
         if (strcmp(l->open[i]->source, source) == 0)
-            return snax_job_fail(l->job, SNAX_EINPUT, "reference-loop", "%s comes to refer to itself, through %s; remove one of the references", source, holder->source);
+            return snax_job_fail(l->job, SNAX_EINPUT, "reference-loop",
+                                 "%s comes to refer to itself, through %s; remove one of the references", source,
+                                 holder->source);
     if ((*out = snax_maya_lookup(l->out->main->document, l->out, source, strlen(source))))
         return 0;
     if (l->depth == MAX_DEPTH)
-        return snax_job_fail(l->job, SNAX_EINPUT, "too-large", "references are nested over %d deep; import some", MAX_DEPTH);
+        return snax_job_fail(l->job, SNAX_EINPUT, "too-large", "references are nested over %d deep; import some",
+                             MAX_DEPTH);
     snax_bytes bytes;
     return (rc = snax_job_read(&bytes, l->job, source)) < 0 ? rc : load(out, l, source, bytes);
 }
@@ -91,7 +101,8 @@ static int load(snax_maya_file **out, loader *l, const char *source, snax_bytes 
     *file = (snax_maya_file){.document = document, .source = source, .folder = folder_of(l, source)};
     SNAX_MAYA_APPEND(l->out->main, l->last, file, next);
     if (snax_maya_read(document, bytes) < 0 && file != l->out->main)
-        return snax_job_fail(l->job, document->error, document->code, "in its reference %s: %s", source, snax_model_clean_name(l->job, document->message));
+        return snax_job_fail(l->job, document->error, document->code, "in its reference %s: %s", source,
+                             snax_model_clean_name(l->job, document->message));
     if (snax_maya_enter(l->out->main->document, l->out, source, file) < 0)
         return snax_maya_fail_job(l->job, l->out->main->document);
 
@@ -101,7 +112,8 @@ static int load(snax_maya_file **out, loader *l, const char *source, snax_bytes 
     snax_maya_file **next = file->referenced = snax_job_alloc(l->job, count, sizeof(snax_maya_file *));
     int rc = next ? 0 : SNAX_ENOMEM;
     l->open[l->depth++] = file;
-    for (const snax_maya_reference *reference = document->references; rc == 0 && reference; reference = reference->next, next++)
+    for (const snax_maya_reference *reference = document->references; rc == 0 && reference;
+         reference = reference->next, next++)
         rc = reference->is_unloaded ? 0 : follow(next, l, file, reference->path);
     l->depth--;
     return rc;

@@ -11,7 +11,8 @@ static json_t *list_references(const snax_maya_document *document)
 {
     json_t *list = json_array();
     for (const snax_maya_reference *reference = document->references; reference; reference = reference->next)
-        json_array_append_new(list, json_pack("{ss ss? sb}", "path", reference->path, "prefix", reference->prefix, "loaded", !reference->is_unloaded));
+        json_array_append_new(list, json_pack("{ss ss? sb}", "path", reference->path, "prefix", reference->prefix,
+                                              "loaded", !reference->is_unloaded));
     return list;
 }
 
@@ -19,7 +20,9 @@ static json_t *list_textures(const snax_maya_document *document)
 {
     json_t *list = json_array(), *seen = json_object();
     for (const snax_maya_node *node = document->nodes; node; node = node->next) {
-        const char *attribute = snax_maya_is(node, "imagePlane") ? "imn" : snax_maya_is(node, "aiImage") ? "filename" : "ftn";
+        const char *attribute = snax_maya_is(node, "imagePlane") ? "imn"
+                                : snax_maya_is(node, "aiImage")  ? "filename"
+                                                                 : "ftn";
         const snax_maya_value *path = snax_maya_get(document, node, attribute);
         if (path && path->kind == SNAX_MAYA_TEXT && *path->text && !json_object_get(seen, path->text)) {
             json_object_set_new(seen, path->text, json_true());
@@ -36,7 +39,8 @@ static json_t *count_nodes(const snax_maya_document *document)
     json_t *counts = json_object();
     for (const snax_maya_node *node = document->nodes; node; node = node->next)
         if (!node->is_shared)
-            json_object_set_new(counts, node->type, json_integer(json_integer_value(json_object_get(counts, node->type)) + 1));
+            json_object_set_new(counts, node->type,
+                                json_integer(json_integer_value(json_object_get(counts, node->type)) + 1));
     return counts;
 }
 
@@ -54,10 +58,11 @@ static json_t *describe(snax_maya_document *document, const snax_maya_scene *sce
     const char *why = scene->need            ? snax_maya_text(document, scene->need, strlen(scene->need))
                       : document->references ? "nothing here needs Maya, though a referenced scene may"
                                              : "nothing here needs Maya";
-    return json_pack("{ss ss ss ss ss ss ss ss* so so so so}", "type", "maya", "format", document->is_binary ? "binary" : "ascii", "version",
-                     document->version, "unit", document->linear_unit, "up", scene->is_z_up ? "z" : "y", "reader",
-                     scene->need ? "tool" : "native", "why", why, "remedy", scene->remedy, "references", list_references(document),
-                     "textures", list_textures(document), "plugins", list_plugins(document), "contents", count_nodes(document));
+    return json_pack("{ss ss ss ss ss ss ss ss* so so so so}", "type", "maya", "format",
+                     document->is_binary ? "binary" : "ascii", "version", document->version, "unit",
+                     document->linear_unit, "up", scene->is_z_up ? "z" : "y", "reader", scene->need ? "tool" : "native",
+                     "why", why, "remedy", scene->remedy, "references", list_references(document), "textures",
+                     list_textures(document), "plugins", list_plugins(document), "contents", count_nodes(document));
 }
 
 static json_t *inspect(const char *path, snax_bytes bytes, char *error, size_t error_size)
@@ -68,7 +73,8 @@ static json_t *inspect(const char *path, snax_bytes bytes, char *error, size_t e
     if (file.document && snax_maya_read(file.document, bytes) == 0 && snax_maya_evaluate(&scene, &file) == 0)
         report = describe(file.document, &scene);
     if (!report)
-        snprintf(error, error_size, "%s", file.document && file.document->error ? file.document->message : "there is not enough memory");
+        snprintf(error, error_size, "%s",
+                 file.document && file.document->error ? file.document->message : "there is not enough memory");
     snax_maya_document_free(file.document);
     return report;
 }

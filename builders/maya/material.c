@@ -1,4 +1,5 @@
-/* Maya's shaders. A file leaves out each attribute that has its default, so those of Autodesk's node reference are here. */
+/* Maya's shaders. A file leaves out each attribute that has its default, so those of Autodesk's node reference are
+ * here. */
 #include "maya/evaluate.h"
 
 #include <string.h>
@@ -90,13 +91,22 @@ static void read_physical(shader *s)
         const char *type, *base, *color, *metallic, *roughness, *specular, *emission, *glow, *opacity, *layers[4];
     } NAMES[] = {
         {"standardSurface", "b", "bc", "m", "sr", "sc", "e", "ec", "op", {"t", "ct", "sh", "sub"}},
-        {"aiStandardSurface", "base", "base_color", "metalness", "specular_roughness", "specular_color", "emission",
-         "emission_color", "opacity", {"transmission", "coat", "sheen", "subsurface"}},
+        {"aiStandardSurface",
+         "base",
+         "base_color",
+         "metalness",
+         "specular_roughness",
+         "specular_color",
+         "emission",
+         "emission_color",
+         "opacity",
+         {"transmission", "coat", "sheen", "subsurface"}},
     };
     snax_maya_material *out = s->out;
     size_t kind = !snax_maya_is(s->node, NAMES[0].type);
     bool has_full_base = snax_maya_year(s->c) >= FIRST_YEAR_OF_FULL_BASE;
-    double base = read_factor(s, NAMES[kind].base, has_full_base ? 1 : 0.8), emission = read_factor(s, NAMES[kind].emission, 0);
+    double base = read_factor(s, NAMES[kind].base, has_full_base ? 1 : 0.8),
+           emission = read_factor(s, NAMES[kind].emission, 0);
     read_color(out->color, s, NAMES[kind].color, has_full_base ? 0.8 : 1, base, SNAX_MAYA_COLOR);
     read_color(out->specular, s, NAMES[kind].specular, 1, 1, SNAX_MAYA_SPECULAR);
     read_color(out->glow, s, NAMES[kind].glow, 1, emission, SNAX_MAYA_GLOW);
@@ -131,7 +141,8 @@ static void check_other_inputs(const shader *s)
         for (size_t i = 0; i < s->read_count; i++) {
             size_t len = strlen(s->read[i]);
             is_read |= strcmp(name, s->read[i]) == 0;
-            if (strncmp(name, s->read[i], len) == 0 && name[len] && (name[len] == '.' || (strchr("rgb", name[len]) && !name[len + 1])) && !snax_maya_begins(name, "sr"))
+            if (strncmp(name, s->read[i], len) == 0 && name[len] &&
+                (name[len] == '.' || (strchr("rgb", name[len]) && !name[len + 1])) && !snax_maya_begins(name, "sr"))
                 snax_maya_need_for(s->c, input);
         }
         if (!is_read)
@@ -154,7 +165,8 @@ static void read_shader(snax_maya_material *out, const snax_maya_context *c, con
         (snax_maya_is(node, "openPBRSurface") ? read_open_pbr : read_physical)(&s);
         out->exponent = exponent_of(out->roughness * out->roughness);
     } else {
-        snax_maya_need(c, node, "is a kind of material that only Maya can export", "use a Standard Surface, Blinn, Phong or Lambert");
+        snax_maya_need(c, node, "is a kind of material that only Maya can export",
+                       "use a Standard Surface, Blinn, Phong or Lambert");
     }
     const snax_maya_connection *bump = input_of(&s, "n");
     if (bump)

@@ -11,8 +11,10 @@ static const struct {
     {"standardSurface",
      "base=b baseColor=bc metalness=m specular=s specularColor=sc specularRoughness=sr emission=e emissionColor=ec "
      "opacity=op transmission=t coat=ct sheen=sh subsurface=sub"},
-    {"openPBRSurface", "baseWeight=bw baseColor=bc baseMetalness=m specularRoughness=sr emissionLuminance=elu emissionColor=ec"},
-    {"aiStandardSurface", "baseColor=base_color specularRoughness=specular_roughness emissionColor=emission_color specularColor=specular_color"},
+    {"openPBRSurface",
+     "baseWeight=bw baseColor=bc baseMetalness=m specularRoughness=sr emissionLuminance=elu emissionColor=ec"},
+    {"aiStandardSurface", "baseColor=base_color specularRoughness=specular_roughness emissionColor=emission_color "
+                          "specularColor=specular_color"},
     {"place2dTexture",
      "coverage=c coverageU=cu coverageV=cv translateFrame=tf translateFrameU=tfu translateFrameV=tfv rotateFrame=rf "
      "mirrorU=mu mirrorV=mv stagger=s wrapU=wu wrapV=wv repeatUV=re repeatU=reu repeatV=rev offset=of offsetU=ofu "

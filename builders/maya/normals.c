@@ -74,7 +74,9 @@ static void sum_fans(snax_vec3 *sums, uint32_t *leaders, const snax_maya_surface
             face = snax_maya_loop_area(surface, first, count);
         snax_vec3 normal = method & BY_AREA ? face : snax_vec3_unit(face);
         for (uint32_t i = 0; i < count; i++) {
-            double weight = method & BY_ANGLE ? angle_at(surface, first + i, first + (i + count - 1) % count, first + (i + 1) % count) : 1;
+            double weight = method & BY_ANGLE
+                                ? angle_at(surface, first + i, first + (i + count - 1) % count, first + (i + 1) % count)
+                                : 1;
             snax_vec3 *sum = &sums[leader_of(leaders, first + i)];
             *sum = snax_vec3_add(*sum, snax_vec3_scale(normal, weight));
         }

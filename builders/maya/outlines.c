@@ -83,7 +83,8 @@ static int rightmost_first(const void *left, const void *right)
 static bool join_holes(outline *o, hole *holes, const snax_maya_loop *loops, size_t count)
 {
     snax_vec3 normal = snax_vec3_unit(snax_maya_loop_area(o->surface, o->ring[0], o->count));
-    o->right = snax_vec3_unit(snax_vec3_cross(fabs(normal.y) < 0.5 ? (snax_vec3){0, 1, 0} : (snax_vec3){1, 0, 0}, normal));
+    o->right =
+        snax_vec3_unit(snax_vec3_cross(fabs(normal.y) < 0.5 ? (snax_vec3){0, 1, 0} : (snax_vec3){1, 0, 0}, normal));
     o->up = snax_vec3_cross(normal, o->right);
     uint32_t first = o->ring[0] + (uint32_t)o->count;
     for (size_t i = 0; i < count; first += loops[i++].corner_count) {

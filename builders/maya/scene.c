@@ -140,7 +140,8 @@ static void add_children(const snax_maya_context *c, const snax_maya_node *node,
         bool is_shape = snax_maya_is(child, "mesh camera " LIGHTS);
         if (is_top && !is_transform && !is_shape && !child->children)
             c->all->visits--; /* it is not in the DAG */
-        else if ((is_top && is_default_view(child)) || snax_maya_number(c, child, "io", 0) != 0 || snax_maya_is(child, AIDS))
+        else if ((is_top && is_default_view(child)) || snax_maya_number(c, child, "io", 0) != 0 ||
+                 snax_maya_is(child, AIDS))
             continue;
         else if (is_transform)
             add_object(c, child, below);
@@ -153,7 +154,8 @@ static void add_children(const snax_maya_context *c, const snax_maya_node *node,
         else if (snax_maya_is(child, "aiSkyDomeLight aiAreaLight aiPhotometricLight aiLightPortal"))
             snax_maya_lose(c, child, "Arnold's lights");
         else
-            snax_maya_need(c, child, "is a kind of object that only Maya can export", "convert it to polygons or delete it");
+            snax_maya_need(c, child, "is a kind of object that only Maya can export",
+                           "convert it to polygons or delete it");
     }
 }
 
@@ -171,10 +173,12 @@ static void prepare(const snax_maya_context *c)
     if (document->unread)
         snax_maya_need(c, NULL, snax_maya_format(c->home, "has %s", document->unread), "save it again from Maya");
     if (document->foreign && document->references)
-        snax_maya_need(c, NULL, snax_maya_format(c->home, "changes or uses the referenced node '%.100s'", document->foreign),
+        snax_maya_need(c, NULL,
+                       snax_maya_format(c->home, "changes or uses the referenced node '%.100s'", document->foreign),
                        "import the reference");
     else if (document->foreign)
-        snax_maya_damaged(c, NULL, snax_maya_format(c->home, "uses the node '%.100s', which it lacks", document->foreign));
+        snax_maya_damaged(c, NULL,
+                          snax_maya_format(c->home, "uses the node '%.100s', which it lacks", document->foreign));
 }
 
 static void add_file(const snax_maya_context *c, unsigned depth)

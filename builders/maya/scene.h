@@ -133,8 +133,8 @@ typedef struct {
 typedef struct snax_maya_file {
     snax_maya_document *document;
     const char *source;
-    const char *folder;                  /* from the main scene's, ending in '/'; or "" */
-    struct snax_maya_file **referenced;  /* for each reference, NULL if it is not loaded; or NULL for all */
+    const char *folder;                 /* from the main scene's, ending in '/'; or "" */
+    struct snax_maya_file **referenced; /* for each reference, NULL if it is not loaded; or NULL for all */
     struct snax_maya_file *next;
 } snax_maya_file;
 

@@ -101,7 +101,8 @@ static void mark_parts(uint32_t *parts, size_t count, const snax_maya_context *c
     for (const member *m = groups->members; m; m = m->next, part++) {
         for (size_t i = 0; i + 1 < m->faces->count; i += 2) {
             const double *run = m->faces->numbers + i;
-            for (size_t face = (size_t)fmin(fmax(run[0], 0), INT32_MAX); face < count && (double)face <= run[1]; face++) {
+            for (size_t face = (size_t)fmin(fmax(run[0], 0), INT32_MAX); face < count && (double)face <= run[1];
+                 face++) {
                 if (parts[face]) {
                     snax_maya_need(c, node, "has a face with two materials", "assign its materials again");
                     return;

@@ -13,7 +13,8 @@ static bool is_piece(const snax_maya_context *c, const snax_maya_node *node, con
     if (value->kind != SNAX_MAYA_NUMBERS)
         snax_maya_need(c, node, snax_maya_format(c->home, "has its attribute '%s' in an unknown form", name),
                        SNAX_MAYA_EXPORT);
-    else if (value->count != elements * width && !(width == 4 && (value->count == elements || value->count == 3 * elements)))
+    else if (value->count != elements * width &&
+             !(width == 4 && (value->count == elements || value->count == 3 * elements)))
         snax_maya_damaged(c, node, snax_maya_format(c->home, "has the wrong count of numbers in '%s'", name));
     return !snax_maya_stopped(c);
 }
@@ -33,7 +34,8 @@ void snax_maya_gather(float *out, size_t count, size_t width, const snax_maya_co
 }
 
 /* The length of an array. One may have gaps, but not so many that a small file could ask for much memory. */
-static size_t measure(const snax_maya_context *c, const snax_maya_node *node, const char *name, size_t width, size_t gaps)
+static size_t measure(const snax_maya_context *c, const snax_maya_node *node, const char *name, size_t width,
+                      size_t gaps)
 {
     size_t length = 0, given = 0;
     for (const snax_maya_value *value = node->values; value; value = value->next) {
@@ -75,12 +77,12 @@ static void read_edges(snax_maya_mesh *mesh, const snax_maya_context *c, const s
 
 /* Where a piece's corners lie among all the mesh's. */
 typedef struct {
- size_t first, length, total;
+    size_t first, length, total;
 } stretch;
 
 /* Adds a piece's layers to the mesh's, which stay in the order of their indices. */
-static void join_layers(snax_maya_layer **layers, size_t *count, const snax_maya_context *c, const snax_maya_layer *added,
-                        size_t added_count, stretch span)
+static void join_layers(snax_maya_layer **layers, size_t *count, const snax_maya_context *c,
+                        const snax_maya_layer *added, size_t added_count, stretch span)
 {
     for (; added_count > 0; added++, added_count--) {
         size_t at = 0;
@@ -103,7 +105,8 @@ static void join_layers(snax_maya_layer **layers, size_t *count, const snax_maya
     }
 }
 
-static void join_all_layers(snax_maya_mesh *mesh, const snax_maya_context *c, const snax_maya_mesh *piece, size_t first, size_t total)
+static void join_all_layers(snax_maya_mesh *mesh, const snax_maya_context *c, const snax_maya_mesh *piece, size_t first,
+                            size_t total)
 {
     const stretch span = {first, piece->corner_count, total};
     join_layers(&mesh->uv_sets, &mesh->uv_set_count, c, piece->uv_sets, piece->uv_set_count, span);

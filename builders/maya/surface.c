@@ -16,7 +16,8 @@ static void check_attributes(const snax_maya_context *c, const snax_maya_node *n
 {
     snax_maya_check_inputs(c, node, "");
     for (const snax_maya_value *value = node->values; value; value = value->next)
-        if (snax_maya_begins(value->name, "vn npvx vclr cpvx") || (snax_maya_begins(value->name, "uv cp") && !is_zero(value)))
+        if (snax_maya_begins(value->name, "vn npvx vclr cpvx") ||
+            (snax_maya_begins(value->name, "uv cp") && !is_zero(value)))
             snax_maya_need(c, node, snax_maya_format(c->home, "has tweaks of an unknown kind ('%.40s')", value->name),
                            "delete history (Edit > Delete All by Type > History)");
     if (snax_maya_number(c, node, "dsm", 0) != 0)
@@ -36,7 +37,8 @@ static void add_positions(snax_maya_surface *surface, const snax_maya_context *c
             continue;
         char *end;
         size_t vertex = strtoull(value->name + 3, &end, 10);
-        if (!snax_maya_among("].px ].py ].pz", end, strlen(end)) || value->kind != SNAX_MAYA_NUMBERS || value->count != 1)
+        if (!snax_maya_among("].px ].py ].pz", end, strlen(end)) || value->kind != SNAX_MAYA_NUMBERS ||
+            value->count != 1)
             snax_maya_need(c, node, "has tweaks in an unknown form", SNAX_MAYA_EXPORT);
         else if (vertex < mesh->vertex_count)
             positions[3 * vertex + (size_t)(end[3] - 'x')] = (float)value->numbers[0];

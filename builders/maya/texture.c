@@ -47,15 +47,24 @@ static void read_placement(snax_maya_texture *out, const snax_maya_context *c, c
 /* Attributes that change the picture, and that no slot has room for. */
 static void note_losses(const snax_maya_context *c, const snax_maya_node *file)
 {
-    static const char FRAME[] = "a texture's coverage, frame, stagger or noise", BALANCE[] = "a texture's colour balance";
+    static const char FRAME[] = "a texture's coverage, frame, stagger or noise",
+                      BALANCE[] = "a texture's colour balance";
     static const struct {
         const char *name, *suffixes;
         double usual;
         const char *what;
-    } LOST[] = {{"c", "u v", 1, FRAME},      {"tf", "u v", 0, FRAME},     {"rf", "", 0, FRAME},
-                {"s", "", 0, FRAME},         {"n", "u v", 0, FRAME},      {"cg", "r g b", 1, BALANCE},
-                {"co", "r g b", 0, BALANCE}, {"ag", "", 1, BALANCE},      {"ao", "", 0, BALANCE},
-                {"i", "", 0, BALANCE},       {"exp", "", 0, BALANCE},     {"uvt", "", 0, "UV tiles after the first"},
+    } LOST[] = {{"c", "u v", 1, FRAME},
+                {"tf", "u v", 0, FRAME},
+                {"rf", "", 0, FRAME},
+                {"s", "", 0, FRAME},
+                {"n", "u v", 0, FRAME},
+                {"cg", "r g b", 1, BALANCE},
+                {"co", "r g b", 0, BALANCE},
+                {"ag", "", 1, BALANCE},
+                {"ao", "", 0, BALANCE},
+                {"i", "", 0, BALANCE},
+                {"exp", "", 0, BALANCE},
+                {"uvt", "", 0, "UV tiles after the first"},
                 {"ufe", "", 0, "image sequences"}};
     for (size_t i = 0; i < sizeof LOST / sizeof *LOST; i++) {
         double usual = LOST[i].usual, values[3] = {usual, usual, usual};

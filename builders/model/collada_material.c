@@ -157,12 +157,28 @@ static void read_shader(snax_model_material *out, reader *r, xmlNode *shader)
         out->roughness = snax_model_roughness_of_exponent(exponent);
 }
 
+/* What the common profile has no place for, as maya_to_collada writes it. */
+static void read_physical(float *value, snax_model_texture *map, reader *r, xmlNode *element)
+{
+    const char *channel = snax_xml_attribute(element, "channel");
+    get_floats(value, 1, r, element);
+    *value = snax_model_clamp(*value);
+    *map = read_texture(r, element);
+    if (map->path && *channel && strchr("rgba", *channel))
+        map->channel = snax_job_format(r->file->job, "%c", *channel);
+}
+
 static void read_extra(snax_model_material *out, reader *r, xmlNode *element)
 {
     bool is_height =
         snax_xml_is(element, "displacement") || strcmp(snax_xml_attribute(element, "bumptype"), "HEIGHTFIELD") == 0;
     snax_model_texture *map = &out->textures[is_height ? SNAX_SLOT_HEIGHT : SNAX_SLOT_NORMAL];
-    if (snax_xml_is(element, "double_sided"))
+    bool is_ours = strcmp(snax_xml_attribute(element->parent, "profile"), "SNAX") == 0;
+    if (is_ours && snax_xml_is(element, "metallic"))
+        read_physical(&out->metallic, &out->textures[SNAX_SLOT_METALLIC], r, element);
+    else if (is_ours && snax_xml_is(element, "roughness"))
+        read_physical(&out->roughness, &out->textures[SNAX_SLOT_ROUGHNESS], r, element);
+    else if (snax_xml_is(element, "double_sided"))
         out->double_sided |= is_true(element);
     else if (!map->path && (is_height || snax_xml_is(element, "bump") || snax_xml_is(element, "normal")))
         *map = read_texture(r, element);
