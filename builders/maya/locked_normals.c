@@ -49,6 +49,17 @@ static bool join_fans(size_t *earlier, edge_side *sides, const snax_maya_mesh *m
     return true;
 }
 
+size_t *snax_maya_find_fans(snax_maya_document *document, const snax_maya_mesh *mesh)
+{
+    size_t *earlier = snax_maya_alloc(document, mesh->corner_count, sizeof *earlier);
+    edge_side *sides = snax_maya_alloc(document, mesh->edge_count, sizeof *sides);
+    if (!earlier || !sides || !join_fans(earlier, sides, mesh))
+        return NULL;
+    for (size_t i = 0; i < mesh->corner_count; i++)
+        earlier[i] = earlier[earlier[i]];
+    return earlier;
+}
+
 bool snax_maya_spread_normals(snax_maya_document *document, snax_maya_mesh *mesh)
 {
     bool is_any_locked = false;
@@ -59,10 +70,9 @@ bool snax_maya_spread_normals(snax_maya_document *document, snax_maya_mesh *mesh
     if (!is_any_locked || mesh->normal_count == mesh->corner_count)
         return true;
 
-    size_t *earlier = snax_maya_alloc(document, mesh->corner_count, sizeof *earlier);
-    edge_side *sides = snax_maya_alloc(document, mesh->edge_count, sizeof *sides);
+    const size_t *earlier = snax_maya_find_fans(document, mesh);
     float *normals = snax_maya_alloc(document, mesh->corner_count, 3 * sizeof *normals);
-    if (!earlier || !sides || !normals || !join_fans(earlier, sides, mesh))
+    if (!earlier || !normals)
         return false;
     size_t fans = 0;
     for (size_t i = 0; i < mesh->corner_count; i++) {

@@ -1,9 +1,8 @@
 /* Corners that meet across soft edges share a normal, which is the weighted sum of their faces'. */
 #include "maya/evaluate.h"
 
+#include "maya/locked_normals.h"
 #include "model/angles.h"
-
-#include <string.h>
 
 enum { BY_ANGLE = 1, BY_AREA = 2 }; /* the bits of vertexNormalMethod */
 enum { FIRST_WEIGHTED_YEAR = 2013 };
@@ -36,36 +35,8 @@ static double angle_at(const snax_maya_surface *surface, size_t corner, size_t b
     return 2 * snax_arctangent(length(snax_vec3_subtract(a, b)) / fmax(length(snax_vec3_add(a, b)), 1e-30));
 }
 
-static uint32_t leader_of(uint32_t *leaders, uint32_t corner)
-{
-    while (leaders[corner] != corner)
-        corner = leaders[corner] = leaders[leaders[corner]];
-    return corner;
-}
-
-/* seen holds, for each end of each edge, one more than a corner that lies there. */
-static void join_fans(uint32_t *leaders, uint32_t (*seen)[2], const snax_maya_mesh *mesh)
-{
-    for (uint32_t i = 0; i < mesh->corner_count; i++)
-        leaders[i] = i;
-    for (uint32_t loop = 0, first = 0; loop < mesh->loop_count; first += mesh->loops[loop++].corner_count) {
-        for (uint32_t i = 0, count = mesh->loops[loop].corner_count; i < count; i++) {
-            bool is_reversed = mesh->corners[first + i] < 0;
-            int32_t edge = is_reversed ? ~mesh->corners[first + i] : mesh->corners[first + i];
-            for (uint32_t step = 0; mesh->edges[edge].is_smooth && step < 2; step++) {
-                uint32_t corner = first + (i + step) % count, *other = &seen[edge][step != is_reversed];
-                if (*other) {
-                    uint32_t leader = leader_of(leaders, *other - 1);
-                    leaders[leader_of(leaders, corner)] = leader;
-                }
-                *other = corner + 1;
-            }
-        }
-    }
-}
-
-static void sum_fans(snax_vec3 *sums, uint32_t *leaders, const snax_maya_surface *surface, const snax_maya_mesh *mesh,
-                     unsigned method)
+static void sum_fans(snax_vec3 *sums, const size_t *leaders, const snax_maya_surface *surface,
+                     const snax_maya_mesh *mesh, unsigned method)
 {
     snax_vec3 face = {0};
     for (uint32_t loop = 0, first = 0; loop < mesh->loop_count; first += mesh->loops[loop++].corner_count) {
@@ -77,19 +48,19 @@ static void sum_fans(snax_vec3 *sums, uint32_t *leaders, const snax_maya_surface
             double weight = method & BY_ANGLE
                                 ? angle_at(surface, first + i, first + (i + count - 1) % count, first + (i + 1) % count)
                                 : 1;
-            snax_vec3 *sum = &sums[leader_of(leaders, first + i)];
+            snax_vec3 *sum = &sums[leaders[first + i]];
             *sum = snax_vec3_add(*sum, snax_vec3_scale(normal, weight));
         }
     }
 }
 
 /* Zero unless the corner's normal is locked. */
-static snax_vec3 locked_normal(const snax_maya_surface *surface, const snax_maya_mesh *mesh, size_t corner)
+static snax_vec3 locked_normal(const snax_maya_mesh *mesh, size_t corner)
 {
     if (mesh->normal_count == 0)
         return (snax_vec3){0};
-    size_t index = mesh->normal_count == mesh->corner_count ? corner : surface->vertices[corner];
-    snax_vec3 normal = snax_vec3_load(mesh->normals + 3 * index);
+
+    snax_vec3 normal = snax_vec3_load(mesh->normals + 3 * corner);
     return length(normal) < SNAX_MAYA_UNLOCKED / 2 ? snax_vec3_unit(normal) : (snax_vec3){0};
 }
 
@@ -98,24 +69,22 @@ void snax_maya_add_normals(snax_maya_surface *surface, const snax_maya_context *
 {
     size_t count = mesh->corner_count;
     double method = snax_maya_number(c, node, "vnm", snax_maya_year(c) < FIRST_WEIGHTED_YEAR ? 0 : BY_ANGLE | BY_AREA);
-    if (method < 0 || method > (BY_ANGLE | BY_AREA) ||
-        (mesh->normal_count && mesh->normal_count != count && mesh->normal_count != mesh->vertex_count))
+    if (method < 0 || method > (BY_ANGLE | BY_AREA) || (mesh->normal_count && mesh->normal_count != count))
         snax_maya_need(c, node, "has its normals in an unknown form", "unlock its normals");
-    uint32_t *leaders = snax_maya_alloc(c->home, count, sizeof *leaders);
-    uint32_t(*seen)[2] = snax_maya_alloc(c->home, mesh->edge_count, sizeof *seen);
+    const size_t *leaders = snax_maya_find_fans(c->home, mesh);
     snax_vec3 *sums = snax_maya_alloc(c->home, count, sizeof *sums);
     uint32_t *written = snax_maya_alloc(c->home, count, sizeof *written); /* by leader: 1 + its last normal's index */
     float *values = snax_maya_alloc(c->home, count, 3 * sizeof *values);
     snax_maya_layer *out = &surface->normals;
     *out = (snax_maya_layer){.values = values, .corners = snax_maya_alloc(c->home, count, sizeof *out->corners)};
-    if (snax_maya_stopped(c))
+    if (!leaders || snax_maya_stopped(c))
         return;
-    join_fans(leaders, seen, mesh);
+
     sum_fans(sums, leaders, surface, mesh, (unsigned)method);
 
     for (uint32_t corner = 0; corner < count; corner++) {
-        uint32_t leader = leader_of(leaders, corner);
-        snax_vec3 normal = locked_normal(surface, mesh, corner);
+        size_t leader = leaders[corner];
+        snax_vec3 normal = locked_normal(mesh, corner);
         if (snax_vec3_is_zero(normal))
             normal = snax_vec3_unit(sums[leader]);
         float *value = values + 3 * out->value_count;

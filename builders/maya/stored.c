@@ -1,6 +1,8 @@
 /* A mesh as its node stores it: whole in a .mb, and in a .ma as arrays that come in pieces. */
 #include "maya/evaluate.h"
 
+#include "maya/locked_normals.h"
+
 #include <string.h>
 
 /* Whether a value is a piece of the array. Colours may lack their alpha, or have nothing else. */
@@ -151,9 +153,11 @@ static void read_arrays(snax_maya_mesh *mesh, const snax_maya_context *c, const 
     mesh->positions = read_array(&mesh->vertex_count, c, node, "vt", 3, 0);
     read_edges(mesh, c, node);
     read_faces(mesh, c, node);
-    mesh->normals = read_array(&mesh->normal_count, c, node, "n", 3, mesh->corner_count);
+    mesh->normals = read_array(&mesh->normal_count, c, node, "n", 3, 0);
+    if (!snax_maya_stopped(c) && !snax_maya_spread_normals(c->home, mesh))
+        snax_maya_need(c, node, "has its normals in an unknown form", "unlock its normals");
     if (mesh->vertex_count && !mesh->loop_count)
-        snax_maya_damaged(c, node, "has vertices but no faces");
+        snax_maya_need(c, node, "has vertices but no faces", "delete it");
 }
 
 static void fill_layers(snax_maya_layer *layers, size_t count, const snax_maya_context *c, const snax_maya_node *node,
