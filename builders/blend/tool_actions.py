@@ -164,10 +164,7 @@ class Actions:
             uses = list(by_action.get(action, {}).values()) or [Use(owner, action) for owner in self.takers(action)]
             if uses:
                 clips.append(clip_of(action.name, uses))
-            elif action.users > action.use_fake_user:
-                self.report.warn("dropped", f'action "{action.name}"', "animates a material, light, camera or other "
-                                 "setting, which clips do not hold; animate that in the game")
-            else:
+            elif action.users == action.use_fake_user:  # the native reader warns of those on materials and the like
                 self.report.warn("dropped", f'action "{action.name}"',
                                  "is on no object, so it is not built; stash it on one, or delete it")
         return clips

@@ -13,7 +13,6 @@ from tool_report import Report
 bpy: Any = importlib.import_module("bpy")
 mathutils: Any = importlib.import_module("mathutils")
 CURVES = ("CURVE", "SURFACE", "FONT", "META")
-UNSUPPORTED = ("GPENCIL", "GREASEPENCIL", "VOLUME", "POINTCLOUD", "CURVES")
 SIMULATIONS = ("CLOTH", "SOFT_BODY", "FLUID", "DYNAMIC_PAINT")
 
 
@@ -133,8 +132,6 @@ class Geometry:
     def note_losses(self, thing: Any) -> None:
         modifiers = [each for each in thing.modifiers if each.show_render]
         armatures = armature_modifiers(thing)
-        if thing.type in UNSUPPORTED and thing not in self.instances:
-            self.report.drop(thing, "is hair, points, a volume or a drawing, which is not built; convert it to a mesh")
         if any(each.type == "PARTICLE_SYSTEM" and each.particle_system.settings.render_type in ("HALO", "LINE", "PATH")
                for each in modifiers):
             self.report.drop(thing, "has hair or particles, which are not built; render them as objects")
