@@ -2,8 +2,8 @@
 
 #include "image/byte_order.h"
 #include "image/decode.h"
+#include "image/png_write.h"
 
-#include <spng.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -179,29 +179,6 @@ static void pack(snax_image *out, const snax_glb_layer layers[2])
 
 /* ---- Writing ---- */
 
-/* Spoils the image. The caller frees the result, which is NULL if memory ran out. */
-static void *encode_png(size_t *size, const snax_image *image)
-{
-    size_t count = snax_image_pixel_count(image);
-    bool is_opaque = snax_image_alpha_is_all(image, WHITE);
-    for (size_t i = 0; is_opaque && i < count; i++)
-        memmove(image->pixels + 3 * i, image->pixels + 4 * i, 3);
-    struct spng_ihdr header = {
-        .width = image->width,
-        .height = image->height,
-        .bit_depth = 8,
-        .color_type = is_opaque ? SPNG_COLOR_TYPE_TRUECOLOR : SPNG_COLOR_TYPE_TRUECOLOR_ALPHA,
-    };
-    void *file = NULL;
-    int status;
-    spng_ctx *png = spng_ctx_new(SPNG_CTX_ENCODER);
-    if (png && spng_set_option(png, SPNG_ENCODE_TO_BUFFER, 1) == 0 && spng_set_ihdr(png, &header) == 0 &&
-        spng_encode_image(png, image->pixels, count * (is_opaque ? 3 : 4), SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE) == 0)
-        file = spng_get_png_buffer(png, size, &status);
-    spng_ctx_free(png);
-    return file;
-}
-
 static size_t add_image(snax_glb *glb, const char *name, const char *type, snax_bytes file)
 {
     json_t *image = snax_glb_named(name);
@@ -232,7 +209,7 @@ static int add_layers(size_t *out, snax_glb *glb, const snax_glb_layer layers[2]
     snax_image image;
     size_t size = 0;
     pack(&image, layers);
-    void *file = image.pixels ? encode_png(&size, &image) : NULL;
+    void *file = image.pixels ? snax_png_write_small(&size, &image) : NULL;
     free(image.pixels);
     if (!file)
         return snax_model_fail_memory(glb->job);
