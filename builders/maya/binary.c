@@ -200,7 +200,7 @@ int snax_maya_read_binary(snax_maya_document *document, snax_bytes bytes)
                               "the scene is cut short after %zu bytes; copy it again, or save it again from Maya",
                               bytes.len);
     if (!root.is_group || !snax_mb_is(root.form, "Maya"))
-        return snax_maya_fail(document, "format",
+        return snax_maya_fail(document, "not-a-scene",
                               "this is not a Maya scene, though it may be one of Maya's images or caches; give it its "
                               "proper extension");
     snax_mb_fields ahead = root.body;

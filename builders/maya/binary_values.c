@@ -119,9 +119,10 @@ bool snax_mb_read_value(snax_maya_document *document, snax_maya_node *node, snax
 
 static const char *extra_type(const char kind[4], const char data[4])
 {
-    static const char *const TYPES[][2] = {{"aBOL", "bool"}, {"aDBL", "double"}, {"aFLT", "float"},
-                                           {"aLNG", "long"}, {"aSHT", "short"},  {"aBYT", "byte"},
-                                           {"aENM", "enum"}, {"aTIM", "time"},   {"aMSG", "message"}};
+    static const char *const TYPES[][2] = {
+        {"aBOL", "bool"},   {"aDBL", "double"},      {"aFLT", "float"},       {"aLNG", "long"},    {"aSHT", "short"},
+        {"aBYT", "byte"},   {"aENM", "enum"},        {"aTIM", "time"},        {"aMSG", "message"}, {"aLI1", "long"},
+        {"aFL3", "float3"}, {"aANG", "doubleAngle"}, {"aDIS", "doubleLinear"}};
     for (size_t i = 0; i < sizeof TYPES / sizeof *TYPES; i++)
         if (snax_mb_is(kind, TYPES[i][0]))
             return TYPES[i][1];

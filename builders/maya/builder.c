@@ -5,6 +5,7 @@
 #include "model/text.h"
 
 #include <libxml/parser.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,9 +46,11 @@ static int export(snax_job *job, size_t index, const snax_maya_files *files)
 {
     const char *reader = snax_job_param(job, "reader");
     snax_maya_survey survey = {.version = files->main->document->version, .references = files->references};
+    snax_maya_scene scene;
+    bool is_sound = snax_maya_evaluate(&scene, files->main) == 0;
+    survey.is_z_up = scene.is_z_up;
     if (strcmp(reader, "tool") != 0) {
-        snax_maya_scene scene;
-        if (snax_maya_evaluate(&scene, files->main) < 0)
+        if (!is_sound)
             return snax_maya_fail_job(job, files->main->document);
         if (!scene.need)
             return export_natively(job, index, &scene);
@@ -80,7 +83,9 @@ static int build(snax_job *job)
 
 static const char *libraries(void)
 {
-    return xmlParserVersion;
+    static char versions[96];
+    snprintf(versions, sizeof versions, "libxml2 %s, %s", xmlParserVersion, snax_maya_tool_identity());
+    return versions;
 }
 
 static const snax_param PARAMS[] = {

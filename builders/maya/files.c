@@ -78,6 +78,8 @@ static int follow(snax_maya_file **out, loader *l, const snax_maya_file *holder,
         return rc;
     SNAX_MAYA_APPEND(l->out->references, l->last_reference, outside, next);
     const char *source = outside->source;
+    if (snax_maya_is_interchange(source))
+        return 0;
     for (size_t i = 0; i < l->depth; i++)
         if (strcmp(l->open[i]->source, source) == 0)
             return snax_job_fail(l->job, SNAX_EINPUT, "reference-loop",

@@ -203,6 +203,9 @@ static void add_file(const snax_maya_context *c, unsigned depth)
         inner.prefix = snax_maya_format(c->home, "%s%s", c->prefix, reference->prefix ? reference->prefix : "");
         if (inner.file)
             add_file(&inner, depth + 1);
+        else if (c->file->referenced && !reference->is_unloaded)
+            snax_maya_need(c, NULL, snax_maya_format(c->home, "references \"%.200s\"", reference->path),
+                           "import the reference");
     }
 }
 

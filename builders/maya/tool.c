@@ -54,15 +54,21 @@ static int find_mayapy(const char **out, snax_job *job, const snax_maya_survey *
         survey->remedy ? survey->remedy : "set the reader to \"auto\"");
 }
 
+static bool has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+bool snax_maya_is_interchange(const char *path)
+{
+    return has_extension(path, ".fbx") || has_extension(path, ".obj") || has_extension(path, ".abc");
+}
+
 /* Maya would run a workspace.mel or a Python module that it found among the staged files. */
 static bool can_be_referenced(const char *path)
 {
-    static const char *const EXTENSIONS[] = {".ma", ".mb", ".fbx", ".obj", ".abc"};
-    const char *dot = strrchr(path, '.');
-    for (size_t i = 0; dot && i < sizeof EXTENSIONS / sizeof *EXTENSIONS; i++)
-        if (strcasecmp(dot, EXTENSIONS[i]) == 0)
-            return true;
-    return false;
+    return has_extension(path, ".ma") || has_extension(path, ".mb") || snax_maya_is_interchange(path);
 }
 
 /* sources maps each path as it is written to the file that it means. */
@@ -75,7 +81,7 @@ static int stage_reference(json_t *sources, snax_job *job, const snax_maya_outsi
             "%s references \"%s\", which is not a .ma, .mb, .fbx, .obj or .abc file; import it instead",
             reference->holder, reference->written);
     if (earlier && strcmp(earlier, reference->source) != 0)
-        return snax_job_fail(job, SNAX_EINPUT, "ambiguous",
+        return snax_job_fail(job, SNAX_EINPUT, "ambiguous-file",
                              "the reference \"%s\" could mean %s or %s, and Maya would load one for both; rename one",
                              reference->written, earlier, reference->source);
     if (json_object_set_new(sources, reference->written, json_string(reference->source)) < 0)
@@ -89,8 +95,9 @@ static int prepare(const char **out, snax_job *job, size_t index, const snax_may
     int rc = snax_job_stage_input(job, index);
     for (const snax_maya_outside *at = survey->references; at && rc == 0; at = at->next)
         rc = stage_reference(sources, job, at);
-    json_t *request = json_pack("{s:s, s:s, s:s, s:o}", "scene", snax_job_input(job, index)->path, "result", RESULT,
-                                "version", survey->version, "references", sources);
+    json_t *request =
+        json_pack("{s:s, s:s, s:s, s:s, s:o}", "scene", snax_job_input(job, index)->path, "result", RESULT, "version",
+                  survey->version, "up", survey->is_z_up ? "z" : "y", "references", sources);
     char *text = json_dumps(request, JSON_COMPACT);
     if (text)
         *out = snax_job_format(job, "%s", text);

@@ -108,9 +108,11 @@ def export(request: dict[str, Any]) -> dict[str, Any]:
     check_version(request["version"])
     cmds.loadPlugin(PLUGIN, quiet=True)
     cmds.workspace(os.path.dirname(scene), openWorkspace=True)
+    cmds.upAxis(axis=request["up"])
     open_scene(scene, request["references"])
     unknown = unknown_nodes()
     mel.eval("FBXResetExport")
+    mel.eval(f"FBXExportUpAxis {request['up']}")
     cmds.file(result, exportAll=True, type="DAE_FBX export", force=True, prompt=False)
     cmds.file(new=True, force=True)
     if not os.path.isfile(result):
