@@ -12,8 +12,14 @@ static bool has_items(snax_blend_struct s, const char *list)
 static bool saved_value(float *out, snax_blend_struct id, snax_blend_struct curve)
 {
     static const char *const channels[][2] = {
-        {"location", "loc"},        {"rotation_euler", "rot"},        {"rotation_quaternion", "quat"},        {"scale", "size"},
-        {"delta_location", "dloc"}, {"delta_rotation_euler", "drot"}, {"delta_rotation_quaternion", "dquat"}, {"delta_scale", "dscale"},
+        {"location", "loc"},
+        {"rotation_euler", "rot"},
+        {"rotation_quaternion", "quat"},
+        {"scale", "size"},
+        {"delta_location", "dloc"},
+        {"delta_rotation_euler", "drot"},
+        {"delta_rotation_quaternion", "dquat"},
+        {"delta_scale", "dscale"},
     };
     size_t index = (size_t)snax_blend_int(curve, "array_index", 0);
     float values[4];

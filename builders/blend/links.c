@@ -246,6 +246,14 @@ snax_blend_struct snax_blend_resolve(snax_blend_links *links, snax_blend_struct 
     return (snax_blend_struct){0};
 }
 
+const char *snax_blend_missing_from(snax_blend_links *links, snax_blend_struct id)
+{
+    const stand_in_note *note = is_stand_in(snax_blend_try_resolve(links, id))
+                                    ? snax_blend_note(links, id, SNAX_NOTE_STAND_IN, 0, sizeof *note)
+                                    : NULL;
+    return note ? snax_blend_plain_path(snax_blend_stored_path(note->library)) : NULL;
+}
+
 snax_blend_struct snax_blend_follow(snax_blend_links *links, snax_blend_struct s, const char *field, const char *type)
 {
     snax_blend_struct target = snax_blend_resolve(links, snax_blend_get(s, field));

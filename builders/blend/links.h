@@ -51,6 +51,8 @@ static inline snax_blend_document *snax_blend_home(snax_blend_struct s)
 snax_blend_struct snax_blend_resolve(snax_blend_links *links, snax_blend_struct id);
 /* The same, but gives back the stand-in for what is missing. */
 snax_blend_struct snax_blend_try_resolve(snax_blend_links *links, snax_blend_struct id);
+/* The path of the library that a data-block should be in, if it cannot be resolved; else NULL. */
+const char *snax_blend_missing_from(snax_blend_links *links, snax_blend_struct id);
 /* Resolves a field. Absent unless it is of the given type. */
 snax_blend_struct snax_blend_follow(snax_blend_links *links, snax_blend_struct s, const char *field, const char *type);
 /* A data-block's name, or that of what a stand-in stands for. */

@@ -97,7 +97,8 @@ static const char *override_of(snax_blend_struct id)
 static const char *placing_need(snax_blend_links *links, const snax_blend_object *object)
 {
     const char *feature = object->parent ? parenting_of(links, object->id, object->parent->id) : NULL;
-    if (feature || (feature = constraint_of(links, object->id)) || (feature = snax_blend_animation_of(links, object->id)))
+    if (feature || (feature = constraint_of(links, object->id)) ||
+        (feature = snax_blend_animation_of(links, object->id)))
         return feature;
     return override_of(object->id);
 }

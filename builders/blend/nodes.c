@@ -16,7 +16,8 @@ static snax_blend_value plain(float number)
 
 static bool is_vertex_color(snax_blend_struct node)
 {
-    return snax_blend_node_is(node, "VertexColor") || snax_blend_node_is(node, "Attribute");
+    bool is_of_geometry = snax_blend_int(snax_blend_get(node, "storage"), "type", 0) == 0;
+    return snax_blend_node_is(node, "VertexColor") || (snax_blend_node_is(node, "Attribute") && is_of_geometry);
 }
 
 static bool is_constant(const snax_blend_value *value)
@@ -218,7 +219,7 @@ snax_blend_value snax_blend_value_of(snax_blend_surface *surface, snax_blend_wir
     bool is_read = true;
     if (!node.data || snax_blend_node_is(node, "RGB") || snax_blend_node_is(node, "Value"))
         snax_blend_socket_value(out.factor, wire.socket);
-    else if (is_vertex_color(node)) /* which a mesh's first colour set stands for */
+    else if (surface->takes_vertex_colors && is_vertex_color(node))
         out = plain(1);
     else if (snax_blend_node_is(node, "TexImage"))
         read_image(&out, surface, wire);

@@ -16,7 +16,7 @@ static void set_slot(snax_blend_surface *surface, snax_model_slot slot, float *f
         factor[i] = snax_model_clamp(value.factor[i]);
 }
 
-/* For any input but alpha, which alone can be clipped. */
+/* For an input that cannot be clipped. */
 static snax_blend_value smooth(snax_blend_surface *surface, snax_blend_wire from, const char *input, float fallback)
 {
     snax_blend_wire wire = snax_blend_trace(surface, from, input);
@@ -26,15 +26,27 @@ static snax_blend_value smooth(snax_blend_surface *surface, snax_blend_wire from
     return value;
 }
 
+static snax_blend_value tint(snax_blend_surface *surface, snax_blend_wire wire, float fallback)
+{
+    surface->takes_vertex_colors = true;
+    snax_blend_value value = snax_blend_value_of(surface, wire, fallback);
+    surface->takes_vertex_colors = false;
+    return value;
+}
+
 static void read_color(snax_blend_surface *surface, snax_blend_wire shader, const char *input)
 {
-    set_slot(surface, SNAX_SLOT_BASE_COLOR, surface->out->base_color, 3, smooth(surface, shader, input, PLAIN_GREY));
+    snax_blend_wire wire = snax_blend_trace(surface, shader, input);
+    snax_blend_value color = tint(surface, wire, PLAIN_GREY);
+    if (color.is_clipped)
+        snax_blend_warn_of_node(surface, wire.node);
+    set_slot(surface, SNAX_SLOT_BASE_COLOR, surface->out->base_color, 3, color);
 }
 
 static void read_alpha(snax_blend_surface *surface, snax_blend_wire shader, const char *input)
 {
     snax_model_material *out = surface->out;
-    snax_blend_value alpha = snax_blend_evaluate(surface, shader, input, 1);
+    snax_blend_value alpha = tint(surface, snax_blend_trace(surface, shader, input), 1);
     out->base_color[3] *= snax_model_clamp(alpha.factor[0]);
     if (alpha.texture.path && out->textures[SNAX_SLOT_OPACITY].path)
         snax_blend_warn_of_node(surface, shader.node);
@@ -118,7 +130,7 @@ static void read_unlit(snax_blend_surface *surface, snax_blend_wire color)
     if (snax_blend_node_is(color.node, "Emission") || snax_blend_node_is(color.node, "Background"))
         color = snax_blend_trace(surface, color, "Color");
     surface->out->unlit = true;
-    set_slot(surface, SNAX_SLOT_BASE_COLOR, surface->out->base_color, 3, snax_blend_value_of(surface, color, 1));
+    set_slot(surface, SNAX_SLOT_BASE_COLOR, surface->out->base_color, 3, tint(surface, color, 1));
 }
 
 static void read_mix(snax_blend_surface *surface, snax_blend_wire mix)
@@ -176,6 +188,8 @@ static void read_shader(snax_blend_surface *surface, snax_blend_wire shader)
     } else if (node.data &&
                (snax_blend_node_is(node, "Background") || snax_blend_int(shader.socket, "type", 0) != SOCKET_SHADER)) {
         read_unlit(surface, shader);
+    } else if (snax_blend_node_is(node, "Group")) {
+        snax_blend_warn_of_node(surface, node);
     } else if (node.data) {
         snax_blend_warn_of(surface, node, "shader", snax_blend_text(node, "name"), "use a Principled BSDF");
         read_color(surface, shader, "Color");

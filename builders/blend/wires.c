@@ -1,6 +1,8 @@
 /* Finding one's way through a shader node tree. */
 #include "blend/surface.h"
 
+#include "model/text.h"
+
 #include <string.h>
 
 enum { NODE_IS_OUTPUT = 1 << 6, NODE_MUTED = 1 << 9, WIRE_MUTED = 1 << 4, SOCKET_UNAVAILABLE = 1 << 3 };
@@ -40,8 +42,15 @@ bool snax_blend_socket_value(float out[3], snax_blend_struct socket)
 void snax_blend_warn_of_node(snax_blend_surface *surface, snax_blend_struct node)
 {
     const char *label = snax_blend_text(node, "label");
-    if (snax_blend_node_is(node, "Group") && !*label)
-        label = snax_blend_name(snax_blend_get(node, "id"));
+    snax_blend_struct group = snax_blend_node_is(node, "Group") ? snax_blend_get(node, "id") : (snax_blend_struct){0};
+    const char *library = snax_blend_missing_from(&surface->reader->links, group);
+    if (library) {
+        snax_job *job = surface->reader->job;
+        snax_blend_warn_of(surface, node, "node group", snax_blend_name(group),
+                           snax_job_format(job, "add the library \"%s\" that holds it, or link it again",
+                                           snax_model_clean_name(job, library)));
+        return;
+    }
     snax_blend_warn_of(surface, node, "node", *label ? label : snax_blend_text(node, "name"),
                        "bake its result to an image, and connect that");
 }

@@ -225,6 +225,7 @@ def other_materials():
     color.filepath_raw = "//maps/color.png"
     noisy = Graph("noisy")
     noisy.feed(noisy.shader, {"Roughness": noisy.node("TexNoise"), "Transmission": 1,
+                              "Metallic": noisy.node("VertexColor"),
                               "Base Color": noisy.node("Gamma", {0: noisy.node("TexImage", image=color)})})
     muted = Graph("muted")
     muted.feed(muted.shader, {"Base Color": muted.node("Gamma", {0: muted.node("TexImage", image=color)}, mute=True),
@@ -233,6 +234,7 @@ def other_materials():
 
     group = bpy.data.node_groups.new("paint", "ShaderNodeTree")
     group.inputs.new("NodeSocketColor", "Tint")
+    group.use_fake_user = True
     group.outputs.new("NodeSocketShader", "Shader")
     inner = group.nodes.new("ShaderNodeBsdfPrincipled")
     group.links.new(group.nodes.new("NodeGroupInput").outputs[0], inner.inputs["Base Color"])
@@ -249,6 +251,14 @@ def other_materials():
     slot = add("by object", mesh).material_slots[1]
     slot.link, slot.material = "OBJECT", grouped.material
     save("graphs")
+
+    start()
+    borrowed = Graph("borrowed")
+    borrowed.feed(borrowed.output, {0: borrowed.node("Group", {0: (1, 0, 0, 1)},
+                                                     node_tree=link("graphs", "node_groups", "paint"))})
+    add("thing", triangle("mesh", borrowed.material))
+    bpy.data.libraries[0].filepath = "//graphs.blend"
+    save("borrower")
 
 
 def link(library, kind, name):

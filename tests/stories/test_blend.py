@@ -1,5 +1,6 @@
 """Scenes in .blend files, read natively and compared with what Blender itself makes of them."""
 
+import hashlib
 import json
 import math
 import random
@@ -10,6 +11,7 @@ import pytest
 from model_outputs import Model
 
 OLD_FILES = Path("/usr/share/assimp/models/BLEND")
+GOLDEN = {5: "HASH"}
 
 
 def near(value):
@@ -132,13 +134,14 @@ def test_slots_groups_muting_uv_names_and_nodes_that_cannot_be_built(project, sa
     saved.copy(project, "graphs.blend", "maps/color.png")
     warnings = sorted(warning["message"].split(";")[0] for warning in project.build()["warnings"])
     assert warnings == [f'material "noisy" is built without the effect of its {culprit}'
-                        for culprit in ('input "Transmission"', 'node "Gamma"', 'node "Noise Texture"')]
+                        for culprit in ('input "Transmission"', 'node "Color Attribute"', 'node "Gamma"',
+                                        'node "Noise Texture"')]
     model = Model(project.out / "graphs.blend")
     nodes, materials = by_name(model.nodes), by_name(model.materials)
     assert model.material_names(nodes["by mesh"]) == ["noisy", "muted", "DefaultMaterial"]
     assert model.material_names(nodes["by object"]) == ["noisy", "grouped", "DefaultMaterial"]
     assert materials["grouped"]["base_color"] == [0, 0.5, 1, 1]
-    assert [materials[name]["textures"]["base_color"]["source"] for name in ("noisy", "muted")] == ["maps/color.png"] * 2
+    assert {materials[name]["textures"]["base_color"]["source"] for name in ("noisy", "muted")} == {"maps/color.png"}
     assert [model.materials[nodes[name]["materials"][0]]["textures"]["base_color"]["uv_set"]
             for name in ("ab", "ba")] == [1, 0]
 
@@ -154,6 +157,18 @@ def test_files_from_before_nodes_and_collections(project):
     (clear,) = Model(project.out / "BlenderMaterial_269.blend").materials
     assert (clear["base_color"], clear["alpha_mode"]) == (near([0.1, 0.2, 0.3, 0.01]), "blend")
     assert any("parent" in node for node, _ in Model(project.out / "CubeHierarchy_248.blend").instances())
+
+
+def test_output_changes_only_with_the_version(project):
+    for name in ("4Cubes4Mats_248", "TexturedPlane_ImageUvPacked_248", "TorusLightsCams_250_compressed", "box"):
+        project.write(f"{name}.blend", (OLD_FILES / f"{name}.blend").read_bytes())
+    with_params(project)
+    project.build()
+    digest = hashlib.sha256()
+    for path, data in sorted(project.outputs().items()):
+        digest.update(f"{path} {len(data)}\n".encode() + data)
+    version = by_name(project.json("builders")["builders"])["model"]["version"]
+    assert digest.hexdigest() == GOLDEN.get(version), "raise VERSION in builders/model/model.c, and add its hash"
 
 
 # ---- Libraries ----
@@ -196,6 +211,14 @@ def test_a_missing_library_is_named_and_adding_it_mends_its_users(project, saved
     project.write("lib/moved/Door.blend", door)
     assert [warning["code"] for warning in project.build()["warnings"]] == ["guessed-file"]
     saved.assert_placed(Model(project.out / "level.blend"), "level")
+
+
+def test_a_missing_node_group_is_only_a_warning(project, saved):
+    project.graph('<File filename="borrower.blend" builder="model"/>')
+    saved.copy(project, "borrower.blend")
+    (warning,) = project.build()["warnings"]
+    assert 'node group "paint"; add the library "graphs.blend"' in warning["message"]
+    assert saved.build(project, "borrower", "graphs.blend").materials[0]["base_color"] == [1, 0, 0, 1]
 
 
 def test_packed_libraries_need_no_other_file(project, saved):
