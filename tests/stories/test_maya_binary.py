@@ -158,4 +158,4 @@ def test_real_scenes_build_or_name_what_needs_maya(game, art):
     failed = game.build(status=None)["failures"]
     assert len(failed) < len(scenes)
     for failure in failed:
-        assert "history" in failure["message"] or "anim" in failure["message"], failure
+        assert failure["code"] == "needs-maya" and "unknown form" not in failure["message"], failure
