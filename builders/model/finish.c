@@ -81,9 +81,9 @@ static int bind_meshes(snax_job *job, snax_model_scene *scene)
 static int finish_mesh(snax_job *job, snax_model_mesh *mesh)
 {
     static int (*const steps[])(snax_job *, snax_model_mesh *) = {
-        snax_model_complete_uvs,     snax_model_track_origins,          snax_model_unweld,
-        snax_model_complete_normals, snax_model_complete_tangents,      snax_model_order_for_gpu,
-        snax_model_gather_deformers, snax_model_complete_morph_normals,
+        snax_model_complete_uvs,           snax_model_track_origins, snax_model_complete_normals,
+        snax_model_complete_tangents,      snax_model_order_for_gpu, snax_model_gather_deformers,
+        snax_model_complete_morph_normals,
     };
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < sizeof steps / sizeof *steps; i++)

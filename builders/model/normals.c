@@ -66,6 +66,9 @@ int snax_model_complete_normals(snax_job *job, snax_model_mesh *mesh)
         corner++;
     if (corner == count)
         return 0;
+    int rc = snax_model_unweld(job, mesh);
+    if (rc < 0)
+        return rc;
 
     facing *triangles = snax_job_alloc(job, count / 3, sizeof *triangles);
     neighbours lists = {snax_job_alloc(job, count, sizeof(uint32_t)), snax_job_alloc(job, count, sizeof(uint32_t))};

@@ -24,7 +24,7 @@ int snax_model_share_meshes(snax_job *job, snax_model_scene *scene);
 int snax_model_complete_uvs(snax_job *job, snax_model_mesh *mesh);
 /* From here until they are gathered, bindings and morphs are found through the mesh's origins. */
 int snax_model_track_origins(snax_job *job, snax_model_mesh *mesh);
-/* Gives every corner a vertex of its own, as the next two steps need. */
+/* Gives every corner a vertex of its own. The next two steps call it where corners come to differ. */
 int snax_model_unweld(snax_job *job, snax_model_mesh *mesh);
 /* Fills in the normals that are zero. */
 int snax_model_complete_normals(snax_job *job, snax_model_mesh *mesh);

@@ -8,7 +8,7 @@ typedef struct {
     snax_vec3 right, up; /* where the image's right and top lie on the triangle; zero if its UVs have no area */
 } image_axes;
 
-static image_axes triangle_axes(const snax_model_mesh *mesh, size_t first_corner)
+static inline image_axes triangle_axes(const snax_model_mesh *mesh, size_t first_corner)
 {
     const float *a = snax_model_corner(mesh, first_corner);
     snax_vec3 edge[2];
@@ -30,8 +30,9 @@ static bool lacks_tangent(const float *vertex)
     return snax_vec3_is_zero(snax_vec3_load(vertex + SNAX_VERTEX_TANGENT));
 }
 
-/* Done before welding, so that the two sides of a mirror seam stay apart. */
-static void mark_handedness(const snax_model_mesh *mesh)
+/* Done before welding, so that the two sides of a mirror seam stay apart. False if they share a vertex, which is
+ * looked for if `marked` has a place for each. */
+static bool mark_handedness(const snax_model_mesh *mesh, bool *marked)
 {
     for (size_t first = 0; first < mesh->index_count; first += 3) {
         image_axes axes = triangle_axes(mesh, first);
@@ -39,10 +40,16 @@ static void mark_handedness(const snax_model_mesh *mesh)
         for (size_t corner = first; corner < first + 3; corner++) {
             float *vertex = snax_model_corner(mesh, corner);
             bool mirrored = snax_vec3_dot(front, snax_vec3_load(vertex + SNAX_VERTEX_NORMAL)) < 0;
-            if (lacks_tangent(vertex))
-                vertex[SNAX_VERTEX_TANGENT + 3] = mirrored ? -1 : 1;
+            if (!lacks_tangent(vertex))
+                continue;
+            if (marked && marked[mesh->indices[corner]] && mirrored != (vertex[SNAX_VERTEX_TANGENT + 3] < 0))
+                return false;
+            if (marked)
+                marked[mesh->indices[corner]] = true;
+            vertex[SNAX_VERTEX_TANGENT + 3] = mirrored ? -1 : 1;
         }
     }
+    return true;
 }
 
 /* The unit vector at right angles to normal that is nearest to wanted; any such if wanted gives no hint. */
@@ -73,9 +80,11 @@ int snax_model_complete_uvs(snax_job *job, snax_model_mesh *mesh)
 
 int snax_model_complete_tangents(snax_job *job, snax_model_mesh *mesh)
 {
-    mark_handedness(mesh);
-    int rc = snax_model_weld(job, mesh);
-    if (rc < 0)
+    bool *marked = snax_job_alloc(job, mesh->vertex_count, sizeof *marked);
+    int rc = marked ? 0 : SNAX_ENOMEM;
+    if (rc == 0 && !mark_handedness(mesh, marked) && (rc = snax_model_unweld(job, mesh)) == 0)
+        mark_handedness(mesh, NULL);
+    if (rc < 0 || (rc = snax_model_weld(job, mesh)) < 0)
         return rc;
 
     snax_vec3 *sums = snax_job_alloc(job, mesh->vertex_count, sizeof *sums);
