@@ -217,9 +217,11 @@ const char *snax_blend_text(snax_blend_struct s, const char *field)
 snax_blend_struct snax_blend_get(snax_blend_struct s, const char *field)
 {
     place p = locate(s, field);
-    if (p.field && p.field->stars)
+    if (!s.data || !p.field)
+        return ABSENT;
+    if (p.field->stars)
         return view_block(s.file, target(s, p.data), p.field->type);
-    if (!p.field || !p.field->type->is_struct)
+    if (!p.field->type->is_struct)
         return ABSENT;
     return (snax_blend_struct){s.file, p.field->type, p.data, s.block, p.field->count};
 }
@@ -252,9 +254,10 @@ bool snax_blend_next(snax_blend_struct *out, snax_blend_list *list)
     snax_blend_struct s = list->next;
     if (s.data && ++list->steps > s.file->block_count)
         snax_blend_damaged(s.file, "a list runs in a circle");
-    *out = s.data && !s.file->problem.error ? s : ABSENT;
-    if (!out->data)
+    *out = ABSENT;
+    if (!s.data || s.file->problem.error)
         return false;
+    *out = s;
     /* Whatever is in a list starts with the pointer to the next. */
     list->next = s.type->size >= s.file->pointer_size ? view_block(s.file, target(s, s.data), s.type) : ABSENT;
     return true;

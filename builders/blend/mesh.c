@@ -7,7 +7,7 @@
 enum { MAX_SLOTS = INT16_MAX };
 
 typedef struct {
-    const snax_blend_layer *uvs[SNAX_MODEL_MAX_UV_SETS], *colors[SNAX_MODEL_MAX_COLOR_SETS];
+    const snax_blend_layer *uvs[SNAX_MODEL_MAX_UV_SETS + 1], *colors[SNAX_MODEL_MAX_COLOR_SETS + 1]; /* end with NULL */
 } chosen_layers;
 
 static bool is_on_corners(const snax_blend_shape *shape, const snax_blend_layer *layer)
@@ -82,12 +82,12 @@ static bool make_vertices(snax_blend_mesh *out, snax_blend_shape *shape)
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         float *vertex = snax_model_vertex(mesh, i);
         memcpy(vertex, shape->positions + 3 * (size_t)shape->corners[i].point, 3 * sizeof(float));
-        for (size_t set = 0; set < mesh->uv_sets; set++) {
+        for (size_t set = 0; chosen.uvs[set]; set++) {
             const unsigned char *uv = value_at(shape, chosen.uvs[set], i);
             vertex[SNAX_VERTEX_UV + 2 * set] = snax_blend_f32(shape->file, uv);
             vertex[SNAX_VERTEX_UV + 2 * set + 1] = 1 - snax_blend_f32(shape->file, uv + 4);
         }
-        for (size_t set = 0; set < mesh->color_sets; set++)
+        for (size_t set = 0; chosen.colors[set]; set++)
             read_color(vertex + snax_model_color_offset(mesh) + 4 * set, shape, chosen.colors[set], i);
     }
     return snax_blend_make_normals(mesh->vertices + SNAX_VERTEX_NORMAL, snax_model_vertex_floats(mesh), shape,

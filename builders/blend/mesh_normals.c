@@ -204,7 +204,9 @@ static void shade_freely(const shading *s, const snax_blend_layer *layer)
 static double auto_smooth_cosine(const snax_blend_shape *shape)
 {
     double angle = snax_blend_real(shape->mesh, "smoothresh", M_PI);
-    double degrees = shape->file->version < 260 ? angle : angle / SNAX_RADIANS_PER_DEGREE;
+    bool in_degrees =
+        shape->file->version < 260 || (shape->file->version == 260 && angle > 4); /* changed during 2.60 */
+    double degrees = in_degrees ? angle : angle / SNAX_RADIANS_PER_DEGREE;
     return degrees < 180 ? snax_cosine(degrees) : -2;
 }
 

@@ -1,6 +1,9 @@
 /* mesh_shape.c: points, edges, faces and corners. Each is a named attribute if the mesh has that, as all have since
  * Blender 4.0, and else a field of an older struct. */
 #include "blend/mesh_shape.h"
+#include "blend/sdna.h"
+
+#include <string.h>
 
 enum { FACE_IS_SMOOTH = 1, EDGE_IS_SHARP = 1 << 9 };
 
@@ -25,7 +28,10 @@ static uint32_t index_at(const snax_blend_shape *shape, snax_blend_column column
 /* One value cannot stand for all here, so no count is believed that the file's size does not bear out. */
 static bool require(const snax_blend_shape *shape, snax_blend_column column, size_t count, const char *evidence)
 {
-    return (column.data && (column.stride || count == 1)) || snax_blend_mesh_damaged(shape, evidence);
+    if (column.data && (column.stride || count == 1))
+        return true;
+    snax_blend_mesh_damaged(shape, evidence);
+    return false;
 }
 
 static bool read_points(snax_blend_shape *shape)
@@ -182,26 +188,50 @@ static bool match_edges(snax_blend_shape *shape)
     return true;
 }
 
+/* A field of every MFace. They have changed width over the years. */
+typedef struct {
+    snax_blend_column column;
+    size_t width;
+} face_field;
+
+static face_field find_face_field(const snax_blend_shape *shape, snax_blend_struct faces, const char *name)
+{
+    const snax_blend_field *field =
+        faces.data ? snax_blend_find_field(shape->file->sdna, faces.type, name, strlen(name)) : NULL;
+    size_t width = field ? field->type->size : 0;
+    return (face_field){snax_blend_column_of(shape, SNAX_BLEND_OLD_FACES, faces, name, width), width};
+}
+
+static uint32_t number_at(const snax_blend_shape *shape, face_field field, size_t index)
+{
+    if (!field.column.data || field.width == 0)
+        return 0;
+    const unsigned char *at = snax_blend_cell(field.column, index);
+    return field.width == 4   ? snax_blend_u32(shape->file, at)
+           : field.width == 2 ? snax_blend_u16(shape->file, at)
+                              : *at;
+}
+
 static bool read_old_faces(snax_blend_shape *shape)
 {
-    const snax_blend_domain domain = SNAX_BLEND_OLD_FACES;
-    size_t count = shape->stated[domain];
-    snax_blend_struct faces = snax_blend_old_array(shape, domain);
-    snax_blend_column points = snax_blend_column_of(shape, domain, faces, "v1", 1);
-    if (!require(shape, points, count, "lacks its faces") || !make_room(shape, count, 4 * count))
+    size_t count = shape->stated[SNAX_BLEND_OLD_FACES];
+    snax_blend_struct faces = snax_blend_old_array(shape, SNAX_BLEND_OLD_FACES);
+    const face_field points[] = {find_face_field(shape, faces, "v1"), find_face_field(shape, faces, "v2"),
+                                 find_face_field(shape, faces, "v3"), find_face_field(shape, faces, "v4")};
+    face_field slots = find_face_field(shape, faces, "mat_nr"), flags = find_face_field(shape, faces, "flag");
+    if (!require(shape, points[0].column, count, "lacks its faces") || !make_room(shape, count, 4 * count))
         return false;
     for (uint32_t i = 0; i < count; i++) {
-        /* By name, since these fields have changed width. */
-        snax_blend_struct s = snax_blend_at(faces, i);
-        const int64_t found[] = {snax_blend_int(s, "v1", 0), snax_blend_int(s, "v2", 0), snax_blend_int(s, "v3", 0),
-                                 snax_blend_int(s, "v4", 0)};
+        uint32_t found[4];
+        for (size_t corner = 0; corner < 4; corner++)
+            found[corner] = number_at(shape, points[corner], i);
         if (found[2] == 0 && found[3] == 0 && shape->stated[SNAX_BLEND_EDGES] == 0)
             continue; /* how a loose edge was kept before there were edges */
         snax_blend_face face = {.size = found[3] ? 4 : 3,
-                                .slot = (uint32_t)snax_blend_int(s, "mat_nr", 0),
-                                .is_flat = !(snax_blend_int(s, "flag", 0) & FACE_IS_SMOOTH)};
+                                .slot = number_at(shape, slots, i),
+                                .is_flat = !(number_at(shape, flags, i) & FACE_IS_SMOOTH)};
         for (size_t corner = 0; corner < face.size; corner++)
-            shape->corners[shape->corner_count + corner].point = (uint32_t)found[corner];
+            shape->corners[shape->corner_count + corner].point = found[corner];
         add_face(shape, face, 4 * i);
     }
     return match_edges(shape);
