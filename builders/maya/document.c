@@ -1,5 +1,5 @@
 /* The hash table holds nodes under the document, by name; links under their parent; values under the node's
- * `values`; and extra attributes under its `extras`. */
+ * `values`; connections under its `inputs`; and extra attributes under its `extras`. */
 #include "maya/document.h"
 
 #include "maya/names.h"
@@ -31,6 +31,8 @@ static snax_maya_node *descend(size_t *instance, const snax_maya_document *docum
 snax_maya_node *snax_maya_find_instance(size_t *instance, const snax_maya_document *document, const char *path)
 {
     *instance = 0;
+    for (const char *arrow; (arrow = strstr(path, "->"));) /* what lies under a shape has a name of its own */
+        path = arrow + 2 + (arrow[2] == '|');
     if (*path == '|')
         return descend(instance, document, &document->world, path + 1);
     path += *path == ':';
@@ -66,6 +68,8 @@ static void note_foreign(snax_maya_document *document, const char *path)
 
 static snax_maya_node *find_parent(snax_maya_document *document, const char *path)
 {
+    if (path && strlen(path) > 2 && strcmp(path + strlen(path) - 2, "->") == 0)
+        return &document->underworld;
     snax_maya_node *parent = path && *path ? snax_maya_find(document, path) : &document->world;
     if (!parent)
         note_foreign(document, path);
@@ -201,6 +205,7 @@ int snax_maya_connect(snax_maya_document *document, const char *from, const char
     if (target) {
         connection->next_input = target->inputs;
         target->inputs = connection;
+        snax_maya_enter(document, &target->inputs, connection->to.attribute, connection);
     }
     /* A message carries no value. */
     if (!target || (!source && strcmp(connection->from.attribute, "msg") != 0))

@@ -139,7 +139,8 @@ typedef struct {
     double degrees;          /* in one stored unit of angle: 1 to begin with; a .mb has radians */
     const char *unread;      /* optional: something that was skipped and may matter: "the MEL command 'move'" */
 
-    snax_maya_node world; /* the parent of nodes that have no other, whether or not they are in the DAG */
+    snax_maya_node world;      /* the parent of nodes that have no other, whether or not they are in the DAG */
+    snax_maya_node underworld; /* the parent of what lies under shapes, such as image planes and curves on surfaces */
     snax_maya_node *nodes, *last_node;
     size_t node_count, value_count;
     snax_maya_reference *references, *last_reference;

@@ -126,12 +126,10 @@ const char *snax_maya_string(const snax_maya_context *c, const snax_maya_node *n
 
 /* ---- Connections ---- */
 
-const snax_maya_connection *snax_maya_input(const snax_maya_node *node, const char *attribute)
+const snax_maya_connection *snax_maya_input(const snax_maya_context *c, const snax_maya_node *node,
+                                            const char *attribute)
 {
-    const snax_maya_connection *input = node->inputs;
-    while (input && strcmp(input->to.attribute, attribute) != 0)
-        input = input->next_input;
-    return input;
+    return snax_maya_lookup(c->file->document, &node->inputs, attribute, strlen(attribute));
 }
 
 void snax_maya_need_for(const snax_maya_context *c, const snax_maya_connection *connection)

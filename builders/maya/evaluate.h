@@ -46,7 +46,8 @@ double snax_maya_number(const snax_maya_context *c, const snax_maya_node *node, 
 const char *snax_maya_string(const snax_maya_context *c, const snax_maya_node *node, const char *name);
 
 /* The connection into an attribute; or NULL. */
-const snax_maya_connection *snax_maya_input(const snax_maya_node *node, const char *attribute);
+const snax_maya_connection *snax_maya_input(const snax_maya_context *c, const snax_maya_node *node,
+                                            const char *attribute);
 /* Records that a connection, which is not understood, needs Maya. */
 void snax_maya_need_for(const snax_maya_context *c, const snax_maya_connection *connection);
 /* Does so for any connection into a node but those that only keep books, and those into the attributes named. */

@@ -17,7 +17,7 @@ typedef struct {
 static const snax_maya_connection *input_of(shader *s, const char *name)
 {
     s->read[s->read_count++] = name;
-    return snax_maya_input(s->node, name);
+    return snax_maya_input(s->c, s->node, name);
 }
 
 /* slot is SNAX_MAYA_SLOT_COUNT if a texture here has no place to go. */
@@ -136,13 +136,12 @@ static void read_open_pbr(shader *s)
 static void check_other_inputs(const shader *s)
 {
     for (const snax_maya_connection *input = s->node->inputs; input; input = input->next_input) {
-        const char *name = input->to.attribute;
+        const char *dot = strchr(input->to.attribute, '.'), *name = dot ? dot + 1 : input->to.attribute;
         bool is_read = strcmp(input->from.attribute, "msg") == 0;
         for (size_t i = 0; i < s->read_count; i++) {
             size_t len = strlen(s->read[i]);
             is_read |= strcmp(name, s->read[i]) == 0;
-            if (strncmp(name, s->read[i], len) == 0 && name[len] &&
-                (name[len] == '.' || (strchr("rgb", name[len]) && !name[len + 1])) && !snax_maya_begins(name, "sr"))
+            if (strncmp(name, s->read[i], len) == 0 && snax_maya_begins(name + len, "r g b"))
                 snax_maya_need_for(s->c, input);
         }
         if (!is_read)
@@ -211,8 +210,8 @@ const snax_maya_material *snax_maya_material_of(const snax_maya_context *c, cons
     const snax_maya_material *material = group ? snax_maya_recall(c, group, "group") : NULL;
     if (!group || material)
         return material ? material : default_material(c);
-    const snax_maya_connection *input = snax_maya_input(group, "ss");
-    if (snax_maya_input(group, "ds") || snax_maya_input(group, "vs"))
+    const snax_maya_connection *input = snax_maya_input(c, group, "ss");
+    if (snax_maya_input(c, group, "ds") || snax_maya_input(c, group, "vs"))
         snax_maya_lose(c, group, "displacement and volume shaders");
     if (!input && !group->is_shared)
         snax_maya_lose(c, group, "shading groups with no surface material");

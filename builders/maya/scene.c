@@ -60,7 +60,7 @@ static bool is_z_up(const snax_maya_context *c)
 
 static bool is_hidden(const snax_maya_context *c, const snax_maya_node *node)
 {
-    const snax_maya_connection *layer = snax_maya_input(node, "do");
+    const snax_maya_connection *layer = snax_maya_input(c, node, "do");
     if (snax_maya_number(c, node, "v", 1) == 0 || snax_maya_number(c, node, "lodv", 1) == 0)
         return true;
     if (layer && layer->from.node)
@@ -165,7 +165,7 @@ static void prepare(const snax_maya_context *c)
     const snax_maya_document *document = c->file->document;
     size_t *counts = snax_maya_alloc(c->home, document->node_count, sizeof *counts);
     for (const snax_maya_node *node = document->nodes; node && !snax_maya_stopped(c); node = node->next) {
-        const snax_maya_connection *history = snax_maya_is(node, "mesh") ? snax_maya_input(node, "i") : NULL;
+        const snax_maya_connection *history = snax_maya_is(node, "mesh") ? snax_maya_input(c, node, "i") : NULL;
         if (history && snax_maya_number(c, node, "io", 0) == 0)
             snax_maya_need_for(c, history);
         number_instances(counts, c, node, 0);
@@ -177,8 +177,8 @@ static void prepare(const snax_maya_context *c)
                        snax_maya_format(c->home, "changes or uses the referenced node '%.100s'", document->foreign),
                        "import the reference");
     else if (document->foreign)
-        snax_maya_damaged(c, NULL,
-                          snax_maya_format(c->home, "uses the node '%.100s', which it lacks", document->foreign));
+        snax_maya_need(c, NULL, snax_maya_format(c->home, "uses the node '%.100s', which it lacks", document->foreign),
+                       "save it again from Maya");
 }
 
 static void add_file(const snax_maya_context *c, unsigned depth)

@@ -45,6 +45,7 @@ snax_maya_document *snax_maya_document_new(void)
                                      .centimetres = 1,
                                      .degrees = 1,
                                      .world = {.type = "world", .name = ""},
+                                     .underworld = {.type = "world", .name = ""},
                                      .storage = storage};
     return document;
 }

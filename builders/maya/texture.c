@@ -10,7 +10,7 @@
 static void read_placed(double *out, const snax_maya_context *c, const snax_maya_node *file, const char *name,
                         const char *suffixes, double unit)
 {
-    const snax_maya_connection *input = snax_maya_input(file, name);
+    const snax_maya_connection *input = snax_maya_input(c, file, name);
     if (!input)
         snax_maya_numbers(out, c, file, name, suffixes, unit);
     else if (snax_maya_is(input->from.node, "place2dTexture"))
@@ -21,9 +21,9 @@ static void read_placed(double *out, const snax_maya_context *c, const snax_maya
 
 static const snax_maya_node *find_chooser(const snax_maya_context *c, const snax_maya_node *file)
 {
-    const snax_maya_connection *input = snax_maya_input(file, "uv");
+    const snax_maya_connection *input = snax_maya_input(c, file, "uv");
     if (input && snax_maya_is(input->from.node, "place2dTexture"))
-        input = snax_maya_input(input->from.node, "uv");
+        input = snax_maya_input(c, input->from.node, "uv");
     if (input && !snax_maya_is(input->from.node, "uvChooser"))
         snax_maya_need_for(c, input);
     return input ? input->from.node : NULL;
@@ -116,7 +116,7 @@ snax_maya_texture snax_maya_bump_of(const snax_maya_context *c, const snax_maya_
         return (snax_maya_texture){0};
     }
     snax_maya_check_inputs(c, bump, is_arnold ? "input" : "bv");
-    input = snax_maya_input(bump, is_arnold ? "input" : "bv");
+    input = snax_maya_input(c, bump, is_arnold ? "input" : "bv");
     double use = is_arnold ? TANGENT_NORMALS : snax_maya_number(c, bump, "bi", HEIGHTS);
     if (input && use > TANGENT_NORMALS)
         snax_maya_lose(c, bump, "normal maps in object space");

@@ -48,7 +48,7 @@ static void scale_and_shear(product *p)
 /* A joint undoes the scale of the joint that is connected to it. */
 static void compensate(product *p)
 {
-    const snax_maya_connection *input = snax_maya_input(p->node, "is");
+    const snax_maya_connection *input = snax_maya_input(p->c, p->node, "is");
     double s[3] = {1, 1, 1};
     if (input && !(snax_maya_is(input->from.node, "joint transform") && snax_maya_begins(input->from.attribute, "s")))
         snax_maya_need_for(p->c, input);
