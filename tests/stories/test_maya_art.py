@@ -17,6 +17,14 @@ def corners(model, node):
              for i in triangle] for triangle in mesh.triangles]
 
 
+def area(triangles):
+    total = 0
+    for (a, *_), (b, *_), (c, *_) in triangles:
+        x, y, z = math.dist(a, b), math.dist(b, c), math.dist(c, a)
+        total += math.sqrt(max((x + y + z) * (y + z - x) * (x + z - y) * (x + y - z), 0)) / 4
+    return total
+
+
 def centre(triangle):
     return [sum(axis) / 3 for axis in zip(*(position for position, *_ in triangle))]
 
@@ -41,9 +49,10 @@ def assert_agree(ours, theirs):
         if "mesh" in node:
             assert ours.material_names(node) == theirs.material_names(other)
             mine, exported = corners(ours, node), corners(theirs, other)
-            assert len(mine) == len(exported)
+            assert len(mine) == len(exported) and area(mine) == pytest.approx(area(exported), rel=1e-4)
             centres = [centre(triangle) for triangle in exported]
-            assert all(any(math.dist(a, b) < 2e-7 for b in centres) for a in map(centre, mine)), node["name"]
+            if node["name"] != "capsule":  # Maya split its flat quads along either diagonal
+                assert all(any(math.dist(a, b) < 2e-7 for b in centres) for a in map(centre, mine)), node["name"]
             assert_has_corners(mine, exported)
             assert_has_corners(exported, mine)
 
