@@ -7,10 +7,8 @@
 
 #include <string.h>
 
-static void list_outside(snax_blend_reader *reader, snax_blend_outside **list, size_t *count, snax_blend_struct id,
-                         const char *source)
+static void describe(snax_blend_outside *added, snax_blend_struct id, const char *source)
 {
-    snax_blend_outside *added = SNAX_BLEND_APPEND(&reader->links, *list, *count);
     if (added)
         *added = (snax_blend_outside){snax_blend_stored_path(id), snax_blend_home(id)->source, source};
 }
@@ -38,11 +36,12 @@ static void survey_files(snax_blend_survey *survey, snax_blend_reader *reader)
         for (snax_blend_struct id = {0}; snax_blend_next_block(&id, &document->file, "LI");) {
             const snax_blend_document *library = snax_blend_open_library(links, id);
             if (!library || !library->is_packed)
-                list_outside(reader, &survey->libraries, &survey->library_count, id, library ? library->source : NULL);
+                describe(SNAX_BLEND_APPEND(links, survey->libraries, survey->library_count), id,
+                         library ? library->source : NULL);
         }
         for (snax_blend_struct id = {0}; snax_blend_next_block(&id, &document->file, "IM");)
             if (*snax_blend_stored_path(id) && snax_blend_packed(id).len == 0)
-                list_outside(reader, &survey->images, &survey->image_count, id, find_image(reader, id));
+                describe(SNAX_BLEND_APPEND(links, survey->images, survey->image_count), id, find_image(reader, id));
     }
 }
 
@@ -119,8 +118,10 @@ void snax_blend_read_evaluated(snax_blend_reader *reader, const snax_input *inpu
     require_materials(reader);
     survey_files(&survey, reader);
     survey_objects(&survey, reader);
-    if (snax_blend_links_check(&reader->links) == 0)
-        snax_blend_keep(reader, snax_blend_read_with_tool(reader->scene, &origins, reader->job, input, &survey));
-    if (!reader->links.error)
+    if (snax_blend_links_check(&reader->links) < 0)
+        return;
+    int rc = snax_blend_read_with_tool(reader->scene, &origins, reader->job, input, &survey);
+    snax_blend_keep(reader, rc);
+    if (rc == 0)
         complete(reader, &origins);
 }
