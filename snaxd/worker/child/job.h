@@ -12,7 +12,7 @@ struct snax_job {
     size_t current;   /* the input that remarks concern, from 1 */
     snax_record record;
     snax_map reads;   /* by kind and name: a snax_job_read_note */
-    snax_map emitted; /* by name: the temporary file that holds it, or "" for an input passed on */
+    snax_map emitted; /* by name: the temporary file that holds it, or "" if it needs none */
     snax_map staged;  /* paths in the tool's folder */
     snax_map placed;  /* the answers to placings */
     snax_map edges;   /* those in the record */

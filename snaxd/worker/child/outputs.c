@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -46,15 +47,35 @@ static char *next_file(snax_job *job)
     return snax_job_scratch(job, snax_arena_format(&job->arena, "%zu", job->record.outputs.count));
 }
 
+/* Whether the file holds exactly these bytes. */
+static bool holds(const char *path, snax_bytes bytes)
+{
+    unsigned char piece[1 << 16];
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+    if (fd < 0)
+        return false;
+    size_t at = 0;
+    ssize_t got;
+    while ((got = read(fd, piece, sizeof piece)) > 0 && (size_t)got <= bytes.len - at &&
+           memcmp(piece, bytes.data + at, (size_t)got) == 0)
+        at += (size_t)got;
+    close(fd);
+    return got == 0 && at == bytes.len;
+}
+
 int snax_job_emit(snax_job *job, const char *name, snax_bytes bytes)
 {
     int rc = check_name(job, name);
     if (rc < 0)
         return rc;
+    snax_emitted output = {.name = name, .content = {snax_hash_bytes(bytes.data, bytes.len), bytes.len}};
+    /* Most outputs of an edited scene are as they were, and reading one is far cheaper than writing it again. */
+    if (holds(snax_object_path(&job->arena, job->order->objects, &output.content.hash), bytes))
+        return add(job, output, "");
     const char *file = next_file(job);
     if (snax_write_file(file, bytes) < 0)
         return snax_job_fail_errno(job, "write to the cache", name);
-    return add(job, (snax_emitted){.name = name, .content = {snax_hash_bytes(bytes.data, bytes.len), bytes.len}}, file);
+    return add(job, output, file);
 }
 
 int snax_job_emit_input(snax_job *job, const char *name, size_t index)
@@ -95,10 +116,10 @@ void snax_job_store_outputs(snax_job *job)
 {
     SNAX_SORT(job->record.outputs, snax_compare_strings);
     SNAX_EACH (output, job->record.outputs) {
-        if (output->input)
+        const char *file = snax_map_get(&job->emitted, output->name);
+        if (!*file)
             continue;
         /* An object that is there already is replaced: it may be the damaged one that this job was run to mend. */
-        const char *file = snax_map_get(&job->emitted, output->name);
         const char *object = snax_object_path(&job->arena, job->order->objects, &output->content.hash);
         if (rename(file, object) < 0 &&
             (errno != ENOENT || snax_make_folders(snax_path_folder(&job->arena, object)) < 0 ||
