@@ -54,6 +54,7 @@ test   chromium-driver       program  chromedriver
 test   python3-selenium      python   selenium
 test   nginx-light           program  nginx
 test   blender               program  blender
+test   assimp-testmodels     file     /usr/share/assimp/models/BLEND/box.blend
 test   python3-yaml          python   yaml
 test   python3-jsonschema    python   jsonschema
 test   python3-prometheus-client python prometheus_client
