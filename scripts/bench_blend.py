@@ -132,7 +132,7 @@ def time_routes(snax: Path, art: Path, runs: int) -> dict[str, list[float]]:
           watching(snax, art, "tool", ["-j1"], {**os.environ, "SNAX_BLENDER": str(wrapper)}) as tool):
         times = {}
         for path in sorted(art.iterdir()):
-            times[path.name] = [median(native.rebuild(path.name) for _ in range(9 * runs)),
+            times[path.name] = [median(native.rebuild(path.name) for _ in range(7 * runs)),
                                 median(tool.rebuild(path.name) for _ in range(3 * runs)),
                                 median(from_cold(tool, path.name) for _ in range(runs)),
                                 median(export_with_add_on(path) for _ in range(runs))]
@@ -147,7 +147,7 @@ def time_saves(snax: Path, art: Path, runs: int) -> dict[str, list[float]]:
             path = min(art.glob(f"{prefix}*"))
             data, mark = path.read_bytes(), struct.pack("<f", MARK)
             times[title] = [project.save(path.name, data.replace(mark, struct.pack("<f", 1 + number)))
-                            for number in range(15 * runs)]
+                            for number in range(9 * runs)]
     return times
 
 

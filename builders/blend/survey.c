@@ -1,29 +1,15 @@
-/* Before Blender runs, tells it what to open and build; afterwards, adds what the native reader knows better. */
+/* Before Blender runs, tells it what to open; afterwards, adds what the native reader knows better. */
 #include "blend/survey.h"
 
 #include "blend/reader.h"
-#include "model/find_texture.h"
-#include "model/text.h"
 
 #include <string.h>
 
-static void describe(snax_blend_outside *added, snax_blend_struct id, const char *source)
+static void list_library(snax_blend_reader *reader, snax_blend_survey *survey, snax_blend_struct id, const char *source)
 {
+    snax_blend_outside *added = SNAX_BLEND_APPEND(&reader->links, survey->libraries, survey->library_count);
     if (added)
         *added = (snax_blend_outside){snax_blend_stored_path(id), snax_blend_home(id)->source, source};
-}
-
-static const char *find_image(snax_blend_reader *reader, snax_blend_struct image)
-{
-    snax_job *job = reader->job;
-    const char *path = snax_model_clean_name(job, snax_blend_plain_path(snax_blend_stored_path(image)));
-    snax_model_sought sought = {.path = snax_model_tidy_path(job, path),
-                                .holder = snax_blend_home(image)->source,
-                                .model = reader->links.first->source,
-                                .is_image = true};
-    snax_model_found found = {0};
-    snax_blend_keep(reader, snax_model_search(&found, job, &sought));
-    return found.path;
 }
 
 /* The list of documents grows meanwhile. */
@@ -36,26 +22,8 @@ static void survey_files(snax_blend_survey *survey, snax_blend_reader *reader)
         for (snax_blend_struct id = {0}; snax_blend_next_block(&id, &document->file, "LI");) {
             const snax_blend_document *library = snax_blend_open_library(links, id);
             if (!library || !library->is_packed)
-                describe(SNAX_BLEND_APPEND(links, survey->libraries, survey->library_count), id,
-                         library ? library->source : NULL);
+                list_library(reader, survey, id, library ? library->source : NULL);
         }
-        for (snax_blend_struct id = {0}; snax_blend_next_block(&id, &document->file, "IM");)
-            if (*snax_blend_stored_path(id) && snax_blend_packed(id).len == 0)
-                describe(SNAX_BLEND_APPEND(links, survey->images, survey->image_count), id, find_image(reader, id));
-    }
-}
-
-static void survey_objects(snax_blend_survey *survey, snax_blend_reader *reader)
-{
-    const snax_blend_layout *layout = &reader->layout;
-    for (size_t i = 0; i < layout->placement_count && layout->placements[i].instancer == SNAX_MODEL_NONE; i++) {
-        snax_blend_struct id = layout->placements[i].object->id;
-        const snax_blend_document *home = snax_blend_home(id);
-        snax_blend_member *added = layout->placements[i].is_built
-                                       ? SNAX_BLEND_APPEND(&reader->links, survey->built, survey->built_count)
-                                       : NULL;
-        if (added)
-            *added = (snax_blend_member){snax_blend_name(id), home == reader->links.first ? NULL : home->source};
     }
 }
 
@@ -109,15 +77,10 @@ static void require_materials(snax_blend_reader *reader)
 
 void snax_blend_read_evaluated(snax_blend_reader *reader, const snax_input *input, const snax_blend_needs *needs)
 {
-    snax_blend_struct scene = reader->layout.scene;
-    snax_blend_survey survey = {.scene = scene.data ? snax_blend_name(scene) : NULL,
-                                .metres_per_unit = snax_blend_metres_per_unit(scene),
-                                .object = needs->object,
-                                .feature = needs->feature};
+    snax_blend_survey survey = {.object = needs->object, .feature = needs->feature};
     snax_blend_origins origins;
     require_materials(reader);
     survey_files(&survey, reader);
-    survey_objects(&survey, reader);
     if (snax_blend_links_check(&reader->links) < 0)
         return;
     int rc = snax_blend_read_with_tool(reader->scene, &origins, reader->job, input, &survey);

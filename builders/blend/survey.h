@@ -8,33 +8,27 @@
 
 #include <snax/builder.h>
 
-/* A file that the .blend or one of its libraries names. */
+/* A library that the .blend or another library names. */
 typedef struct {
-    const char *path;   /* exactly as Blender stores it, such as "//textures\wood.png" */
+    const char *path;   /* exactly as Blender stores it, such as "//props\crate.blend" */
     const char *holder; /* the source that stores it */
-    const char *source; /* what it leads to; NULL if nothing does, or for an image if it has not been sought */
+    const char *source; /* what it leads to; NULL if nothing does */
 } snax_blend_outside;
 
-/* An object of the scene. */
+/* An object or a material. */
 typedef struct {
     const char *name;
     const char *library; /* the source that it is linked from; NULL if it is the file's own */
 } snax_blend_member;
 
 typedef struct {
-    unsigned version;       /* 304 for 3.4: the newest among the file and the libraries that it uses */
-    const char *scene;      /* the active scene's name; NULL if the file has none */
-    double metres_per_unit; /* the scene's unit scale, or 1 if its unit system is None; scales to_standard */
+    unsigned version; /* 304 for 3.4: the newest among the file and the libraries that it uses */
 
     /* The first thing that only Blender can evaluate, to be worded as `object "<object>" has <feature>`. Both are NULL
      * if there is none. */
     const char *object;
     const char *feature; /* such as "a Mirror modifier" */
 
-    snax_blend_member *built; /* by the rule above, less the contents of collection instances */
-    size_t built_count;
     snax_blend_outside *libraries; /* those of libraries too; one that a built object needs always has a source */
     size_t library_count;
-    snax_blend_outside *images; /* those that are not packed; sought, without warnings, for the tool route only */
-    size_t image_count;
 } snax_blend_survey;

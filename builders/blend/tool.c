@@ -99,7 +99,8 @@ static int ask(session *s)
                                 SNAX_BLEND_SCRIPT,
                                 NULL};
     /* A distribution's Blender takes its Python's modules from beside the first python3 on PATH. */
-    static const char *const env[] = {"PATH=/usr/bin:/bin", "PYTHONHASHSEED=0", "PYTHONNOUSERSITE=1", "OPENBLAS_NUM_THREADS=1", NULL};
+    static const char *const env[] = {"PATH=/usr/bin:/bin", "PYTHONHASHSEED=0", "PYTHONNOUSERSITE=1",
+                                      "OPENBLAS_NUM_THREADS=1", NULL};
     char *request = json_dumps(s->request, JSON_COMPACT);
     if (!request)
         return snax_model_fail_memory(s->job);
@@ -123,7 +124,7 @@ static int ask(session *s)
 static const char *source_of(const session *s, const json_t *number)
 {
     size_t index = (size_t)json_integer_value(number);
-    return index > 0 && index < s->stage.count ? s->stage.sources[index] : NULL;
+    return index > 0 && index < s->stage.count ? s->stage.files[index].source : NULL;
 }
 
 static int stage_need(const session *s, const json_t *need, size_t number)
@@ -164,7 +165,7 @@ static int converse(session *s)
                            GLB, "version", (int)s->survey->version, "sources", "staged");
     for (size_t i = 0; i < s->stage.count; i++)
         if (json_array_append_new(json_object_get(s->request, "sources"),
-                                  json_string(snax_model_clean_name(s->job, s->stage.sources[i]))) < 0)
+                                  json_string(snax_model_clean_name(s->job, s->stage.files[i].source))) < 0)
             return snax_model_fail_memory(s->job);
     int rc = ask(s);
     const json_t *needs = json_object_get(s->reply, "needs");

@@ -40,6 +40,10 @@ def curves_of(action: Any) -> list[Any]:
     return curves or list(getattr(action, "fcurves", ()))
 
 
+def changes(curve: Any) -> bool:
+    return not curve.mute and len({key.co.y for key in curve.keyframe_points}) > 1
+
+
 def clip_of(name: str, uses: list[Use]) -> Clip:
     frames = []
     for action in {use.action for use in uses}:
@@ -125,9 +129,9 @@ class Actions:
         driven = [(owner, curve) for owner in self.owners for curve in owner.animation_data.drivers]
         for owner, curve in played + driven:
             if VISIBILITY.fullmatch(curve.data_path):
-                curve.mute = True
-                if curve.data_path.endswith("render") and len({key.co.y for key in curve.keyframe_points}) > 1:
+                if curve.data_path.endswith("render") and changes(curve):
                     self.report.drop(owner, "has animated visibility, which clips do not hold; scale it to 0 instead")
+                curve.mute = True
 
     def clear_keyed_poses(self) -> None:
         """Else a bone that a clip does not key would be wherever the time slider had left it."""

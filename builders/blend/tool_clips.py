@@ -4,7 +4,7 @@ import importlib
 import math
 from typing import Any
 
-from tool_actions import Actions, Clip
+from tool_actions import Actions, Clip, changes, curves_of
 from tool_geometry import CURVES, Geometry, morph_weights
 from tool_glb import Glb, columns
 from tool_mesh import positions_of
@@ -138,7 +138,11 @@ class Baker:
                 channels += [(node, path, rows) for path, rows in self.take_apart(node, matrices).items()]
             if weights and differs(weights, node.geometry["weights"], STILL):
                 channels.append((node, "weights", numpy.ravel(weights)))
-        if not channels and own and not clip.is_timeline:  # a clip that holds the rest pose is still wanted
+        if not channels and not clip.is_timeline and any(changes(curve) for use in clip.uses
+                                                         for curve in curves_of(use.action)):
+            self.report.warn("dropped", f'action "{clip.name}"', "moves no object, bone or shape key that is built, so "
+                             "it has no clip; animate such things in the game, or delete it")
+        elif not channels and own and not clip.is_timeline:  # a clip that holds the rest pose is still wanted
             channels = [(own[0], *each) for each in self.take_apart(own[0], [own[0].rest] * len(frames)).items()]
         if not channels:
             return

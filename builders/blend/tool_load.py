@@ -120,6 +120,8 @@ def show_as_rendered() -> None:
         assign(particles, "display_percentage", 100)
         assign(particles, "display_method", "RENDER")
     for scene in bpy.data.scenes:
+        for layer in scene.view_layers:
+            layer.objects.active = None  # or Blender goes back into the mode that it was saved in
         assign(scene.render, "simplify_subdivision", scene.render.simplify_subdivision_render)
 
 

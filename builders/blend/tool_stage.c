@@ -42,37 +42,32 @@ typedef struct {
     snax_job *job;
     const snax_blend_survey *survey;
     snax_blend_stage *stage;
-    bool *is_found; /* for each of the stage's sources */
-    size_t found_count;
 } stager;
 
-static int number_source(size_t *out, stager *s, const char *source, bool is_found)
+static int number_source(size_t *out, const stager *s, const char *source, bool is_found)
 {
     snax_blend_stage *stage = s->stage;
-    for (*out = 0; *out < stage->count; ++*out)
-        if (s->is_found[*out] == is_found && strcmp(stage->sources[*out], source) == 0)
+    for (*out = 0; stage->files && *out < stage->count; ++*out)
+        if (stage->files[*out].is_found == is_found && strcmp(stage->files[*out].source, source) == 0)
             return 0;
-    const char **added = SNAX_RIG_APPEND(s->job, stage->sources, stage->count);
-    bool *found = SNAX_RIG_APPEND(s->job, s->is_found, s->found_count);
-    if (!added || !found)
-        return SNAX_ENOMEM;
-    *added = source;
-    *found = is_found;
-    return 0;
+    snax_blend_staged *added = SNAX_RIG_APPEND(s->job, stage->files, stage->count);
+    if (added)
+        *added = (snax_blend_staged){source, is_found};
+    return added ? 0 : SNAX_ENOMEM;
 }
 
-static int number_library(size_t *out, stager *s, const char *holder, const char *path)
+static int number_library(size_t *out, const stager *s, const char *holder, const char *path)
 {
     for (size_t i = 0; i < s->survey->library_count; i++) {
         const snax_blend_outside *library = &s->survey->libraries[i];
         if (library->source && strcmp(library->holder, holder) == 0 && strcmp(library->path, path) == 0)
             return number_source(out, s, library->source, true);
     }
-    return number_source(out, s, snax_job_format(s->job, "%s", snax_model_clean_name(s->job, path)), false);
+    return number_source(out, s, snax_model_clean_name(s->job, path), false);
 }
 
 /* copy is the writable memory that the file lies in. Files before 5.0 have two paths: as written, and absolute. */
-static int redirect(stager *s, unsigned char *copy, snax_blend_struct library, const char *holder)
+static int redirect(const stager *s, unsigned char *copy, snax_blend_struct library, const char *holder)
 {
     static const char *const fields[] = {"name", "filepath", "filename"};
     const char *path = snax_blend_text(library, snax_blend_has(library, "name") ? "name" : "filepath");
@@ -95,8 +90,8 @@ static int redirect(stager *s, unsigned char *copy, snax_blend_struct library, c
     return rc;
 }
 
-/* A library that cannot be read, or is newer than the survey says, is one that nothing built needs. */
-static int stage_file(stager *s, size_t number, snax_bytes bytes)
+/* A library that cannot be read is left out, which the script finds fault with only if it is needed. */
+static int stage_file(const stager *s, size_t number, snax_bytes bytes)
 {
     snax_blend_file file = {.allocator = snax_blend_job_allocator(s->job)};
     snax_blend_unpack(&bytes, &file);
@@ -108,12 +103,12 @@ static int stage_file(stager *s, size_t number, snax_bytes bytes)
         snax_blend_open(&file, bytes, file.allocator);
     if (file.compression && !file.problem.error) /* opening unpacked it again, so it does not lie in the copy */
         snax_blend_damaged(&file, "it is compressed twice");
-    if (number > 0 && (file.problem.error == SNAX_EINPUT || file.version > s->survey->version))
+    if (number > 0 && file.problem.error == SNAX_EINPUT)
         return 0;
 
     int rc = 0;
     for (snax_blend_struct library = {0}; rc == 0 && snax_blend_next_block(&library, &file, "LI");)
-        rc = redirect(s, copy, library, s->stage->sources[number]);
+        rc = redirect(s, copy, library, s->stage->files[number].source);
     if (file.problem.error)
         return snax_blend_report(s->job, &file);
     return rc < 0 ? rc : snax_blend_put_file(s->job, snax_job_format(s->job, SNAX_BLEND_STAGED, number), bytes);
@@ -127,7 +122,7 @@ int snax_blend_stage_files(snax_blend_stage *out, snax_job *job, const snax_inpu
     *out = (snax_blend_stage){0};
     int rc = number_source(&first, &s, input->source, true);
     for (size_t i = 0; rc == 0 && i < out->count; i++)
-        if (s.is_found[i] && (i == first || (rc = snax_job_read(&bytes, job, out->sources[i])) == 0))
+        if (out->files[i].is_found && (i == first || (rc = snax_job_read(&bytes, job, out->files[i].source)) == 0))
             rc = stage_file(&s, i, bytes);
     return rc;
 }

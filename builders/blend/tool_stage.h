@@ -10,7 +10,12 @@
 #define SNAX_BLEND_SCRIPT "tool_main.py"
 
 typedef struct {
-    const char **sources; /* by number; for a library that is not staged, its path as written */
+    const char *source; /* for a library that was not found, its path as written */
+    bool is_found;
+} snax_blend_staged;
+
+typedef struct {
+    snax_blend_staged *files; /* by number */
     size_t count;
 } snax_blend_stage;
 

@@ -121,6 +121,8 @@ def modifiers():
     expected = {"triangles": expected["triangles"] - 6, "points": [p for p in expected["points"] if p not in own]}
     smoothing.levels, half.modifiers[0].show_viewport, half.hide_viewport = 0, False, True  # none of which counts
     modify(half, "DECIMATE", ratio=0.1, show_render=False)
+    bpy.context.view_layer.objects.active = bpy.data.objects["cut"]
+    bpy.ops.object.mode_set(mode="EDIT")
     save("modifiers", {"rest": expected})
 
 
@@ -168,6 +170,11 @@ def timeline():
     for name, end in (("left", (-4, 0, 0)), ("right", (4, 0, 0))):
         key(add("cube", name), "location", {0: (0, 0, 0), 24: end})
     add("cone", "fan", vertices=3, location=(0, 0, 5)).driver_add("rotation_euler", 2).driver.expression = "frame / 9"
+    for name in ("lid", "latch"):
+        key(thing := add("plane", name), "scale", {0: (1, 1, 1), 24: (-3, 0, 2)})
+        data = thing.animation_data
+        configure(data.nla_tracks.new(), name="open").strips.new(name, 0, data.action)
+        data.action = None
     save("timeline", {"Scene": measure(12)})
 
 
@@ -183,6 +190,7 @@ def losses():
     shut = welded.shape_key_add(name="shut")
     shut.data[0].co = shut.data[1].co
     modify(welded, "WELD")
+    key(add("cube", "tinted"), "color", {0: (0, 0, 0, 1), 9: (1, 1, 1, 1)})
     save("losses")
 
 

@@ -11,7 +11,7 @@ import numpy
 import pytest
 from daemon import wait_until
 from model_outputs import Model
-from project import BIN, ROOT, Project
+from project import BIN, ROOT, Project, tree
 
 MODELS = '<File filename="*.blend" builder="model"{}/><File filename="*.png" builder="copy"/>'
 
@@ -89,12 +89,13 @@ def test_a_rig_with_a_constraint_and_a_driven_shape_key_is_posed_as_in_blender(b
 
 def test_actions_that_play_together_are_a_clip_as_well(built, made):
     model = assert_as_in_blender(built, made, "timeline", "Scene")
-    assert [clip["name"] for clip in model.clips] == ["leftAction", "rightAction", "Scene"]
+    assert [clip["name"] for clip in model.clips] == ["open", "leftAction", "rightAction", "Scene"]
 
 
 def test_scripts_never_run_and_what_is_lost_is_warned_of(built, made):
     assert not (made / "ran").exists()
-    sea, welded, driver = sorted(said(built.result, "warnings", "losses.blend"), key=lambda each: each[1])
+    tint, sea, welded, driver = sorted(said(built.result, "warnings", "losses.blend"), key=lambda each: each[1])
+    assert tint[0] == "dropped" and '"tintedAction" moves no object' in tint[1]
     assert sea[0] == "dropped" and '"sea" changes shape over time' in sea[1]
     assert welded[0] == "dropped" and '"welded" has shape keys' in welded[1]
     assert driver[0] == "driver" and '"scripted" needs Python scripts' in driver[1]
@@ -106,21 +107,19 @@ def test_libraries_are_taken_from_where_they_were_found(built, made):
     assert colors == {"post": 0, "bolt": pytest.approx(0.8)}  # two materials of one name
 
 
-def test_one_blender_gives_the_same_bytes_in_any_order(built, made, project):
-    assert len(built.starts.read_text().split()) == 1
-    names = ["losses", "modifiers", "rig", "terrain", "timeline"]
+def test_blender_is_kept_warm_and_gives_the_same_bytes_in_any_order(built, made, project, daemon):
     take(project, made, "wood.png", "heights.png")
-    for first in (names[::-1], ["rig"]):  # the last of one run is the first of another, and so meets a new Blender
-        for place, name in enumerate(first):
-            project.write(f"{place}/{name}.blend", (made / f"{name}.blend").read_bytes())
-        project.build("-j1")
-        for place, name in enumerate(first):
-            ours, theirs = ({path.name: path.read_bytes() for path in folder.iterdir() if path.suffix != ".material"}
-                            for folder in (project.out / f"{place}/{name}.blend", built.out / f"{name}.blend"))
-            assert ours == theirs, name
+    starts = wrap_blender(project)
+    daemon(project, "-j1")
+    for name in ("rig", "timeline", "terrain", "modifiers", "losses", "rig", "losses", "modifiers", "timeline"):
+        take(project, made, f"{name}.blend")
+        assert project.build("--full", f"{name}.blend")["jobs"]["ran"] == 1
+        assert tree(project.out / f"{name}.blend") == tree(built.out / f"{name}.blend"), name
+    assert len(starts.read_text().split()) == len(built.starts.read_text().split()) == 1
 
 
-def test_an_image_that_shapes_a_mesh_is_a_dependency(built, made, project):
+def test_an_image_that_shapes_a_mesh_is_a_dependency(built, made, project, daemon):
+    daemon(project, "-j1")
     assert_as_in_blender(built, made, "terrain")
     take(project, made, "absolute/terrain.blend")  # its path leads to a real image, but outside the sources
     ((code, message),) = said(project.build(status=1), "failures", "absolute/terrain.blend")
@@ -130,8 +129,9 @@ def test_an_image_that_shapes_a_mesh_is_a_dependency(built, made, project):
     assert Model(project.out / "absolute/terrain.blend").bounds() == Model(built.out / "terrain.blend").bounds()
 
 
-def test_a_library_outside_the_sources_is_not_read_and_a_broken_link_is_an_error(made, project):
+def test_a_library_outside_the_sources_is_not_read_and_a_broken_link_is_an_error(made, project, daemon):
     take(project, made, "level.blend", "kit/gate.blend")
+    daemon(project, "-j1")
     ((_, message),) = said(project.build(status=1), "failures", "level.blend")
     assert "bolt.blend" in message
     project.write("parts/bolt.blend", (made / "timeline.blend").read_bytes())
@@ -160,7 +160,7 @@ def test_a_blender_that_crashes_or_hangs_costs_one_asset(made, project, trouble,
     starts = wrap_blender(project, f"if grep -q OBwelded 0.blend; then {trouble}; fi")
     result = project.build("-j1", status=1)
     assert [(each["source"], each["code"]) for each in result["failures"]] == [("a.blend", code)]
-    assert Model(project.out / "b.blend").triangle_count() == 28
+    assert Model(project.out / "b.blend").triangle_count() == 32
     for process in starts.read_text().split():
         wait_until(lambda: not Path(f"/proc/{process}/exe").exists(), "Blender to end")
 
