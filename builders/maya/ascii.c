@@ -220,8 +220,8 @@ static int read_command(reader *r)
 static char *decode(snax_maya_document *document, snax_bytes bytes)
 {
     static const char LABEL[] = "//Codeset: ";
-    enum { HEADER = 2048 };
-    const char *label = memmem(bytes.data, bytes.len < HEADER ? bytes.len : HEADER, LABEL, strlen(LABEL));
+    
+    const char *label = strstr((const char *)bytes.data, LABEL);
     if (bytes.len >= 2 && (memcmp(bytes.data, "\xFF\xFE", 2) == 0 || memcmp(bytes.data, "\xFE\xFF", 2) == 0))
         document->codeset = "UTF-16";
     else if (memchr(bytes.data, 0, bytes.len))

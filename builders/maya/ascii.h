@@ -3,7 +3,7 @@
 
 #include "maya/mel.h"
 
-/* Fills a new document. Returns 0 or the document's error. */
+/* Fills a new document. bytes are followed by a NUL. Returns 0 or the document's error. */
 int snax_maya_read_ascii(snax_maya_document *document, snax_bytes bytes);
 
 /* For that reader: carries out a setAttr. node, which may be NULL, is the one that is selected. */

@@ -68,10 +68,11 @@ static void note_foreign(snax_maya_document *document, const char *path)
 
 static snax_maya_node *find_parent(snax_maya_document *document, const char *path)
 {
-    if (path && strlen(path) > 2 && strcmp(path + strlen(path) - 2, "->") == 0)
+    size_t len = path ? strlen(path) : 0;
+    if (len > 2 && strcmp(path + len - 2, "->") == 0)
         return &document->underworld;
-    snax_maya_node *parent = path && *path ? snax_maya_find(document, path) : &document->world;
-    if (!parent)
+    snax_maya_node *parent = len ? snax_maya_find(document, path) : NULL;
+    if (len && !parent)
         note_foreign(document, path);
     return parent ? parent : &document->world;
 }

@@ -45,6 +45,9 @@ static size_t number_instances(size_t *counts, const snax_maya_context *c, const
 
 static bool is_default_view(const snax_maya_node *node)
 {
+    for (const snax_maya_link *link = node->children; link; link = link->next_child)
+        if (snax_maya_is(link->child, TRANSFORMS))
+            return false; /* the artist has parented something to it */
     return node->is_shared && snax_maya_among("persp top front side", node->name, strlen(node->name));
 }
 
