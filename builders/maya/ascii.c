@@ -220,7 +220,7 @@ static int read_command(reader *r)
 static char *decode(snax_maya_document *document, snax_bytes bytes)
 {
     static const char LABEL[] = "//Codeset: ";
-    
+
     const char *label = strstr((const char *)bytes.data, LABEL);
     if (bytes.len >= 2 && (memcmp(bytes.data, "\xFF\xFE", 2) == 0 || memcmp(bytes.data, "\xFE\xFF", 2) == 0))
         document->codeset = "UTF-16";

@@ -116,11 +116,26 @@ bool snax_mel_is_flag(const snax_mel_word *word)
     return !word->is_quoted && word->text[0] == '-' && word->text[1] >= 'a' && !snax_mel_number(&unused, word);
 }
 
+/* Most of a scene is small whole numbers, over which strtod is slow. */
+static bool read_whole(double *out, const snax_mel_word *word)
+{
+    enum { MAX_LEN = 9 };
+    bool is_negative = word->text[0] == '-';
+    size_t at = is_negative;
+    int number = 0;
+    for (; at < MAX_LEN && word->text[at] >= '0' && word->text[at] <= '9'; at++)
+        number = 10 * number + (word->text[at] - '0');
+    *out = is_negative ? -number : number;
+    return at == word->len && at > is_negative;
+}
+
 bool snax_mel_number(double *out, const snax_mel_word *word)
 {
     char *end;
     if (word->is_quoted)
         return false;
+    if (read_whole(out, word))
+        return true;
     *out = strtod(word->text, &end);
     if (end > word->text && *end == '#') /* 1.#QNAN */
         *out = NAN;

@@ -369,6 +369,13 @@ def test_scenes_are_read_however_they_are_encoded(project):
         assert Model(project.out / name).nodes[0]["properties"] == {"tag": word}, name
 
 
+def test_a_script_may_spell_commands_out(project):
+    model = built(project, 'createNode transform -name draft; /* a "note"; */ rename "draft" crate;\n',
+                  shape("crateShape", "crate"), 'setAttr "crate.translate" -type double3 1 -2 3e0;\n',
+                  "select -noExpand crate; setAttr -keyable on -lock on .scaleX 4;\n")
+    assert named(model, "crate") and model.bounds() == approx([1, -2, 3, 5, -1, 3])
+
+
 def test_a_scene_cut_anywhere_is_truncated(project):
     whole = scene(square(), views="")
     ends = {*range(0, whole.index("// End of"), 13), *(i + 1 for i, c in enumerate(whole) if c == ";")}
