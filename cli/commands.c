@@ -188,7 +188,7 @@ const cli_command cli_commands[COMMAND_COUNT] = {
             .name = "inspect",
             .operand_count = OPERANDS_ONE,
             .operand_name = "FILE",
-            .summary = "Describe a built scene, mesh, material or texture",
+            .summary = "Describe a built file, or a Blender or Maya scene",
             .details = "A FILE that is not found is looked for under build/assets too, so a path from\n"
                        "`snax ls` works as it is.",
             .examples = "snax inspect props/crate.dae/crate.scene\nsnax inspect build/assets/wood.png.dds --json",

@@ -22,7 +22,7 @@ static const snax_inspector *find_inspector(const char *path, snax_error *error)
     for (; *inspector && strcasecmp((*inspector)->extension, snax_path_extension(path)) != 0; inspector++)
         snax_buffer_format(&known, "%s.%s", known.len ? ", " : "", (*inspector)->extension);
     if (!*inspector)
-        snax_error_set(error, "usage", "%s is not a kind of file that SNAX inspects; name a built file: %s", path,
+        snax_error_set(error, "usage", "%s is not a kind of file that SNAX inspects; name one of these: %s", path,
                        snax_buffer_text(&known));
     snax_buffer_free(&known);
     return *inspector;
