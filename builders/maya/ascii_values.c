@@ -131,26 +131,8 @@ static int read_components(snax_maya_value *out, cursor *c)
     return 0;
 }
 
-/* After the reference's name come lists, each a name, a count and its edits. One of type 2 sets an attribute. */
-static bool has_edits_that_matter(cursor *c)
-{
-    for (c->at++; c->at < c->end;) {
-        int32_t count, type;
-        c->at++;
-        if (!take_integer(&count, c))
-            return true;
-        for (; count > 0; count--, c->at += 3)
-            if (!take_integer(&type, c) || type != 2 || c->end - c->at < 3 ||
-                !snax_mel_is(&c->at[1], "uvPivot dispResolution displaySmoothMesh displayBorders displayHandle "
-                                        "displayLocalAxis overrideColor useOutlinerColor outlinerColor"))
-                return true;
-    }
-    return false;
-}
-
 static int read_value(snax_maya_value *out, cursor *c, const char *type, const snax_maya_node *node)
 {
-    static const double COUNTS[] = {0, 1};
     size_t count = (size_t)(c->end - c->at);
     *out = (snax_maya_value){.kind = SNAX_MAYA_OPAQUE};
     if (strcmp(type, "polyFaces") == 0)
@@ -158,8 +140,8 @@ static int read_value(snax_maya_value *out, cursor *c, const char *type, const s
     if (strcmp(type, "componentList") == 0)
         return read_components(out, c);
     if (strcmp(type, "dataReferenceEdits") == 0)
-        *out = (snax_maya_value){.kind = SNAX_MAYA_NUMBERS, .numbers = &COUNTS[has_edits_that_matter(c)], .count = 1};
-    else if (count == 1 && (c->at->is_quoted || strcmp(type, "string") == 0))
+        return snax_maya_read_edits(out, c->document, c->at, count);
+    if (count == 1 && (c->at->is_quoted || strcmp(type, "string") == 0))
         *out = (snax_maya_value){.kind = SNAX_MAYA_TEXT, .text = c->at->text};
     if (out->kind != SNAX_MAYA_OPAQUE ||
         (*type && !snax_maya_among("float2 float3 double2 double3 double4 long2 long3 short2 short3 matrix", type,

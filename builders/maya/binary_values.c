@@ -65,7 +65,6 @@ static snax_maya_value read_faces(snax_maya_document *document, snax_mb_fields b
 /* Only that a reference has no edits can be told without decoding them. */
 static snax_maya_value read_edits(snax_mb_fields body)
 {
-    static const double NONE = 0;
     snax_mb_text(&body);
     while (body.left > 0) {
         for (uint32_t groups = snax_mb_word(&body); groups > 0; groups--) {
@@ -74,7 +73,7 @@ static snax_maya_value read_edits(snax_mb_fields body)
                 return OPAQUE;
         }
     }
-    return body.overrun ? OPAQUE : (snax_maya_value){.kind = SNAX_MAYA_NUMBERS, .numbers = &NONE, .count = 1};
+    return body.overrun ? OPAQUE : (snax_maya_value){.kind = SNAX_MAYA_EDITS};
 }
 
 static snax_maya_value decode(snax_maya_document *document, const snax_maya_node *node, snax_mb_chunk *chunk)

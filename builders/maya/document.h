@@ -50,11 +50,20 @@ typedef struct {
 
 /* ---- Attributes ---- */
 
+/* A change to a referenced node: numbers for an attribute, or else a new parent. */
+typedef struct snax_maya_edit {
+    const char *node, *attribute, *parent; /* as the scene that holds the reference names them */
+    double numbers[3];
+    size_t count;
+    struct snax_maya_edit *next;
+} snax_maya_edit;
+
 typedef enum {
     SNAX_MAYA_NUMBERS, /* also booleans, enums, matrices, and compounds of numbers */
     SNAX_MAYA_TEXT,
     SNAX_MAYA_FACES,  /* a component list: numbers holds the first and last of each run of faces, and nothing else */
     SNAX_MAYA_MESH,   /* under "o" or "ci". The .ma reader puts its polyFaces, with no points or edges, under "fc" */
+    SNAX_MAYA_EDITS,  /* under a reference node's "ed" */
     SNAX_MAYA_OPAQUE, /* not decoded: the scene needs Maya if this matters */
 } snax_maya_kind;
 
@@ -64,6 +73,7 @@ typedef struct snax_maya_value {
     size_t count; /* of numbers, over the whole range */
     const char *text;
     const snax_maya_mesh *mesh;
+    const snax_maya_edit *edits;
 
     /* Filled by snax_maya_set: */
     const char *name;   /* in short names, less any last index: "t", "uvst[0].uvsp" */
@@ -119,7 +129,7 @@ struct snax_maya_node {
 typedef struct snax_maya_reference {
     const char *path;   /* as written */
     const char *prefix; /* for its nodes' names: "chair:" for a namespace, "chair_" otherwise; or NULL */
-    const char *node;   /* its reference node, whose "ed" is the number of edits (or OPAQUE); or NULL */
+    const char *node;   /* its reference node, whose "ed" is EDITS or OPAQUE; or NULL */
     bool is_unloaded;
     struct snax_maya_reference *next;
 } snax_maya_reference;

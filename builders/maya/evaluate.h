@@ -22,7 +22,13 @@ typedef struct {
     const snax_maya_file *file;
     const char *prefix;       /* of its nodes' names */
     snax_maya_document *home; /* the main document, for memory and for what is remembered */
+    const char *edit_key;     /* under which its edited transforms are remembered; or NULL */
 } snax_maya_context;
+
+typedef struct {
+    snax_maya_node node;          /* a copy with the edited values, for its matrix and visibility */
+    const snax_maya_node *parent; /* a new one, in the scene that holds the reference; or NULL */
+} snax_maya_edited;
 
 /* ---- evaluate.c ---- */
 
@@ -57,6 +63,10 @@ void snax_maya_check_inputs(const snax_maya_context *c, const snax_maya_node *no
 
 /* A transform's or joint's matrix, with its offsetParentMatrix. */
 snax_affine snax_maya_transform(const snax_maya_context *c, const snax_maya_node *node);
+
+/* Makes the edits of a reference's node, and sets the edit_key of the file that it brings in. */
+void snax_maya_make_edits(const snax_maya_context *holder, snax_maya_context *inner,
+                          const snax_maya_reference *reference, const snax_maya_node *node);
 
 /* The mesh that a node stores, before tweaks. Its layers have their values. */
 const snax_maya_mesh *snax_maya_stored_mesh(const snax_maya_context *c, const snax_maya_node *node);

@@ -176,7 +176,7 @@ static void read_shader(snax_maya_material *out, const snax_maya_context *c, con
 /* Nodes that every scene has are the main scene's, even where a referenced file uses them. */
 static const snax_maya_material *material_of_shader(const snax_maya_context *c, const snax_maya_node *node)
 {
-    snax_maya_context main = {c->all, c->all->main, "", c->home};
+    snax_maya_context main = {.all = c->all, .file = c->all->main, .prefix = "", .home = c->home};
     if (node->is_shared && c->file != main.file) {
         if (node->inputs)
             snax_maya_need(c, node, "is a default material with textures", "give its objects a material of their own");

@@ -108,15 +108,25 @@ static void add_object(const snax_maya_context *c, const snax_maya_node *node, p
     snax_maya_object *object = snax_maya_alloc(c->home, 1, sizeof *object);
     if (!object)
         return;
+    const snax_maya_edited *edited = c->edit_key ? snax_maya_recall(c, node, c->edit_key) : NULL;
+    const snax_maya_node *placed = edited ? &edited->node : node;
+    if (edited && edited->parent) {
+        const place *group = snax_maya_recall(c, edited->parent, "place");
+        if (!group) {
+            snax_maya_need(c, node, "has been put under an object that is not exported", "unparent it");
+            return;
+        }
+        parent = *group;
+    }
     snax_maya_check_inputs(c, node, "is");
     for (const snax_maya_connection *output = node->outputs; output; output = output->next_output)
         if (snax_maya_is(output->to.node, "shadingEngine") && snax_maya_begins(output->to.attribute, "dsm"))
             snax_maya_need(c, node, "has a material that its shape should have", "assign the material again");
     *object = (snax_maya_object){.id = ++c->all->ids,
                                  .name = snax_maya_name(c, node),
-                                 .matrix = snax_maya_transform(c, node),
+                                 .matrix = snax_maya_transform(c, placed),
                                  .is_joint = snax_maya_is(node, "joint"),
-                                 .is_hidden = parent.object->is_hidden || is_hidden(c, node),
+                                 .is_hidden = parent.object->is_hidden || is_hidden(c, placed),
                                  .properties = snax_maya_properties_of(c, node)};
     place at = {object, snax_affine_multiply(&parent.world, &object->matrix), parent.instance, parent.depth + 1};
     if (snax_maya_number(c, node, "it", 1) == 0) {
@@ -129,6 +139,9 @@ static void add_object(const snax_maya_context *c, const snax_maya_node *node, p
         object->matrix = snax_affine_multiply(&undo, &at.world);
     }
     SNAX_MAYA_APPEND(parent.object->children, parent.object->last_child, object, next);
+    place *kept = c->file->document->references ? snax_maya_alloc(c->home, 1, sizeof *kept) : NULL;
+    if (kept) /* for referenced objects that have been put under this one */
+        snax_maya_remember(c, node, "place", memcpy(kept, &at, sizeof at));
     add_children(c, node, at);
 }
 
@@ -196,14 +209,15 @@ static void add_file(const snax_maya_context *c, unsigned depth)
     for (const snax_maya_reference *reference = document->references;
          reference && is_within_limits(c, depth, ++c->all->visits); reference = reference->next, index++) {
         const snax_maya_node *node = reference->node ? snax_maya_find(document, reference->node) : NULL;
-        const snax_maya_value *edits = node ? snax_maya_get(document, node, "ed") : NULL;
+        snax_maya_context inner = {
+            .all = c->all,
+            .file = c->file->referenced ? c->file->referenced[index] : NULL,
+            .prefix = snax_maya_format(c->home, "%s%s", c->prefix, reference->prefix ? reference->prefix : ""),
+            .home = c->home};
         if (reference->is_unloaded && node)
             snax_maya_lose(c, node, "references that are not loaded");
-        else if (edits && (edits->kind != SNAX_MAYA_NUMBERS || edits->count != 1 || edits->numbers[0] != 0))
-            snax_maya_need(c, node, "has edits, such as moved objects", "import the reference");
-        snax_maya_context inner = *c;
-        inner.file = c->file->referenced ? c->file->referenced[index] : NULL;
-        inner.prefix = snax_maya_format(c->home, "%s%s", c->prefix, reference->prefix ? reference->prefix : "");
+        else if (node)
+            snax_maya_make_edits(c, &inner, reference, node);
         if (inner.file)
             add_file(&inner, depth + 1);
         else if (c->file->referenced && !reference->is_unloaded)

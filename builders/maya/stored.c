@@ -148,14 +148,30 @@ static void read_faces(snax_maya_mesh *mesh, const snax_maya_context *c, const s
             join_piece(mesh, c, value->mesh, corners);
 }
 
+/* The array may stop short, as when a mesh with locked normals has been combined with one that has none. */
+static void read_normals(snax_maya_mesh *mesh, const snax_maya_context *c, const snax_maya_node *node)
+{
+    size_t given = measure(c, node, "n", 3, 4 * mesh->corner_count);
+    const size_t *leaders = given ? snax_maya_find_fans(c->home, mesh) : NULL;
+    size_t fans = 0;
+    for (size_t i = 0; leaders && i < mesh->corner_count; i++)
+        fans += leaders[i] == i;
+    mesh->normal_count = given > fans ? given : fans;
+    if (!(mesh->normals = snax_maya_alloc(c->home, mesh->normal_count, 3 * sizeof *mesh->normals)))
+        return;
+    for (size_t i = 0; i < 3 * mesh->normal_count; i++)
+        mesh->normals[i] = SNAX_MAYA_UNLOCKED;
+    snax_maya_gather(mesh->normals, mesh->normal_count, 3, c, node, "n");
+    if (!snax_maya_stopped(c) && !snax_maya_spread_normals(c->home, mesh))
+        snax_maya_need(c, node, "has its normals in an unknown form", "unlock its normals");
+}
+
 static void read_arrays(snax_maya_mesh *mesh, const snax_maya_context *c, const snax_maya_node *node)
 {
     mesh->positions = read_array(&mesh->vertex_count, c, node, "vt", 3, 0);
     read_edges(mesh, c, node);
     read_faces(mesh, c, node);
-    mesh->normals = read_array(&mesh->normal_count, c, node, "n", 3, 0);
-    if (!snax_maya_stopped(c) && !snax_maya_spread_normals(c->home, mesh))
-        snax_maya_need(c, node, "has its normals in an unknown form", "unlock its normals");
+    read_normals(mesh, c, node);
     if (mesh->vertex_count && !mesh->loop_count)
         snax_maya_need(c, node, "has vertices but no faces", "delete it");
 }

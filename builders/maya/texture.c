@@ -79,8 +79,20 @@ static bool is_relative(const char *path)
     return !strchr("/\\$", *path) && path[1] != ':';
 }
 
+/* The Substance plug-in passes a base colour through a multiplyDivide, which is idle if there is no occlusion map. */
+static const snax_maya_connection *skip_idle_product(const snax_maya_context *c, const snax_maya_connection *input)
+{
+    const snax_maya_node *product = input->from.node;
+    if (!snax_maya_is(product, "multiplyDivide") || product->values || !snax_maya_begins(input->from.attribute, "o") ||
+        strchr(input->from.attribute, '.'))
+        return input;
+    const snax_maya_connection *first = snax_maya_input(c, product, "i1");
+    return first && product->inputs == first && !first->next_input ? first : input;
+}
+
 snax_maya_texture snax_maya_texture_of(const snax_maya_context *c, const snax_maya_connection *input)
 {
+    input = skip_idle_product(c, input);
     const snax_maya_node *file = input->from.node;
     const char *output = input->from.attribute;
     snax_maya_texture texture = {.repeat = {1, 1}, .wrap = {1, 1}, .strength = 1};

@@ -146,6 +146,13 @@ def test_tweaks_and_locked_normals_apply(project):
     assert (normals_at(mesh, (0, 0, 0)), normals_at(mesh, (2, 0, 0))) == ([(0, 1, 0)], [(0, 0, 1)])
 
 
+def test_normals_that_a_file_leaves_out_are_not_locked(project):
+    model = built(project, node("transform", "a"), shape("aShape", "a", **CORNER, soft=True),
+                  '\tsetAttr ".n[1]" -type "float3" 0 1 0 ;\n\tsetAttr ".n[4]" -type "float3" 0 -1 0 ;\n')
+    assert [normals_at(model.meshes[0], point) for point in [(2, 0, 0), (2, 1, 0), (0, 1, 1), (0, 0, 1)]] == [
+        [(0, 1, 0)], [(0, 0, 1)], [(0, -1, 0)], [(1, 0, 0)]]
+
+
 def test_holes_stay_open_and_opposite_faces_turn(project):
     points = [(0, 0, 0), (5, 0, 0), (5, 3, 0), (0, 3, 0), *((x + at, y + 1, 0) for at in (1, 3) for x, y, _ in SQUARE)]
     model = built(project, node("transform", "a"), shape("aShape", "a", points, holes=[(7, 6, 5, 4), (11, 10, 9, 8)]),
@@ -234,6 +241,18 @@ def test_what_is_left_out_is_named(project):
     assert warning["message"] == "not exported: smooth mesh preview (tileShape); curves (pathShape)"
 
 
+def test_a_maya_project_finds_its_texture_through_the_substance_plug_ins_idle_product(project):
+    project.write("game/sourceimages/oak.png", image())
+    project.write("game/scenes/chair.ma", scene(
+        square(), shader("standardSurface", "oak", "tileShape.iog"), texture("grain", "sourceimages/oak.png"),
+        node("multiplyDivide", "times"), connect("grain.oc", "times.i1"), connect("times.o", "oak.bc")))
+    project.write("game/scenes/hall.ma", scene(edits("a"), head=reference("C:/Users/me/game//scenes/chair.ma", "a")))
+    project.build()
+    for name in ("chair", "hall"):
+        (material,) = Model(project.out / f"game/scenes/{name}.ma").materials
+        assert material["textures"]["base_color"]["source"] == "game/sourceimages/oak.png"
+
+
 # ---- References ----
 
 
@@ -257,6 +276,22 @@ def test_references_are_read_and_followed_for_changes(project):
     project.build()
     assert Model(project.out / "rooms/hall.ma").bounds()[1] == approx(2)
     project.assert_equals_clean()
+
+
+def test_referenced_props_are_placed_grouped_and_hidden_each_in_its_own_way(project):
+    project.write("chair.ma", scene(node("transform", "chair", t=(0, 100, 0), s=(100, 100, 100)),
+                                    square("seat", "chair"), units="-l centimeter -a radian"))
+    model = built(
+        project, node("transform", "props", t=(0, 0, 7)),
+        edits("a", '2 "|a:chair" "translate" " -type \\"double3\\" 5 0 0"', '2 "|a:chair" "translateY" " -av 2"',
+              '2 "|a:chair" "scaleX" " -k 0"', '2 "a:seat" "rotate" " -type \\"double3\\" 0 0 90"'),
+        edits("b", '0 "|b:chair" "|props" "-s -r "', '2 "|props|b:chair|b:seat" "scaleX" " 3"'),
+        edits("c"), edits("d", '2 "|d:chair" "visibility" " 0"'),
+        head="".join(reference("chair.ma", space) for space in "abcd"), warnings=["dropped"])
+    seats = {space: named(model, f"{space}_seat") for space in "abcd"}
+    assert [model.to_world(seat, (0.01, 0, 0)) for seat in seats.values()] == [
+        approx(point, abs=1e-5) for point in [(5, 3, 0), (3, 1, 7), (1, 1, 0), (1, 1, 0)]]
+    assert [space for space, seat in seats.items() if "properties" in seat] == ["d"] and len(model.meshes) == 1
 
 
 def test_an_unloaded_reference_need_not_exist(project):
@@ -295,16 +330,22 @@ def test_what_could_change_the_result_needs_maya(project):
         "attribute 'cr' from the file 'map'": [wood, texture("map", "a.png"), connect("map.oa", "wood.cr")],
         "the place2dTexture 'mapPlace' is animated": [wood, texture("map", "a.png"), connect("map.oc", "wood.c"),
                                                       node("animCurveTU", "k"), connect("k.o", "mapPlace.ofu")],
+        "from the multiplyDivide 'half'": [wood, texture("map", "a.png"), node("multiplyDivide", "half", i2x=0.5),
+                                           connect("map.oc", "half.i1"), connect("half.o", "wood.c")],
         "the MEL command 'move' on line": ["move 1 2 3 tile;\n"],
     }
     files = {f"{i}.ma": scene(square(), *parts) for i, parts in enumerate(cases.values())}
     head = reference("part.ma", "a")
     found = failures(project, files | {
         "part.ma": scene(square()),
-        "moved.ma": scene(edits("a", '2 "|a:tile" "translate" " -type \\"double3\\" 1 0 0"'), head=head),
+        "moved.ma": scene(edits("a", '2 "|a:tile|a:tileShape" "pt[0]" " -type \\"float3\\" 1 0 0"'), head=head),
+        "wired.ma": scene(edits("a", '5 4 "aRN" "|a:tile.translateX" "aRN.placeHolderList[1]" ""'), head=head),
+        "stale.ma": scene(edits("a", '2 "|a:gone" "translateX" " 1"'), head=head),
         "painted.ma": scene(shader("lambert", "red", "a:tileShape.iog"), head=head),
     })
-    expected = dict(zip(files, cases)) | {"moved.ma": "'aRN' has edits", "painted.ma": "referenced node 'a:tileShape'"}
+    expected = dict(zip(files, cases)) | {
+        "moved.ma": "'aRN' has edits that change the pt[0] of", "wired.ma": "'aRN' has edits other than placing",
+        "stale.ma": "translateX of '|a:gone'", "painted.ma": "referenced node 'a:tileShape'"}
     assert sorted(found) == sorted(expected)
     for name, words in expected.items():
         assert found[name]["code"] == "needs-maya" and words in found[name]["message"], found[name]

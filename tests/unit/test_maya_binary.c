@@ -189,7 +189,7 @@ static void both_widths_read_alike(void **state)
         assert_true(d->references->is_unloaded && !d->last_reference->is_unloaded);
         assert_string_equal(d->last_reference->path, "D:/chair.ma");
         assert_string_equal(d->last_reference->prefix, "chair:");
-        assert_true(snax_maya_get(d, snax_maya_find(d, d->last_reference->node), "ed")->numbers[0] == 0);
+        assert_true(snax_maya_get(d, snax_maya_find(d, d->last_reference->node), "ed")->kind == SNAX_MAYA_EDITS);
 
         const snax_maya_node *top = snax_maya_find(d, "|fifteen_letters"), *shape = top->children->child;
         assert_true(snax_maya_get(d, top, "tx")->numbers[0] == -2 && !snax_maya_get(d, top, "v"));
