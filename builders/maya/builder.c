@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { VERSION = 1 };
+enum { VERSION = 2 };
 
 /* "level.dae", from which the model builders make "level.mb/level.scene". */
 static int emit(snax_job *job, size_t index, snax_bytes collada)

@@ -194,12 +194,15 @@ static const snax_maya_material *material_of_shader(const snax_maya_context *c, 
     return material;
 }
 
-/* No file connects the default group to its shader. Since Maya 2020 the render settings name it. */
+/* No file connects the default group to its shader. Since Maya 2020 the render settings name it, but the name may
+ * outlive the shader, as in a file of exported objects. */
 static const snax_maya_material *default_material(const snax_maya_context *c)
 {
     const snax_maya_node *settings = snax_maya_find(c->file->document, "defaultRenderGlobals");
     const char *name = settings ? snax_maya_string(c, settings, "dss") : NULL;
-    const snax_maya_node *node = snax_maya_select(c->file->document, name && *name ? name : ":lambert1");
+    bool is_known = name && (snax_maya_among("standardSurface1 openPBR_shader1", name, strlen(name)) ||
+                             snax_maya_find(c->file->document, name));
+    const snax_maya_node *node = snax_maya_select(c->file->document, is_known ? name : ":lambert1");
     if (!node)
         snax_maya_damaged(c, NULL, "has no default material");
     return node ? material_of_shader(c, node) : NULL;

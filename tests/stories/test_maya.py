@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import subprocess
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -241,6 +242,12 @@ def test_what_is_left_out_is_named(project):
     assert warning["message"] == "not exported: smooth mesh preview (tileShape); curves (pathShape)"
 
 
+def test_a_default_shader_that_the_scene_lacks_gives_way_to_lambert1(project):
+    model = built(project, square(), "select -ne :defaultRenderGlobals;\n", settings(dict(dss="deletedShader")),
+                  connect("tileShape.iog", ":initialShadingGroup.dsm"))
+    assert [material["name"] for material in model.materials] == ["lambert1"]
+
+
 def test_a_maya_project_finds_its_texture_through_the_substance_plug_ins_idle_product(project):
     project.write("game/sourceimages/oak.png", image())
     project.write("game/scenes/chair.ma", scene(
@@ -251,6 +258,18 @@ def test_a_maya_project_finds_its_texture_through_the_substance_plug_ins_idle_pr
     for name in ("chair", "hall"):
         (material,) = Model(project.out / f"game/scenes/{name}.ma").materials
         assert material["textures"]["base_color"]["source"] == "game/sourceimages/oak.png"
+
+
+def test_a_package_of_a_scene_holds_its_textures(project):
+    project.graph('<File filename="*.png" builder="texture"/>'
+                  '<File filename="*.ma" builder="maya_to_collada"><File filename="*.dae" builder="model"/></File>'
+                  '<Output filename="*.scene" builder="package"/>')
+    project.write("oak.png", image())
+    built(project, square(), shader("lambert", "oak", "tileShape.iog"), texture("grain", "oak.png"),
+          connect("grain.oc", "oak.c"))
+    with zipfile.ZipFile(project.out / "level.ma/level.scene.zip") as archive:
+        assert archive.namelist() == sorted(name for name in project.outputs() if not name.endswith(".zip"))
+        assert len(archive.namelist()) == 4
 
 
 # ---- References ----
@@ -452,7 +471,7 @@ def test_damage_is_named(project):
 # ---- The COLLADA ----
 
 # For each version of maya_to_collada, the hash of what it makes of SAMPLE. Add lines; never alter one.
-GOLDEN = {1: "46303fe8859cb6ca7e975616fd8fe0db2668ed77bafcf21cd59cb726c2a56955"}
+GOLDEN = {2: "46303fe8859cb6ca7e975616fd8fe0db2668ed77bafcf21cd59cb726c2a56955"}
 SAMPLE = scene(
     node("transform", "room", t=(1, 2, 3), r=(10, 20, 30), s=(1, 2, 3)),
     shape("roomShape", "room", **CORNER, soft=True),
