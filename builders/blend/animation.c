@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+typedef bool curve_test(snax_blend_links *links, snax_blend_struct id, snax_blend_struct curve);
+
 static bool has_items(snax_blend_struct s, const char *list)
 {
     return snax_blend_is_set(snax_blend_get(s, list), "first");
@@ -47,32 +49,52 @@ static bool curve_moves(snax_blend_links *links, snax_blend_struct id, snax_blen
     return false;
 }
 
+static bool curve_hides(snax_blend_links *links, snax_blend_struct id, snax_blend_struct curve)
+{
+    (void)links, (void)id;
+    return strcmp(snax_blend_text(curve, "rna_path"), "hide_render") == 0;
+}
+
 /* Since 4.4 an action keeps its curves in strips, and there in a bag for each user. */
-static bool array_moves(snax_blend_links *links, snax_blend_struct id, snax_blend_struct holder, size_t level)
+static bool any_in_array(snax_blend_links *links, snax_blend_struct id, snax_blend_struct holder, size_t level,
+                         curve_test *test)
 {
     static const char *const arrays[][2] = {{"strip_keyframe_data_array", "strip_keyframe_data_array_num"},
                                             {"channelbag_array", "channelbag_array_num"},
                                             {"fcurve_array", "fcurve_array_num"}};
     if (level == sizeof arrays / sizeof *arrays)
-        return curve_moves(links, id, holder);
+        return test(links, id, holder);
     if (!snax_blend_has(holder, arrays[level][1]))
-        return true;
+        return test == curve_moves; /* an unknown layout is for Blender to judge */
     for (int64_t i = 0; i < snax_blend_int(holder, arrays[level][1], 0) && snax_blend_step(links); i++)
-        if (array_moves(links, id, snax_blend_get_nth(holder, arrays[level][0], (size_t)i), level + 1))
+        if (any_in_array(links, id, snax_blend_get_nth(holder, arrays[level][0], (size_t)i), level + 1, test))
+            return true;
+    return false;
+}
+
+static bool any_curve(snax_blend_links *links, snax_blend_struct id, snax_blend_struct action, curve_test *test)
+{
+    snax_blend_struct curve;
+    if (snax_blend_int(action, "layer_array_num", 0) > 0)
+        return any_in_array(links, id, action, 0, test);
+    for (snax_blend_list list = snax_blend_list_of(action, "curves");
+         snax_blend_next(&curve, &list) && snax_blend_step(links);)
+        if (test(links, id, curve))
             return true;
     return false;
 }
 
 static bool keys_move(snax_blend_links *links, snax_blend_struct id, snax_blend_struct holder, const char *field)
 {
-    snax_blend_struct action = snax_blend_resolve(links, snax_blend_get(holder, field)), curve;
-    if (snax_blend_int(action, "layer_array_num", 0) > 0)
-        return array_moves(links, id, action, 0);
-    for (snax_blend_list list = snax_blend_list_of(action, "curves");
-         snax_blend_next(&curve, &list) && snax_blend_step(links);)
-        if (curve_moves(links, id, curve))
-            return true;
-    return has_items(action, "chanbase") || has_items(action, "curve"); /* before 2.5 */
+    snax_blend_struct action = snax_blend_resolve(links, snax_blend_get(holder, field));
+    bool has_old_keys = has_items(action, "chanbase") || has_items(action, "curve"); /* before 2.5 */
+    return has_old_keys || any_curve(links, id, action, curve_moves);
+}
+
+bool snax_blend_keys_visibility(snax_blend_links *links, snax_blend_struct object)
+{
+    snax_blend_struct action = snax_blend_get(snax_blend_get(object, "adt"), "action");
+    return any_curve(links, object, snax_blend_try_resolve(links, action), curve_hides);
 }
 
 const char *snax_blend_animation_of(snax_blend_links *links, snax_blend_struct id)

@@ -1,5 +1,5 @@
 /* An object's camera or light. */
-#include "blend/reader.h"
+#include "blend/surface.h"
 
 #include "model/angles.h"
 #include "model/rig.h"
@@ -7,18 +7,23 @@
 enum { ORTHOGRAPHIC = 1, FIT_LONGER_SIDE = 0, FIT_HEIGHT = 2, OLD_SENSOR_WIDTH = 32 };
 enum { LAMP_SUN = 1, LAMP_SPOT = 2, LAMP_HEMISPHERE = 3, LAMP_AREA = 4, LAMP_HAS_RANGE = 1 << 20 };
 
+static bool is_first_warning(snax_blend_reader *reader, snax_blend_struct data)
+{
+    bool *is_warned = snax_blend_note(&reader->links, data, SNAX_NOTE_WARNED, 0, sizeof *is_warned);
+    if (!is_warned || *is_warned || !(reader->outputs & SNAX_MODEL_SCENE))
+        return false;
+    return *is_warned = true;
+}
+
 static void warn_of_lens(snax_blend_reader *reader, const snax_model_node *node, snax_blend_struct camera)
 {
     const char *loss = snax_blend_int(camera, "type", 0) > ORTHOGRAPHIC ? "panoramic or custom lens"
                        : snax_blend_real(camera, "shiftx", 0) != 0 || snax_blend_real(camera, "shifty", 0) != 0
                            ? "lens shift"
                            : NULL;
-    bool *is_warned = loss ? snax_blend_note(&reader->links, camera, SNAX_NOTE_WARNED, 0, sizeof *is_warned) : NULL;
-    if (!is_warned || *is_warned)
-        return;
-    *is_warned = true;
-    snax_job_warn(reader->job, "camera-lens", "camera \"%s\" is built without its %s; set that up in the game",
-                  node->name, loss);
+    if (loss && is_first_warning(reader, camera))
+        snax_job_warn(reader->job, "camera-lens", "camera \"%s\" is built without its %s; set that up in the game",
+                      node->name, loss);
 }
 
 static int read_camera(snax_blend_reader *reader, snax_model_node *node, snax_blend_struct camera)
@@ -57,6 +62,29 @@ static double two_to_the(double power)
     return ldexp(sum, (int)whole);
 }
 
+/* A new light's nodes are one white Emission of strength 1, which changes nothing. */
+static bool nodes_change_light(snax_blend_reader *reader, snax_blend_struct lamp)
+{
+    snax_blend_struct tree = snax_blend_get(lamp, "nodetree"), node, input;
+    if (lamp.file->version < 500 && !snax_blend_int(lamp, "use_nodes", 0))
+        return false;
+    for (snax_blend_list nodes = snax_blend_list_of(tree, "nodes");
+         snax_blend_next(&node, &nodes) && snax_blend_step(&reader->links);) {
+        if (snax_blend_node_is(node, "OutputLight") || snax_blend_node_is(node, "OutputLamp"))
+            continue;
+        if (!snax_blend_node_is(node, "Emission"))
+            return true;
+        for (snax_blend_list inputs = snax_blend_list_of(node, "inputs");
+             snax_blend_next(&input, &inputs) && snax_blend_step(&reader->links);) {
+            float value[3];
+            if (!snax_blend_socket_is(input, "Weight") && snax_blend_socket_value(value, input) &&
+                (value[0] != 1 || value[1] != 1 || value[2] != 1))
+                return true;
+        }
+    }
+    return false;
+}
+
 static int read_light(snax_blend_reader *reader, snax_model_node *node, snax_blend_struct lamp)
 {
     int64_t type = snax_blend_int(lamp, "type", 0);
@@ -81,12 +109,16 @@ static int read_light(snax_blend_reader *reader, snax_model_node *node, snax_ble
         .outer_angle = (float)angle,
         .forward = {0, 0, -1},
     };
+    if (nodes_change_light(reader, lamp) && is_first_warning(reader, lamp))
+        snax_job_warn(reader->job, "light-nodes",
+                      "light \"%s\" is built without its nodes; use its Color and Power instead", node->name);
     return snax_rig_set_light(reader->job, node, light);
 }
 
 void snax_blend_attach(snax_blend_reader *reader, snax_model_node *node, snax_blend_struct object)
 {
     snax_blend_struct data = snax_blend_resolve(&reader->links, snax_blend_get(object, "data"));
+    data = snax_blend_refresh(&reader->links, data);
     if (snax_blend_is(data, "Camera"))
         snax_blend_keep(reader, read_camera(reader, node, data));
     else if (snax_blend_is(data, "Lamp"))

@@ -19,6 +19,7 @@ typedef struct {
     snax_blend_links *links;
     snax_blend_layout *layout;
     size_t sets, placings; /* so far */
+    unsigned overrides;    /* among the collections that are being listed */
 } walk;
 
 static snax_blend_object *object_of(walk *w, snax_blend_struct id)
@@ -32,7 +33,14 @@ static snax_blend_object *object_of(walk *w, snax_blend_struct id)
 static void add_member(walk *w, set *to, snax_blend_struct id)
 {
     snax_blend_object *object = object_of(w, id), **added;
-    if (!object || object->listed_in == to->number || snax_blend_int(id, "restrictflag", 0) & OBJECT_HIDDEN_IN_RENDERS)
+    if (!object)
+        return;
+    object->is_in_override |= w->overrides > 0;
+    if (snax_blend_int(id, "restrictflag", 0) & OBJECT_HIDDEN_IN_RENDERS) {
+        w->layout->hides_by_keys |= snax_blend_keys_visibility(w->links, id);
+        return;
+    }
+    if (object->listed_in == to->number)
         return;
     object->listed_in = to->number;
     if ((added = snax_blend_append(w->links, &to->members, &to->count, sizeof(void *))))
@@ -68,6 +76,8 @@ static void add_collection(walk *w, set *to, snax_blend_struct collection, snax_
         snax_blend_int(collection, "flag", 0) & COLLECTION_HIDDEN_IN_RENDERS)
         return;
     bool is_excluded = snax_blend_int(layer, "flag", 0) & LAYER_EXCLUDED;
+    bool is_override = snax_blend_is_override(collection);
+    w->overrides += is_override;
     if (!is_excluded) {
         seen->listed_in = to->number;
         add_own_objects(w, to, collection);
@@ -87,14 +97,21 @@ static void add_collection(walk *w, set *to, snax_blend_struct collection, snax_
         child = is_out ? snax_blend_try_resolve(w->links, child) : snax_blend_resolve(w->links, child);
         add_collection(w, to, child, *inner, depth + 1);
     }
+    w->overrides -= is_override;
 }
 
-static snax_blend_struct active_view_layer(snax_blend_struct scene, snax_blend_struct global)
+static snax_blend_struct choose_view_layer(snax_blend_layout *layout, snax_blend_struct global)
 {
-    snax_blend_struct active = snax_blend_get(global, "cur_view_layer"), layer;
-    for (snax_blend_list list = snax_blend_list_of(scene, "view_layers"); snax_blend_next(&layer, &list);)
-        if (layer.data == active.data)
+    snax_blend_struct scene = layout->scene, layer;
+    if (global.file == scene.file) /* a pointer is followed among its holder's blocks, and this leads to the scene's */
+        global.block = scene.block;
+    snax_blend_struct active = snax_blend_get(global, "cur_view_layer");
+    size_t place = 0;
+    for (snax_blend_list list = snax_blend_list_of(scene, "view_layers"); snax_blend_next(&layer, &list); place++)
+        if (layer.data == active.data) {
+            layout->view_layer = place;
             return layer;
+        }
     return snax_blend_get(scene, "view_layers.first");
 }
 
@@ -102,7 +119,8 @@ static void add_scene(walk *w, set *to, snax_blend_struct scene, snax_blend_stru
 {
     snax_blend_struct master = snax_blend_get(scene, "master_collection"), base;
     if (master.data) {
-        add_collection(w, to, master, snax_blend_get(active_view_layer(scene, global), "layer_collections.first"), 0);
+        snax_blend_struct layer = choose_view_layer(w->layout, global);
+        add_collection(w, to, master, snax_blend_get(layer, "layer_collections.first"), 0);
         return;
     }
     for (snax_blend_list list = snax_blend_list_of(scene, "base"); snax_blend_next(&base, &list);)

@@ -30,6 +30,7 @@ typedef struct snax_blend_object {
     struct snax_blend_object *parent;
     snax_affine transform; /* into its parent's space */
     bool is_built;         /* somewhere; else it is only ever a parent */
+    bool is_in_override;   /* of a collection */
 
     /* While laying out. */
     bool is_read;
@@ -47,6 +48,8 @@ typedef struct {
 
 typedef struct {
     snax_blend_struct scene; /* absent if the file has none */
+    size_t view_layer;       /* the active one's place among the scene's */
+    bool hides_by_keys;      /* an object is left out, but has keys that may show it */
     snax_blend_placement *placements;
     size_t placement_count;
     snax_blend_object **objects; /* that are placed, each once */
@@ -78,3 +81,4 @@ snax_blend_needs snax_blend_find_needs(snax_blend_links *links, const snax_blend
 
 /* What animates or drives a data-block, worded as a feature; or NULL. */
 const char *snax_blend_animation_of(snax_blend_links *links, snax_blend_struct id);
+bool snax_blend_keys_visibility(snax_blend_links *links, snax_blend_struct object);

@@ -259,3 +259,17 @@ snax_blend_struct snax_blend_follow(snax_blend_links *links, snax_blend_struct s
     snax_blend_struct target = snax_blend_resolve(links, snax_blend_get(s, field));
     return snax_blend_is(target, type) ? target : (snax_blend_struct){0};
 }
+
+bool snax_blend_is_override(snax_blend_struct id)
+{
+    return snax_blend_is_set(snax_blend_get(id, "id.override_library"), "reference");
+}
+
+snax_blend_struct snax_blend_refresh(snax_blend_links *links, snax_blend_struct id)
+{
+    snax_blend_struct override = snax_blend_get(id, "id.override_library");
+    if (!override.data || snax_blend_is_set(override, "properties.first"))
+        return id;
+    snax_blend_struct now = snax_blend_try_resolve(links, snax_blend_get(override, "reference"));
+    return snax_blend_is(now, snax_blend_type_name(id)) ? now : id;
+}

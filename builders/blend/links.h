@@ -55,6 +55,10 @@ snax_blend_struct snax_blend_try_resolve(snax_blend_links *links, snax_blend_str
 const char *snax_blend_missing_from(snax_blend_links *links, snax_blend_struct id);
 /* Resolves a field. Absent unless it is of the given type. */
 snax_blend_struct snax_blend_follow(snax_blend_links *links, snax_blend_struct s, const char *field, const char *type);
+bool snax_blend_is_override(snax_blend_struct id);
+/* An override is saved with a copy of what its library held then. If it changes nothing, this gives what the library
+ * holds now; else, and for any other data-block, id. */
+snax_blend_struct snax_blend_refresh(snax_blend_links *links, snax_blend_struct id);
 /* A data-block's name, or that of what a stand-in stands for. */
 const char *snax_blend_name(snax_blend_struct id);
 /* A document's own data-block, by its two-letter code and its name. */

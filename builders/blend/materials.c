@@ -14,7 +14,7 @@ void snax_blend_warn_of(snax_blend_surface *surface, snax_blend_struct culprit, 
     snax_job *job = surface->reader->job;
     bool *is_warned = snax_blend_note(&surface->reader->links, culprit, SNAX_NOTE_WARNED, (uintptr_t)surface->id.data,
                                       sizeof *is_warned);
-    if (!is_warned || *is_warned)
+    if (!is_warned || *is_warned || !(surface->reader->outputs & SNAX_MODEL_MATERIALS))
         return;
     *is_warned = true;
     snax_job_warn(job, "material-nodes", "material \"%s\" is built without the effect of its %s \"%s\"; %s",
@@ -71,6 +71,7 @@ static void read_material(snax_model_material *out, snax_blend_reader *reader, s
     static const char *const channels[] = {"r", "g", "b"};
     *out = snax_model_plain_material(id.data ? snax_model_clean_name(reader->job, snax_blend_name(id))
                                              : SNAX_MODEL_DEFAULT_MATERIAL);
+    id = snax_blend_refresh(&reader->links, id);
     for (int i = 0; i < 3; i++)
         out->base_color[i] = snax_model_clamp((float)snax_blend_real(id, channels[i], 0.8));
     out->double_sided = !(snax_blend_int(id, "blend_flag", 0) & CULLS_BACK_FACES);
@@ -79,6 +80,10 @@ static void read_material(snax_model_material *out, snax_blend_reader *reader, s
         return;
 
     snax_blend_surface surface = {.reader = reader, .id = id, .out = out};
+    if (snax_blend_is_override(id))
+        snax_blend_warn_of(&surface, snax_blend_get(id, "id.override_library"),
+                           "library's later edits, being an override of", out->name,
+                           "make it local, or link it without an override");
     snax_blend_struct tree = snax_blend_get(id, "nodetree");
     bool has_nodes = tree.data && (id.file->version >= 500 || snax_blend_int(id, "use_nodes", 0));
     if (snax_blend_animation_of(&reader->links, id) || (has_nodes && snax_blend_animation_of(&reader->links, tree)))

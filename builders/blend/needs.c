@@ -9,6 +9,7 @@
 enum { MODIFIER_IN_RENDERS = 1 << 1, MODIFIER_COLLISION = 23, MODIFIER_SURFACE = 30 };
 enum { CONSTRAINT_INVALID = 1 << 2, CONSTRAINT_OFF = 1 << 9 };
 enum { INSTANCES_FRAMES = 1 << 3, INSTANCES_VERTICES = 1 << 4, INSTANCES_FACES = 1 << 9 }; /* Object.transflag */
+enum { INSTANCER_IN_RENDERS = 1 << 1 };
 enum { PARENT_VERTEX = 5, PARENT_TRIANGLE = 6, CURVE_IS_PATH = 1 << 3 };
 
 /* "a Weighted Normal modifier", from the name of its struct: that needs no list of every version's kinds. */
@@ -90,7 +91,7 @@ static const char *override_of(snax_blend_struct id)
 {
     if (snax_blend_is_set(id, "proxy"))
         return "a linked object that it is the proxy of";
-    return snax_blend_is_set(snax_blend_get(id, "id.override_library"), "reference") ? "a library override" : NULL;
+    return snax_blend_is_override(id) ? "a library override" : NULL;
 }
 
 /* What moves an object moves its children, even if it is not built itself. */
@@ -100,7 +101,8 @@ static const char *placing_need(snax_blend_links *links, const snax_blend_object
     if (feature || (feature = constraint_of(links, object->id)) ||
         (feature = snax_blend_animation_of(links, object->id)))
         return feature;
-    return override_of(object->id);
+    feature = override_of(object->id);
+    return !feature && object->is_in_override ? "a library override of its collection" : feature;
 }
 
 static const char *mesh_need(snax_blend_links *links, snax_blend_struct mesh)
@@ -144,6 +146,9 @@ static const char *content_need(snax_blend_links *links, snax_blend_struct objec
         return "an instance for each frame";
     if (type != SNAX_BLEND_MESH)
         return NULL;
+    if (snax_blend_int(object, "transflag", 0) & (INSTANCES_VERTICES | INSTANCES_FACES) &&
+        !(snax_blend_int(object, "duplicator_visibility_flag", INSTANCER_IN_RENDERS) & INSTANCER_IN_RENDERS))
+        return "instancing, with Show Instancer off";
     const char *feature = modifier_of(links, object);
     return feature ? feature : mesh_need(links, snax_blend_is(data, "Mesh") ? data : (snax_blend_struct){0});
 }

@@ -43,6 +43,8 @@ static void mapping_vector(float out[3], snax_blend_surface *surface, snax_blend
         return;
     }
     snax_blend_value value = snax_blend_value_of(surface, wire, out[0]);
+    if (!is_constant(&value))
+        snax_blend_warn_of_node(surface, mapping.node);
     for (int i = 0; i < 3; i++)
         out[i] = value.factor[i];
 }
@@ -93,6 +95,23 @@ static void read_coordinates(snax_model_texture *texture, snax_blend_surface *su
         snax_blend_warn_of_node(surface, wire.node);
 }
 
+/* The Texture Mapping panel of the sidebar. */
+static bool has_own_mapping(snax_blend_struct settings)
+{
+    static const struct {
+        const char *field;
+        float neutral;
+    } parts[] = {{"loc", 0}, {"rot", 0}, {"size", 1}};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+        float values[3];
+        for (size_t n = snax_blend_floats(values, 3, snax_blend_get(settings, "base.tex_mapping"), parts[i].field);
+             n-- > 0;)
+            if (values[n] != parts[i].neutral)
+                return true;
+    }
+    return false;
+}
+
 static void read_image(snax_blend_value *out, snax_blend_surface *surface, snax_blend_wire wire)
 {
     snax_blend_struct image = snax_blend_follow(&surface->reader->links, wire.node, "id", "Image");
@@ -112,6 +131,9 @@ static void read_image(snax_blend_value *out, snax_blend_surface *surface, snax_
     read_coordinates(&texture, surface, snax_blend_trace(surface, wire, "Vector"));
     if (snax_blend_int(settings, "projection", 0) != 0)
         snax_blend_warn_of_node(surface, wire.node);
+    if (has_own_mapping(settings))
+        snax_blend_warn_of(surface, settings, "Texture Mapping panel in node", snax_blend_text(wire.node, "name"),
+                           "use a Mapping node");
     *out = plain(1);
     out->texture = texture;
 }

@@ -71,6 +71,7 @@ void snax_blend_read_objects(snax_blend_reader *reader)
 {
     const snax_blend_layout *layout = &reader->layout;
     snax_model_scene *scene = reader->scene;
+    scene->dropped |= layout->hides_by_keys ? SNAX_DROPPED_ANIMATION : 0;
     scene->nodes = snax_blend_links_alloc(&reader->links, layout->placement_count, sizeof *scene->nodes);
     scene->meshes = snax_blend_links_alloc(&reader->links, layout->object_count, sizeof *scene->meshes);
     for (size_t i = 0; i < layout->placement_count && !reader->links.error; i++) {

@@ -3,9 +3,11 @@
 
 #include "blend/layout.h"
 #include "blend/tool.h"
+#include "model/losses.h"
 
 typedef struct {
     snax_job *job;
+    unsigned outputs; /* as in import.h */
     snax_blend_links links;
     snax_blend_layout layout;
     snax_model_scene *scene;

@@ -8,12 +8,26 @@
 
 #define PLAIN_GREY 0.8F /* as a new Principled BSDF has it */
 
+/* What Blender makes of a colour where it needs a number. */
+static float grey(const float color[3])
+{
+    return color[0] == color[1] && color[1] == color[2]
+               ? color[0]
+               : (float)(0.2126 * color[0] + 0.7152 * color[1] + 0.0722 * color[2]);
+}
+
 static void set_slot(snax_blend_surface *surface, snax_model_slot slot, float *factor, size_t count,
                      snax_blend_value value)
 {
     surface->out->textures[slot] = value.texture;
-    for (size_t i = 0; i < count; i++)
+    if (count == 1)
+        value.factor[0] = grey(value.factor);
+    for (size_t i = 0; i < count; i++) {
         factor[i] = snax_model_clamp(value.factor[i]);
+        if (value.texture.path && factor[i] != value.factor[i])
+            snax_blend_warn_of(surface, surface->id, "factor outside 0 to 1 on image", value.texture.path,
+                               "edit the image instead");
+    }
 }
 
 /* For an input that cannot be clipped. */
@@ -47,7 +61,7 @@ static void read_alpha(snax_blend_surface *surface, snax_blend_wire shader, cons
 {
     snax_model_material *out = surface->out;
     snax_blend_value alpha = tint(surface, snax_blend_trace(surface, shader, input), 1);
-    out->base_color[3] *= snax_model_clamp(alpha.factor[0]);
+    out->base_color[3] *= snax_model_clamp(grey(alpha.factor));
     if (alpha.texture.path && out->textures[SNAX_SLOT_OPACITY].path)
         snax_blend_warn_of_node(surface, shader.node);
     else if (alpha.texture.path)
@@ -65,7 +79,7 @@ static void read_emission(snax_blend_surface *surface, snax_blend_wire shader, c
         snax_blend_warn_of_node(surface, shader.node);
     float *emissive = surface->out->emissive;
     for (int i = 0; i < 3; i++)
-        snax_model_set_finite(&emissive[i], fmax((double)glow.factor[i] * times.factor[0], 0) + 0.0);
+        snax_model_set_finite(&emissive[i], fmax((double)glow.factor[i] * grey(times.factor), 0) + 0.0);
     if (emissive[0] > 0 || emissive[1] > 0 || emissive[2] > 0)
         surface->out->textures[SNAX_SLOT_EMISSIVE] = glow.texture.path ? glow.texture : times.texture;
 }
@@ -85,6 +99,9 @@ static void read_normal(snax_blend_surface *surface, snax_blend_wire shader)
     snax_blend_wire wire = snax_blend_trace(surface, shader, "Normal");
     if (snax_blend_node_is(wire.node, "Bump")) {
         read_map(surface, SNAX_SLOT_HEIGHT, wire, "Height", "Strength");
+        if (snax_blend_int(wire.node, "custom1", 0) != 0)
+            snax_blend_warn_of(surface, wire.socket, "Invert option in node", snax_blend_text(wire.node, "name"),
+                               "invert the image instead");
         wire = snax_blend_trace(surface, wire, "Normal");
     }
     snax_blend_struct settings = snax_blend_get(wire.node, "storage");
@@ -219,7 +236,11 @@ bool snax_blend_read_shaders(snax_blend_surface *surface, snax_blend_struct tree
     snax_blend_wire output = {.scope = &scope, .node = snax_blend_output_node(surface, tree, "OutputMaterial")};
     if (!output.node.data)
         return false;
-    read_shader(surface, snax_blend_trace(surface, output, "Surface"));
+    snax_blend_wire shader = snax_blend_trace(surface, output, "Surface");
+    if (!shader.node.data)
+        snax_blend_warn_of(surface, output.node, "nodes, which reach no", "Surface",
+                           "connect a Principled BSDF to that input of the Material Output");
+    read_shader(surface, shader);
     read_occlusion(surface, &scope);
 
     snax_blend_wire height = snax_blend_trace(surface, output, "Displacement");

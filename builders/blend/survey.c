@@ -77,7 +77,10 @@ static void require_materials(snax_blend_reader *reader)
 
 void snax_blend_read_evaluated(snax_blend_reader *reader, const snax_input *input, const snax_blend_needs *needs)
 {
-    snax_blend_survey survey = {.object = needs->object, .feature = needs->feature};
+    snax_blend_survey survey = {.view_layer = reader->layout.view_layer,
+                                .wants_warnings = reader->outputs & SNAX_MODEL_SCENE,
+                                .object = needs->object,
+                                .feature = needs->feature};
     snax_blend_origins origins;
     require_materials(reader);
     survey_files(&survey, reader);

@@ -22,7 +22,9 @@ typedef struct {
 } snax_blend_member;
 
 typedef struct {
-    unsigned version; /* 304 for 3.4: the newest among the file and the libraries that it uses */
+    unsigned version;    /* 304 for 3.4: the newest among the file and the libraries that it uses */
+    size_t view_layer;   /* the active one's place among the scene's */
+    bool wants_warnings; /* Blender's, which are all about the scene and none about materials */
 
     /* The first thing that only Blender can evaluate, to be worded as `object "<object>" has <feature>`. Both are NULL
      * if there is none. */

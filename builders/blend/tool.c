@@ -1,6 +1,7 @@
 /* A request to the script is JSON:
  *   file, out   the staged input, and the GLB to write
  *   version     of the newest file, as 304 for 3.4
+ *   view_layer  the active one's place among the scene's
  *   sources     what the numbered files are
  *   staged      [holder's number, path as written, staged name] for each file that an earlier reply needed
  * Its reply has one of:
@@ -113,6 +114,9 @@ static int ask(session *s)
     json_decref(s->reply);
     if ((s->reply = json_loadb((const char *)reply.data, reply.len, 0, NULL)))
         return 0;
+    if (result.status >= 0 && !*result.last_line)
+        return snax_job_fail(s->job, SNAX_ETOOL, "tool-failed",
+                             "%s ended without a word; check that it is Blender, or correct SNAX_BLENDER", s->program);
     return snax_job_fail(s->job, SNAX_ETOOL, "tool-failed",
                          "Blender %s; check that the file opens in %s, and save it again",
                          result.status < 0 ? snax_job_format(s->job, "crashed (%s)", strsignal(-result.status))
@@ -161,8 +165,9 @@ static int stage_need(const session *s, const json_t *need, size_t number)
 
 static int converse(session *s)
 {
-    s->request = json_pack("{ss ss si s[] s[]}", "file", snax_job_format(s->job, SNAX_BLEND_STAGED, (size_t)0), "out",
-                           GLB, "version", (int)s->survey->version, "sources", "staged");
+    s->request =
+        json_pack("{ss ss si si s[] s[]}", "file", snax_job_format(s->job, SNAX_BLEND_STAGED, (size_t)0), "out", GLB,
+                  "version", (int)s->survey->version, "view_layer", (int)s->survey->view_layer, "sources", "staged");
     for (size_t i = 0; i < s->stage.count; i++)
         if (json_array_append_new(json_object_get(s->request, "sources"),
                                   json_string(snax_model_clean_name(s->job, s->stage.files[i].source))) < 0)
@@ -252,7 +257,7 @@ int snax_blend_read_with_tool(snax_model_scene *out, snax_blend_origins *origins
     if ((rc = find_blender(&s)) == 0 && (rc = snax_job_read_input(&bytes, job, index)) == 0 &&
         (rc = snax_blend_stage_files(&s.stage, job, input, bytes, survey)) == 0 &&
         (rc = snax_blend_stage_script(job)) == 0 && (rc = converse(&s)) == 0 && (rc = read_glb(out, &s)) == 0 &&
-        (rc = read_origins(origins, out, &s)) == 0)
+        (rc = read_origins(origins, out, &s)) == 0 && survey->wants_warnings)
         pass_on_warnings(&s);
     json_decref(s.request);
     json_decref(s.reply);

@@ -84,6 +84,8 @@ def warn_of_poses(nodes: list[Node], report: Report) -> None:
 
 def export(request: dict[str, Any]) -> dict[str, Any]:
     file, glb, report = File(request["file"]), Glb(), Report()
+    for window in bpy.context.window_manager.windows:  # these are not the file's, so do not know its choice
+        window.view_layer = window.scene.view_layers[request["view_layer"]]
     tree = Tree()
     nodes = list(walk(tree.top))
     things = list(dict.fromkeys(node.thing for node in nodes))

@@ -29,12 +29,13 @@ static int build_input(snax_job *job, size_t index)
 {
     const snax_input *input = snax_job_input(job, index);
     bool with_textures = strcmp(snax_job_param(job, "textures"), "embed") == 0;
+    unsigned outputs = SNAX_MODEL_MATERIALS | SNAX_MODEL_SCENE;
     snax_model_scene scene;
     int rc;
-    if ((rc = snax_model_import(&scene, job, index)) < 0 || (rc = snax_model_finish(job, &scene)) < 0 ||
+    if ((rc = snax_model_import(&scene, job, index, outputs)) < 0 || (rc = snax_model_finish(job, &scene)) < 0 ||
         (with_textures && (rc = snax_model_find_textures(job, input, &scene)) < 0))
         return rc;
-    snax_model_warn_of_losses(job, &scene, SNAX_MODEL_MATERIALS | SNAX_MODEL_SCENE);
+    snax_model_warn_of_losses(job, &scene, outputs);
 
     snax_glb glb;
     if ((rc = snax_glb_open(&glb, job, &scene)) == 0)

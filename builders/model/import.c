@@ -133,10 +133,10 @@ static int identify(snax_model_file *file)
     return 0;
 }
 
-int snax_model_import(snax_model_scene *out, snax_job *job, size_t index)
+int snax_model_import(snax_model_scene *out, snax_job *job, size_t index, unsigned outputs)
 {
     snax_model_guess *guesses = NULL;
-    snax_model_file file = {.job = job, .input = snax_job_input(job, index), .guesses = &guesses};
+    snax_model_file file = {.job = job, .outputs = outputs, .input = snax_job_input(job, index), .guesses = &guesses};
     int rc;
 
     *out = (snax_model_scene){.to_standard = SNAX_AFFINE_IDENTITY};

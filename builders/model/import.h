@@ -3,8 +3,9 @@
 
 #include "model/scene.h"
 
-/* Reads one of the job's inputs, telling its format by content. */
-int snax_model_import(snax_model_scene *out, snax_job *job, size_t index);
+/* Reads one of the job's inputs, telling its format by content. outputs, as in losses.h, is what will be written:
+ * a reader need not warn of the rest. */
+int snax_model_import(snax_model_scene *out, snax_job *job, size_t index, unsigned outputs);
 
 /* ---- For readers ---- */
 
@@ -28,6 +29,7 @@ typedef struct snax_model_guess {
 typedef struct {
     snax_job *job;
     const snax_input *input;
+    unsigned outputs;
     snax_model_format format;
     const snax_model_archive *archive; /* that it came out of; or NULL */
     const char *part;                  /* its path, if it is a file that the input refers to; else NULL */

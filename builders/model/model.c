@@ -43,7 +43,8 @@ static int build_input(snax_job *job, size_t index, unsigned outputs)
     const char **material_files;
     int rc;
 
-    if ((rc = snax_model_import(&scene, job, index)) < 0 || (rc = name_materials(&material_files, job, &scene)) < 0)
+    if ((rc = snax_model_import(&scene, job, index, outputs)) < 0 ||
+        (rc = name_materials(&material_files, job, &scene)) < 0)
         return rc;
     if (outputs & SNAX_MODEL_SCENE && (rc = snax_model_emit_scene(job, input, &scene, material_files, sibling)) < 0)
         return rc;

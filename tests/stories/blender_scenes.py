@@ -13,7 +13,7 @@ RANDOM = random.Random(7)
 
 
 def start():
-    for kind in ("objects", "collections", "meshes", "materials", "images", "node_groups", "libraries"):
+    for kind in ("objects", "collections", "meshes", "materials", "images", "node_groups", "lights", "libraries"):
         bpy.data.batch_remove(list(getattr(bpy.data, kind)))
     bpy.context.scene.unit_settings.scale_length = 1
 
@@ -327,6 +327,9 @@ def needs():
             add("thing", make())
         return change
 
+    def unseen(thing):
+        thing.instance_type, thing.show_instancer_for_render = "VERTS", False
+
     def harmless(thing):
         thing.modifiers.new("off", "MIRROR").show_render = False
         thing.modifiers.new("physics", "COLLISION")
@@ -346,6 +349,7 @@ def needs():
         "a bone for its parent": parented(lambda: bpy.data.armatures.new("p"), parent_type="BONE"),
         "instances on its parent's faces": parented(lambda: triangle("p"), instance_type="FACES"),
         "a Particle System modifier": lambda thing: thing.modifiers.new("m", "PARTICLE_SYSTEM"),
+        "instancing, with Show Instancer off": unseen,
         "text": replaced(lambda: bpy.data.curves.new("t", "FONT")),
         "metaballs": replaced(lambda: bpy.data.metaballs.new("t")),
         "an armature": replaced(lambda: bpy.data.armatures.new("t")),
@@ -354,6 +358,67 @@ def needs():
         start()
         change(add("thing", triangle("mesh")))
         save(f"needs/{name}")
+
+
+def view_layers():
+    mesh = triangle("mesh")
+    add("kept", mesh)
+    add("excluded", mesh, collection("extras", bpy.context.scene.collection))
+    blinking = add("blinking", mesh)
+    for blinking.hide_render, frame in ((False, 9), (True, 1)):
+        blinking.keyframe_insert("hide_render", frame=frame)
+    layer = bpy.context.scene.view_layers.new("game")
+    layer.layer_collection.children["extras"].exclude = True
+    bpy.context.window_manager.windows[0].view_layer = layer
+    save("view layers")
+    bpy.context.scene.view_layers.remove(layer)
+
+
+def overrides():
+    """The library is edited after its users are saved."""
+    for name, roughness in (("kit.edited", 0.75), ("kit", 0.25)):
+        start()
+        paint = bpy.data.materials.new("paint")
+        paint.roughness = roughness
+        add("thing", triangle("mesh", paint), collection("kit"))
+        add("lamp", bpy.data.lights.new("lamp", "POINT")).data.energy = roughness
+        save(name)
+    for name in ("collection", "object", "material"):
+        start()
+        top = bpy.context.scene.collection
+        if name == "collection":
+            top.children.link(link("kit", "collections", "kit").override_create())
+        elif name == "object":
+            top.objects.link(link("kit", "objects", "thing").override_create())
+        else:
+            add("thing", triangle("mesh", link("kit", "materials", "paint").override_create()))
+            add("lamp", link("kit", "lights", "lamp").override_create())
+        bpy.data.libraries[0].filepath = "//kit.blend"
+        save(f"overridden {name}")
+
+
+def lossy():
+    color = image("color.png")
+    color.filepath_raw = "//maps/color.png"
+    graphs = panel, moved, bumped, brighter, bare, green = [
+        Graph(name) for name in ("panel", "moved", "bumped", "brighter", "bare", "green")]
+    panel.feed(panel.shader, {"Base Color": panel.node("TexImage", image=color)})
+    panel.tree.nodes["Image Texture"].texture_mapping.scale = (4, 4, 1)
+    mapping = moved.node("Mapping", {0: moved.node("UVMap"), "Location": moved.node("TexImage", image=color)})
+    moved.feed(moved.shader, {"Base Color": moved.node("TexImage", {0: mapping}, image=color)})
+    bumped.feed(bumped.shader, {
+        "Normal": bumped.node("Bump", {"Height": bumped.node("TexImage", image=color)}, invert=True)})
+    brighter.feed(brighter.shader, {
+        "Roughness": brighter.node("Math", {0: brighter.node("TexImage", image=color), 1: 3}, operation="MULTIPLY")})
+    bare.tree.links.clear()
+    green.feed(green.shader, {"Roughness": green.node("RGB")})
+    green.tree.nodes["RGB"].outputs[0].default_value = (0, 1, 0, 1)
+    add("all", triangle("all", *(graph.material for graph in graphs)))
+    for name, strength in (("plain", 1), ("strong", 50)):
+        light = add(name, bpy.data.lights.new(name, "POINT")).data
+        light.use_nodes = True
+        light.node_tree.nodes["Emission"].inputs["Strength"].default_value = strength
+    save("lossy")
 
 
 def posed():
@@ -387,7 +452,7 @@ def explosion():
 
 bpy.context.preferences.filepaths.save_version = 0
 for make in (transforms, instances, visibility, attachments, exportable_materials, other_materials, libraries, posed,
-             needs, explosion):
+             needs, view_layers, overrides, lossy, explosion):
     start()
     make()
 (FOLDER / "expected.json").write_text(json.dumps(EXPECTED))

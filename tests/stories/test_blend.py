@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from model_outputs import Model
+from model_outputs import Model, read_material
 
 OLD_FILES = Path("/usr/share/assimp/models/BLEND")
 GOLDEN = {5: "758ac031fb3f3924fc1dde406c84a246e60d6725206d01b1f5aa015e0695adc9"}
@@ -87,6 +87,16 @@ def test_what_renders_is_built(project, saved):
     assert (empty["name"], empty["translation"]) == ("unrendered", [5, 0, 0])
 
 
+@pytest.mark.parametrize("reader", ["native", "tool"])
+def test_the_active_view_layer_counts_and_keys_that_could_show_an_object_are_warned_of(project, saved, reader):
+    del project.env["SNAX_BLENDER"]
+    saved.copy(project, "view layers.blend")
+    with_params(project, reader=reader)
+    (warning,) = project.build()["warnings"]
+    assert "visibility" in warning["message"]
+    assert [node["name"] for node in Model(project.out / "view layers.blend").nodes] == ["kept"]
+
+
 def test_too_many_instances_are_refused_and_no_scene_is_an_empty_one(project, saved):
     saved.copy(project, "explosion.blend", "sceneless.blend")
     result = project.build(status=1)
@@ -144,6 +154,21 @@ def test_slots_groups_muting_uv_names_and_nodes_that_cannot_be_built(project, sa
     assert {materials[name]["textures"]["base_color"]["source"] for name in ("noisy", "muted")} == {"maps/color.png"}
     assert [model.materials[nodes[name]["materials"][0]]["textures"]["base_color"]["uv_set"]
             for name in ("ab", "ba")] == [1, 0]
+
+
+def test_settings_that_are_lost_are_warned_of_by_the_builder_that_loses_them(project, saved):
+    saved.copy(project, "lossy.blend", "maps/color.png")
+    project.graph('<File filename="*.blend" builder="collada_to_material"/>')
+    losses = dict(bare="reach no", brighter="outside 0 to 1", bumped="Invert", moved='"Mapping"', panel="panel in")
+    messages = sorted(w["message"] for w in project.build()["warnings"] if w["code"].endswith("-nodes"))
+    for message, (name, words) in zip(messages, losses.items(), strict=True):
+        assert message.startswith(f'material "{name}"') and words in message
+    green = read_material((project.out / "lossy.blend/green.material").read_bytes())
+    assert green["roughness"] == near(0.7152)
+
+    with_params(project, "collada_to_scene")
+    (warning,) = [w for w in project.build()["warnings"] if w["code"].endswith("-nodes")]
+    assert warning["message"].startswith('light "strong" is built without its nodes')
 
 
 def test_files_from_before_nodes_and_collections(project):
@@ -219,6 +244,25 @@ def test_a_missing_node_group_is_only_a_warning(project, saved):
     (warning,) = project.build()["warnings"]
     assert 'node group "paint"; add the library "graphs.blend"' in warning["message"]
     assert saved.build(project, "borrower", "graphs.blend").materials[0]["base_color"] == [1, 0, 0, 1]
+
+
+def test_overrides_are_not_built_from_their_stale_copies(project, saved):
+    saved.copy(project, "overridden *")
+    project.write("kit.blend", (saved.folder / "kit.edited.blend").read_bytes())
+    with_params(project, reader="native")
+    assert {f["source"]: f["message"].split(",")[0] for f in project.build(status=1)["failures"]} == {
+        "overridden collection.blend": 'object "thing" has a library override of its collection',
+        "overridden object.blend": 'object "thing" has a library override'}
+    model = Model(project.out / "overridden material.blend")
+    assert model.materials[0]["roughness"] == by_name(model.nodes)["lamp"]["light"]["intensity"] == 0.75
+
+
+def test_a_proxy_needs_blender(project, saved):
+    """Blender no longer makes proxies, so a parent is made one, by swapping the names of the two fields."""
+    data, mark, description = (saved.folder / "visibility.blend").read_bytes().partition(b"SDNANAME")
+    swaps = {b"*parent": b"*proxy", b"*proxy": b"*parent"}
+    project.write("old.blend", data + mark + b"\0".join(swaps.get(name, name) for name in description.split(b"\0")))
+    assert project.json("inspect", "old.blend")["why"].endswith("has a linked object that it is the proxy of")
 
 
 def test_packed_libraries_need_no_other_file(project, saved):

@@ -148,6 +148,8 @@ def test_without_a_blender_that_is_new_enough_the_error_says_why_and_what_to_do(
     project.env["SNAX_BLENDER"] = "no-such-blender"
     ((code, missing),) = said(project.build(status=1), "failures", "new.blend")
     assert code == "tool-missing" and "no-such-blender" in missing
+    project.env["SNAX_BLENDER"] = "true"
+    assert "check that it is Blender" in said(project.build(status=1), "failures", "new.blend")[0][1]
     for words in ('"ground"', "Displace", "Blender 9.9", 'evaluate="false"'):
         assert words in message and words in missing
 
