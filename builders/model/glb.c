@@ -12,7 +12,7 @@
 #include <string.h>
 #include <zlib.h>
 
-enum { VERSION = 1 };
+enum { VERSION = 2 };
 
 static int write_scene(snax_glb *glb, const snax_input *input, bool with_textures)
 {

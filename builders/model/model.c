@@ -18,7 +18,7 @@
 #include <stdio.h>
 #include <utf8proc.h>
 
-enum { VERSION = 5 };
+enum { VERSION = 6 };
 
 static const char *output_name(snax_job *job, const snax_input *input, const char *file)
 {

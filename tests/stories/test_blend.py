@@ -11,7 +11,7 @@ import pytest
 from model_outputs import Model, read_material
 
 OLD_FILES = Path("/usr/share/assimp/models/BLEND")
-GOLDEN = {5: "758ac031fb3f3924fc1dde406c84a246e60d6725206d01b1f5aa015e0695adc9"}
+GOLDEN = {6: "758ac031fb3f3924fc1dde406c84a246e60d6725206d01b1f5aa015e0695adc9"}
 
 
 def near(value):

@@ -156,13 +156,15 @@ def test_without_a_blender_that_is_new_enough_the_error_says_why_and_what_to_do(
 
 @pytest.mark.parametrize("trouble, code", [("kill -SEGV $$", "tool-failed"), ("exec sleep 600", "timeout")])
 def test_a_blender_that_crashes_or_hangs_costs_one_asset(made, project, trouble, code):
-    project.write("a.blend", (made / "losses.blend").read_bytes())
-    project.write("b.blend", (made / "timeline.blend").read_bytes())
-    project.graph('<File filename="a.blend" builder="model" timeout="2"/><File filename="b.blend" builder="model"/>')
-    starts = wrap_blender(project, f"if grep -q OBwelded 0.blend; then {trouble}; fi")
-    result = project.build("-j1", status=1)
-    assert [(each["source"], each["code"]) for each in result["failures"]] == [("a.blend", code)]
-    assert Model(project.out / "b.blend").triangle_count() == 32
+    """Only the first Blender is in trouble, with whichever file comes first."""
+    names = {"a.blend", "b.blend"}
+    for name in names:
+        project.write(name, (made / "timeline.blend").read_bytes())
+    project.graph('<File filename="*.blend" builder="model" timeout="10"/>')
+    starts = wrap_blender(project, f'if mkdir "$0.tried"; then {trouble}; fi')
+    (failure,) = project.build("-j1", status=1)["failures"]
+    (spared,) = names - {failure["source"]}
+    assert failure["code"] == code and Model(project.out / spared).triangle_count() == 32
     for process in starts.read_text().split():
         wait_until(lambda: not Path(f"/proc/{process}/exe").exists(), "Blender to end")
 

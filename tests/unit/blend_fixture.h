@@ -28,6 +28,8 @@ static const char *const TYPES[] = {
     "ListBase void *first void *last",
     "ID char name[8]",
     "Object ID id void *data ListBase links Mesh **mat short pair[2] float size",
+    "Ipo ID id ListBase curve",
+    "Key ID id Ipo *ipo",
     "MVert float co[3]",
     "MEdge int v1 int v2 short flag",
     "MFace int v1 int v2 int v3 int v4 char mat_nr char flag",

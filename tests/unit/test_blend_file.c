@@ -1,5 +1,7 @@
 #include "blend_fixture.h"
 
+#include "blend/layout.h"
+
 #include <zlib.h>
 #include <zstd.h>
 
@@ -149,6 +151,24 @@ static void what_unpacks_past_the_limit_is_refused(void **state)
     assert_refused(*state, (snax_bytes){packed, count * size}, "too-large");
 }
 
+static void an_ipo_is_animation_unless_it_has_no_curves(void **state)
+{
+    for (int curve = 0; curve < 2; curve++) {
+        writer w;
+        start_file(&w, "BLENDER_v249");
+        start_block(&w, "KE", "Key", 100);
+        put_text(&w, "KEkeys", 8);
+        PUT(&w, "p", 101);
+        start_block(&w, "IP", "Ipo", 101);
+        put_text(&w, "IPipo", 8);
+        PUT(&w, "p", curve, curve);
+        snax_blend_links links;
+        snax_blend_host host = {.allocator = snax_blend_job_allocator(*state)};
+        assert_int_equal(snax_blend_links_open(&links, host, "old.blend", end_file(&w)), 0);
+        assert_int_equal(snax_blend_animation_of(&links, first_block(&links.first->file, "KE")) != NULL, curve);
+    }
+}
+
 int main(void)
 {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, make_job, free_job)
@@ -158,6 +178,7 @@ int main(void)
         TEST(each_kind_of_bad_file_has_its_own_error),
         TEST(a_file_cut_anywhere_is_truncated_and_keeps_its_version),
         TEST(zstd_may_have_many_frames_and_skippable_ones),
+        TEST(an_ipo_is_animation_unless_it_has_no_curves),
         TEST(gzip_is_checked_to_its_end),
         TEST(what_unpacks_past_the_limit_is_refused),
     };
