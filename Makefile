@@ -177,8 +177,11 @@ lint-web:
 	NODE_PATH=/usr/share/nodejs eslint --format unix --config snaxd/server/web/.eslintrc.json --env node tests/validator
 
 # `make tidy/cli/main.c` checks one file. Without carets, clang does not count the system headers' warnings aloud.
+# The analyzer gives up on a function after ANALYZER_NODES states. Clang's own 225000 takes four times as long.
+ANALYZER_NODES ?= 40000
 tidy/%: %
-	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) $(SYSTEM_INCLUDES) $(CPPFLAGS) -fno-caret-diagnostics
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) $(SYSTEM_INCLUDES) $(CPPFLAGS) -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 
 clean:
 	rm -rf $(BUILD)
