@@ -3,6 +3,7 @@
 #include "model/measure.h"
 #include "model/steps.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 static int read_wanted_space(snax_affine *out, snax_job *job)
@@ -78,17 +79,25 @@ static int bind_meshes(snax_job *job, snax_model_scene *scene)
     return rc;
 }
 
-static int finish_mesh(snax_job *job, snax_model_mesh *mesh)
+typedef struct {
+    snax_job *job;
+    snax_model_mesh *meshes;
+    atomic_int rc;
+} finishing;
+
+static void finish_mesh(void *context, size_t index)
 {
+    finishing *all = context;
     static int (*const steps[])(snax_job *, snax_model_mesh *) = {
         snax_model_complete_uvs,           snax_model_track_origins, snax_model_complete_normals,
         snax_model_complete_tangents,      snax_model_order_for_gpu, snax_model_gather_deformers,
         snax_model_complete_morph_normals,
     };
-    int rc = 0;
-    for (size_t i = 0; rc == 0 && i < sizeof steps / sizeof *steps; i++)
-        rc = steps[i](job, mesh);
-    return rc;
+    for (size_t i = 0; atomic_load(&all->rc) == 0 && i < sizeof steps / sizeof *steps; i++) {
+        int rc = steps[i](all->job, &all->meshes[index]);
+        if (rc < 0)
+            atomic_store(&all->rc, rc);
+    }
 }
 
 int snax_model_finish_in(snax_job *job, snax_model_scene *scene, const snax_affine *space)
@@ -100,10 +109,9 @@ int snax_model_finish_in(snax_job *job, snax_model_scene *scene, const snax_affi
     if ((rc = bind_meshes(job, scene)) < 0 || (rc = snax_model_convert(job, scene, space)) < 0 ||
         (rc = snax_model_thin_keys(job, scene)) < 0 || (rc = snax_model_share_meshes(job, scene)) < 0)
         return rc;
-    for (size_t i = 0; i < scene->mesh_count; i++)
-        if ((rc = finish_mesh(job, &scene->meshes[i])) < 0)
-            return rc;
-    return 0;
+    finishing all = {.job = job, .meshes = scene->meshes};
+    snax_job_parallel(job, scene->mesh_count, finish_mesh, &all);
+    return atomic_load(&all.rc);
 }
 
 int snax_model_finish(snax_job *job, snax_model_scene *scene)

@@ -4,7 +4,7 @@
  * each becomes a recorded dependency, including what it looked for and did not find. It must give the same bytes
  * for the same reads, whatever the time, user, folder, locale or CPU.
  *
- * Threads: a job is used by the thread that called build(), until build() returns.
+ * Threads: a job is used by the thread that called build(), until build() returns; but see snax_job_parallel.
  * Memory:  the job owns everything it hands out, and frees it when build() returns.
  * Errors:  functions return 0 or a negative SNAX_E*. Except for SNAX_ENOTFOUND, the reason is already recorded and
  *          the job has failed: pass the code up.
@@ -178,8 +178,8 @@ char *snax_job_format(snax_job *job, const char *format, ...) SNAX_PRINTF(2);
 /* ---- Idle cores ---- */
 
 /* Calls work(context, i) for each i below count, in any order, on this thread and on any cores that the build leaves
- * idle meanwhile, and returns when all are done. work must not use the job, and must give the same whichever thread
- * calls it. Pieces of a millisecond or a few suit best. */
+ * idle meanwhile, and returns when all are done. Of the job, work may use only snax_job_alloc and snax_job_fail. It
+ * must give the same whichever thread calls it. Pieces of a millisecond or a few suit best. */
 void snax_job_parallel(snax_job *job, size_t count, void (*work)(void *context, size_t index), void *context);
 
 /* ---- External tools ----

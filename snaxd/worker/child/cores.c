@@ -76,11 +76,11 @@ static size_t ask_for_cores(void)
 
 void snax_job_parallel(snax_job *job, size_t count, void (*work)(void *context, size_t index), void *context)
 {
-    (void)job;
     team all = {.count = count, .work = work, .context = context};
+    /* A job with no order is a test's, and has no snaxd to ask. */
     int64_t next_ask = milliseconds() + FIRST_ASK_MS;
     while (do_piece(&all)) {
-        if (milliseconds() >= next_ask && atomic_load(&all.next) + 1 < count) {
+        if (job->order && milliseconds() >= next_ask && atomic_load(&all.next) + 1 < count) {
             resize(&all, ask_for_cores());
             next_ask = milliseconds() + ASK_EVERY_MS;
         }

@@ -7,11 +7,15 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_WARNINGS = 1000, MAX_REMARK = 2000 };
+
+/* Of the arenas and the failure, for snax_job_parallel's helpers. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 void snax_job_execute(snax_buffer *reply, const snax_builder *builder, const snax_order *order)
 {
@@ -137,6 +141,7 @@ int snax_job_fail(snax_job *job, int error, const char *code, const char *format
 {
     /* A file that is missing is a recorded read, so failing for want of it is a verdict like any other. */
     bool passing = error == SNAX_ENOMEM || error == SNAX_ETOOL || error == SNAX_EIO;
+    pthread_mutex_lock(&lock);
     if (job->record.status == 0) {
         va_list args;
         va_start(args, format);
@@ -144,6 +149,7 @@ int snax_job_fail(snax_job *job, int error, const char *code, const char *format
         job->record.failure = remark(job, code, format, args);
         va_end(args);
     }
+    pthread_mutex_unlock(&lock);
     return error < 0 ? error : SNAX_EINPUT;
 }
 
@@ -157,7 +163,9 @@ int snax_job_fail_errno(snax_job *job, const char *action, const char *path)
 void *snax_job_alloc(snax_job *job, size_t count, size_t size)
 {
     size_t total;
+    pthread_mutex_lock(&lock);
     void *memory = __builtin_mul_overflow(count, size, &total) ? NULL : snax_arena_try_alloc(job->lent, total);
+    pthread_mutex_unlock(&lock);
     if (!memory)
         snax_job_fail(job, SNAX_ENOMEM, "out-of-memory",
                       "building it needs %.0f MiB at once, which this machine cannot give; make the asset smaller",
