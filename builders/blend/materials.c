@@ -66,8 +66,11 @@ static void settle_alpha(snax_model_material *out, snax_blend_struct id)
         *opacity = (snax_model_texture){0}; /* the colour's own alpha always counts */
 }
 
-static void read_material(snax_model_material *out, snax_blend_reader *reader, snax_blend_struct id)
+static void read_material(snax_blend_surface *surface)
 {
+    snax_model_material *out = surface->out;
+    snax_blend_reader *reader = surface->reader;
+    snax_blend_struct id = surface->id;
     static const char *const channels[] = {"r", "g", "b"};
     *out = snax_model_plain_material(id.data ? snax_model_clean_name(reader->job, snax_blend_name(id))
                                              : SNAX_MODEL_DEFAULT_MATERIAL);
@@ -79,21 +82,20 @@ static void read_material(snax_model_material *out, snax_blend_reader *reader, s
     if (!id.data)
         return;
 
-    snax_blend_surface surface = {.reader = reader, .id = id, .out = out};
     if (snax_blend_is_override(id))
-        snax_blend_warn_of(&surface, snax_blend_get(id, "id.override_library"),
+        snax_blend_warn_of(surface, snax_blend_get(id, "id.override_library"),
                            "library's later edits, being an override of", out->name,
                            "make it local, or link it without an override");
     snax_blend_struct tree = snax_blend_get(id, "nodetree");
     bool has_nodes = tree.data && (id.file->version >= 500 || snax_blend_int(id, "use_nodes", 0));
     if (snax_blend_animation_of(&reader->links, id) || (has_nodes && snax_blend_animation_of(&reader->links, tree)))
         reader->scene->dropped |= SNAX_DROPPED_ANIMATION;
-    if (!has_nodes || !snax_blend_read_shaders(&surface, tree)) {
+    if (!has_nodes || !snax_blend_read_shaders(surface, tree)) {
         if (has_nodes)
-            snax_blend_warn_of(&surface, tree, "nodes, which reach no", "Material Output",
+            snax_blend_warn_of(surface, tree, "nodes, which reach no", "Material Output",
                                "connect a Principled BSDF to one");
         if (id.file->version < 280) {
-            snax_blend_read_classic(&surface);
+            snax_blend_read_classic(surface);
             return;
         }
         out->metallic = snax_model_clamp((float)snax_blend_real(id, "metallic", 0));
@@ -113,14 +115,33 @@ static unsigned uv_set_of(const snax_model_texture *texture, const snax_blend_uv
     return uvs->render_set;
 }
 
+/* A game multiplies by the mesh's first colour set, whichever a node names. */
+static void check_colors(snax_blend_surface *surface, const char *first)
+{
+    for (size_t i = 0; first && i < surface->color_node_count; i++) {
+        snax_blend_struct settings = snax_blend_get(surface->color_nodes[i], "storage");
+        const char *name = snax_blend_text(settings, snax_blend_has(settings, "layer_name") ? "layer_name" : "name");
+        if (*name && strcmp(name, first) != 0)
+            snax_blend_warn_of(surface, settings, "colour attribute", name,
+                               "use only the one that the mesh has marked for rendering");
+    }
+}
+
 size_t snax_blend_use_material(snax_blend_reader *reader, snax_blend_struct material, const snax_blend_uvs *uvs)
 {
     snax_model_scene *scene = reader->scene;
-    snax_model_material *read = snax_blend_note(&reader->links, material, SNAX_NOTE_MATERIAL, 0, sizeof *read);
-    if (!read)
+    struct {
+        snax_model_material read;
+        snax_blend_surface surface;
+    } *note = snax_blend_note(&reader->links, material, SNAX_NOTE_MATERIAL, 0, sizeof *note);
+    if (!note)
         return 0;
-    if (!read->name)
-        read_material(read, reader, material);
+    snax_model_material *read = &note->read;
+    if (!read->name) {
+        note->surface = (snax_blend_surface){.reader = reader, .id = material, .out = read};
+        read_material(&note->surface);
+    }
+    check_colors(&note->surface, uvs->first_colors);
 
     uintptr_t choice = 0;
     for (int slot = 0; slot < SNAX_SLOT_COUNT; slot++) {

@@ -76,6 +76,7 @@ static bool make_vertices(snax_blend_mesh *out, snax_blend_shape *shape)
     snax_model_mesh *mesh = &out->mesh;
     chosen_layers chosen = {0};
     choose_layers(&chosen, out, shape);
+    out->first_colors = chosen.colors[0] ? chosen.colors[0]->name : NULL;
     mesh->vertex_count = shape->corner_count;
     if (!(mesh->vertices = snax_blend_alloc(shape->file, mesh->vertex_count, snax_model_vertex_size(mesh))))
         return false;

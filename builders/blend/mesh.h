@@ -11,6 +11,7 @@ typedef struct {
     unsigned *slots;                              /* each part's material slot, rising; below totcol, or 0 */
     const char *uv_names[SNAX_MODEL_MAX_UV_SETS]; /* of each UV set */
     unsigned render_uv_set;                       /* what a texture uses when it names none */
+    const char *first_colors;                     /* the name of the first colour set; NULL if there is none */
     float *morph_weights;                         /* the shape keys' values; NULL without morphs */
     unsigned dropped;                             /* SNAX_DROPPED_* */
 } snax_blend_mesh;

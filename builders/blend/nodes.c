@@ -20,6 +20,15 @@ static bool is_vertex_color(snax_blend_struct node)
     return snax_blend_node_is(node, "VertexColor") || (snax_blend_node_is(node, "Attribute") && is_of_geometry);
 }
 
+static void take_vertex_colors(snax_blend_value *out, snax_blend_surface *surface, snax_blend_struct node)
+{
+    snax_blend_struct *added =
+        SNAX_BLEND_APPEND(&surface->reader->links, surface->color_nodes, surface->color_node_count);
+    if (added)
+        *added = node;
+    *out = plain(1);
+}
+
 static bool is_constant(const snax_blend_value *value)
 {
     return !value->texture.path && !value->is_clipped;
@@ -242,7 +251,7 @@ snax_blend_value snax_blend_value_of(snax_blend_surface *surface, snax_blend_wir
     if (!node.data || snax_blend_node_is(node, "RGB") || snax_blend_node_is(node, "Value"))
         snax_blend_socket_value(out.factor, wire.socket);
     else if (surface->takes_vertex_colors && is_vertex_color(node))
-        out = plain(1);
+        take_vertex_colors(&out, surface, node);
     else if (snax_blend_node_is(node, "TexImage"))
         read_image(&out, surface, wire);
     else if (snax_blend_node_is(node, "SeparateRGB") || snax_blend_node_is(node, "SeparateColor"))

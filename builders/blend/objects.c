@@ -57,7 +57,7 @@ static void attach_mesh(snax_blend_reader *reader, snax_model_node *node, snax_b
             mesh->morphs[i].name = snax_model_clean_name(reader->job, mesh->morphs[i].name);
         note->place = ++scene->mesh_count;
     }
-    snax_blend_uvs uvs = {.render_set = read->render_uv_set};
+    snax_blend_uvs uvs = {.render_set = read->render_uv_set, .first_colors = read->first_colors};
     memcpy(uvs.names, read->uv_names, read->mesh.uv_sets * sizeof *uvs.names);
     node->mesh = note->place - 1;
     node->morph_weights = read->morph_weights;

@@ -8,8 +8,10 @@ typedef struct {
     snax_blend_reader *reader;
     snax_blend_struct id;
     snax_model_material *out;
-    unsigned steps;           /* through its nodes */
-    bool takes_vertex_colors; /* while base colour or alpha is read, which a game multiplies by them */
+    unsigned steps;                 /* through its nodes */
+    bool takes_vertex_colors;       /* while base colour or alpha is read, which a game multiplies by them */
+    snax_blend_struct *color_nodes; /* those that were taken */
+    size_t color_node_count;
 } snax_blend_surface;
 
 /* Warns, once for each culprit, that `its <kind> "<name>"` cannot be built. */

@@ -9,8 +9,8 @@
  *   broken      why this Blender cannot run the script
  *   error       with code: a verdict on the file
  *   needs       {holder, path, kind, object} for each image, font or cache that geometry depends on
- *   nodes       {name, file, uvs, render_uv} for each in the GLB; with materials, {name, file}; warnings, {code,
- * message} */
+ *   nodes       {name, file, uvs, render_uv, colors} for each in the GLB; with materials, {name, file}; warnings,
+ * {code, message} */
 #include "blend/tool.h"
 
 #include "blend/tool_stage.h"
@@ -230,6 +230,7 @@ static int read_origins(snax_blend_origins *out, snax_model_scene *scene, const 
             continue;
         snax_blend_uvs *uvs = &out->uvs[scene->nodes[i].mesh];
         uvs->render_set = (unsigned)json_integer_value(json_object_get(node, "render_uv"));
+        uvs->first_colors = text_of(s->job, json_object_get(node, "colors"));
         for (size_t set = 0; set < SNAX_MODEL_MAX_UV_SETS; set++)
             uvs->names[set] = text_of(s->job, json_array_get(json_object_get(node, "uvs"), set));
     }

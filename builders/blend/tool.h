@@ -7,6 +7,7 @@
 typedef struct {
     const char *names[SNAX_MODEL_MAX_UV_SETS]; /* NULL past the last */
     unsigned render_set;                       /* what a texture uses when it names none */
+    const char *first_colors;                  /* the name of the first colour set; NULL if there is none */
 } snax_blend_uvs;
 
 /* What the parts of a scene from Blender are in the file. Materials, cameras and lights need no evaluating,

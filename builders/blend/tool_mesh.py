@@ -37,15 +37,16 @@ def uvs_of(layer: Any) -> Any:
 
 
 def colors_of(mesh: Any, points: Any) -> list[Any]:
-    """Linear, for each corner, with the set for renders first."""
+    """Each set's name and its linear colours for each corner, with the set for renders first."""
     if not hasattr(mesh, "color_attributes"):  # until 3.1, which gives sRGB
         sets = [array(layer.data, "color", 4) for layer in mesh.vertex_colors]
         for rgb in (each[:, :3] for each in sets):
             rgb[:] = numpy.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
-        return sets
+        return list(zip(mesh.vertex_colors.keys(), sets))
     first: int = mesh.color_attributes.render_color_index
     layers = sorted(enumerate(mesh.color_attributes), key=lambda each: each[0] != first)
-    return [array(layer.data, "color", 4)[points if layer.domain == "POINT" else slice(None)] for _, layer in layers]
+    return [(layer.name, array(layer.data, "color", 4)[points if layer.domain == "POINT" else slice(None)])
+            for _, layer in layers]
 
 
 @dataclass
@@ -93,9 +94,10 @@ def copy_shape(mesh: Any, name: str, materials: list[int]) -> Shape:
     layers = list(mesh.uv_layers)
     colors = colors_of(mesh, points)
     corners.update({f"TEXCOORD_{i}": uvs_of(layer) for i, layer in enumerate(layers[:MAX_UV_SETS])})
-    corners.update({f"COLOR_{i}": rows for i, rows in enumerate(colors[:MAX_COLOR_SETS])})
+    corners.update({f"COLOR_{i}": rows for i, (_, rows) in enumerate(colors[:MAX_COLOR_SETS])})
     uvs = {"uvs": [layer.name for layer in layers[:MAX_UV_SETS]],
-           "render_uv": next((i for i, layer in enumerate(layers[:MAX_UV_SETS]) if layer.active_render), 0)}
+           "render_uv": next((i for i, layer in enumerate(layers[:MAX_UV_SETS]) if layer.active_render), 0),
+           "colors": colors[0][0] if colors else None}
     return Shape(name, positions_of(mesh), points, corners, {key: rows for key, rows in parts.items() if len(rows)},
                  uvs, len(layers) > MAX_UV_SETS or len(colors) > MAX_COLOR_SETS)
 

@@ -413,7 +413,13 @@ def lossy():
     bare.tree.links.clear()
     green.feed(green.shader, {"Roughness": green.node("RGB")})
     green.tree.nodes["RGB"].outputs[0].default_value = (0, 1, 0, 1)
-    add("all", triangle("all", *(graph.material for graph in graphs)))
+    tinted = Graph("tinted")
+    tinted.feed(tinted.shader, {"Base Color": tinted.node("VertexColor", layer_name="second"),
+                                "Alpha": tinted.node("VertexColor", layer_name="first").outputs["Alpha"]})
+    mesh = add("all", triangle("all", *(graph.material for graph in (*graphs, tinted)))).data
+    for name in ("first", "second"):
+        mesh.color_attributes.new(name, "BYTE_COLOR", "CORNER")
+    mesh.color_attributes.render_color_index = 0
     for name, strength in (("plain", 1), ("strong", 50)):
         light = add(name, bpy.data.lights.new(name, "POINT")).data
         light.use_nodes = True

@@ -156,17 +156,20 @@ def test_slots_groups_muting_uv_names_and_nodes_that_cannot_be_built(project, sa
             for name in ("ab", "ba")] == [1, 0]
 
 
-def test_settings_that_are_lost_are_warned_of_by_the_builder_that_loses_them(project, saved):
+@pytest.mark.parametrize("reader", ["native", "tool"])
+def test_settings_that_are_lost_are_warned_of_by_the_builder_that_loses_them(project, saved, reader):
+    del project.env["SNAX_BLENDER"]
     saved.copy(project, "lossy.blend", "maps/color.png")
-    project.graph('<File filename="*.blend" builder="collada_to_material"/>')
-    losses = dict(bare="reach no", brighter="outside 0 to 1", bumped="Invert", moved='"Mapping"', panel="panel in")
+    with_params(project, "collada_to_material", reader=reader)
+    losses = dict(bare="reach no", brighter="outside 0 to 1", bumped="Invert", moved='"Mapping"', panel="panel in",
+                  tinted='attribute "second"')
     messages = sorted(w["message"] for w in project.build()["warnings"] if w["code"].endswith("-nodes"))
     for message, (name, words) in zip(messages, losses.items(), strict=True):
         assert message.startswith(f'material "{name}"') and words in message
     green = read_material((project.out / "lossy.blend/green.material").read_bytes())
     assert green["roughness"] == near(0.7152)
 
-    with_params(project, "collada_to_scene")
+    with_params(project, "collada_to_scene", reader=reader)
     (warning,) = [w for w in project.build()["warnings"] if w["code"].endswith("-nodes")]
     assert warning["message"].startswith('light "strong" is built without its nodes')
 
