@@ -52,13 +52,14 @@ static const char *version_name(snax_job *job, unsigned version)
 }
 
 /* found says what there is instead. */
+/* A verdict, not passing trouble: the program is a recorded read, so installing one brings on another try. */
 static int fail_for_lack(const session *s, const char *code, const char *found)
 {
     const snax_blend_survey *survey = s->survey;
     snax_job *job = s->job;
     const char *needed = version_name(job, survey->version > OLDEST_BLENDER ? survey->version : OLDEST_BLENDER);
     return snax_job_fail(
-        job, SNAX_ETOOL, code,
+        job, SNAX_EINPUT, code,
         "%s; it was saved by Blender %s, and %s; install Blender %s or later, on PATH or named by SNAX_BLENDER, or %s",
         survey->object ? snax_job_format(job, "object \"%s\" has %s, which only Blender can evaluate",
                                          snax_model_clean_name(job, survey->object), survey->feature)

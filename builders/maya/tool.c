@@ -45,8 +45,9 @@ static int find_mayapy(const char **out, snax_job *job, const snax_maya_survey *
     rc = snax_job_find_program(out, job, is_chosen ? chosen : "mayapy");
     if (rc != SNAX_ENOTFOUND)
         return rc;
+    /* A verdict, not passing trouble: the search is a recorded read, so installing Maya brings on another try. */
     return snax_job_fail(
-        job, SNAX_ETOOL, "tool-missing",
+        job, SNAX_EINPUT, "tool-missing",
         "%s, which needs Maya, and %s; %s, or install Maya and put its mayapy on PATH or in SNAX_MAYAPY",
         survey->need ? survey->need : "the reader is set to \"tool\"",
         is_chosen ? snax_job_format(job, "SNAX_MAYAPY names \"%s\", which is not there", chosen)

@@ -85,7 +85,7 @@ static int read_joins(snax_rig_curve *curve, const clip_reader *r, xmlNode *samp
     for (size_t key = 0; modes->words && modes->count > 0 && key + 1 < count; key++) {
         const char *mode = modes->words[key < modes->count ? key : modes->count - 1];
         bool is_hermite = strcmp(mode, "HERMITE") == 0,
-             is_cubic = numbers && (is_hermite || strcmp(mode, "BEZIER") == 0);
+             is_cubic = numbers && in.numbers && out.numbers && (is_hermite || strcmp(mode, "BEZIER") == 0);
         joins[key] = is_cubic ? SNAX_JOIN_BEZIER : strcmp(mode, "STEP") == 0 ? SNAX_JOIN_HOLD : SNAX_JOIN_LINEAR;
         if (strcmp(mode, "BSPLINE") == 0 || strcmp(mode, "CARDINAL") == 0)
             d->rig->file->dropped |= SNAX_DROPPED_SPLINES;

@@ -6,7 +6,9 @@
 /* As in snax_reference, with "" for NULL. */
 typedef struct {
     const char *builder, *param, *sibling;
-    const char *path; /* of a source, or the name of an output */
+    /* Of a source, or the name of an output. Or "/x.mesh", for all outputs with that extension at once: that has an
+     * answer only if each is published as it is named, and its path is the folder that they go to. */
+    const char *path;
 } snax_placing;
 
 /* The answer's names. A file whose name cannot be foreseen has "" for its builder; a value may be left off. */

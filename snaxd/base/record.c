@@ -109,6 +109,12 @@ snax_hash snax_record_reads_digest(const snax_record *record)
     return snax_put_digest(&buffer);
 }
 
+static const char *placed_text(snax_arena *arena, const char *question)
+{
+    const char *path = snax_placing_decode(arena, question).path;
+    return *path == '/' ? snax_arena_format(arena, "*.%s", snax_path_extension(path)) : path;
+}
+
 char *snax_read_describe(snax_arena *arena, const snax_read *read)
 {
     static const char *const prefixes[] = {
@@ -125,7 +131,7 @@ char *snax_read_describe(snax_arena *arena, const snax_read *read)
     };
     bool is_placing = read->kind == SNAX_READ_PRODUCT || read->kind == SNAX_READ_PLACE;
     return snax_arena_format(arena, "%s%s", prefixes[read->kind],
-                             is_placing ? snax_placing_decode(arena, read->name).path : read->name);
+                             is_placing ? placed_text(arena, read->name) : read->name);
 }
 
 const char *snax_name_fault(const char *path)

@@ -2,8 +2,10 @@
 
 #include "base/path.h"
 #include "base/placing.h"
+#include "base/text.h"
 #include "engine/sidecar.h"
 #include "graph/foresee.h"
+#include "graph/template.h"
 
 #include <string.h>
 
@@ -112,16 +114,35 @@ static const snax_node *find_sibling(const snax_open_job *job, const char *build
     return NULL;
 }
 
+static bool goes_by_extension(const snax_node *node)
+{
+    const char *pattern = snax_glob_pattern(node->filename);
+    return snax_text_starts_with(pattern, "*.") && !strpbrk(pattern + 2, "./\\*?[");
+}
+
+static snax_strings place_alike(search self, const snax_open_job *job, const snax_node *node)
+{
+    bool plain = strcmp(node->output, SNAX_DEFAULT_OUTPUT) == 0;
+    SNAX_EACH (child, node->children)
+        plain =
+            plain && goes_by_extension(*child) && !snax_glob_matches((*child)->filename, self.wanted.path + 1, false);
+    self.maker = node;
+    self.path = job->dir;
+    return plain ? conclude(&self, "") : (snax_strings){0};
+}
+
 static snax_strings place_output(search self, const snax_open_job *job)
 {
     const snax_node *node = *self.wanted.sibling ? find_sibling(job, self.wanted.sibling) : job->node;
+    self.sources = &job->work->outcome.sources;
+    self.sidecar = &job->work->outcome.sidecar;
+    if (node && *self.wanted.path == '/')
+        return place_alike(self, job, node);
     const char *path = node && snax_path_is_clean(self.wanted.path)
                            ? snax_node_place(self.arena, node, job->dir, self.wanted.path)
                            : NULL;
     if (!path)
         return (snax_strings){0};
-    self.sources = &job->work->outcome.sources;
-    self.sidecar = &job->work->outcome.sidecar;
     follow(&self, node, &(snax_file){.path = path, .source = snax_source_of_output(node, &job->inputs, path)});
     return conclude(&self, path);
 }

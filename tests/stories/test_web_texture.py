@@ -163,7 +163,8 @@ def test_what_the_builder_writes_is_shown_as_its_source_and_described(page, daem
         "half.png.ktx2": ("RGBA16F in KTX2", "Linear", {"format": "rgba16f"}),
         "half.png.dds": ("RGBA16F in DDS", "Linear", {"format": "rgba16f"}),
         "astc.png.ktx2": ("ASTC 6×6 in KTX2", "sRGB", {"format": "astc-6x6"}),
-        "plain.png.png": ("PNG", "Not stated", {}),
+        "plain.png.png": ("PNG", "sRGB", {}),
+        "numbers.png.png": ("PNG", "Not stated", {"kind": "data"}),
     }
     nodes = ""
     for output, (_, _, parameters) in cases.items():

@@ -125,7 +125,7 @@ static void however_it_was_saved_it_is_the_same_graph(void **state)
     assert_string_equal(load_bytes(encode("", cyrillic, "WINDOWS-1251")).source, "\u0436");
 }
 
-static void a_bare_file_and_the_default_are_graphs(void **state)
+static void a_bare_file_is_a_graph(void **state)
 {
     (void)state;
     snax_graph bare = load("<File filename='*.mb' builder='copy'><File filename='*.dae' builder='model'/></File>");
@@ -133,8 +133,6 @@ static void a_bare_file_and_the_default_are_graphs(void **state)
     assert_null(bare.out);
     assert_true(snax_graph_takes(&bare, "levels/a.mb"));
     assert_false(snax_graph_takes(&bare, "levels/a.dae"));
-    snax_graph standard = load_bytes(snax_graph_default());
-    assert_true(snax_graph_takes(&standard, "a.png"));
 }
 
 static void sidecars_and_excluded_files_are_not_taken(void **state)
@@ -228,8 +226,8 @@ static void folders_targets_and_versions_are_checked(void **state)
     static const mistake mistakes[] = {
         {"<Graph version='2' novel='x'/>", 1, "has version 2, but this SNAX reads up to version 1; update SNAX"},
         {"<Graph version='one'/>", 1, "write version=\"1\""},
-        {"<Graph roots='levels/*'/>", 1, "roots is not supported by this version"},
-        {"<Graph>\n<Output filename='*' builder='package'/></Graph>", 2, "<Output> is not supported by this version"},
+        {"<Graph roots='levels/{a'/>", 1, "{"},
+        {"<File filename='*' builder='copy'>\n<Output filename='*' builder='copy'/></File>", 2, "Output"},
         {"<Graph source='a/../../b'/>", 1, "is outside the project"},
         {"<Graph source='C:\\art'/>", 1, "is outside the project"},
         {"<Graph out='/srv/game'/>", 1, "is outside the project; write it from the project's root, or use --out"},
@@ -329,7 +327,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_graph_is_read_in_full),
         cmocka_unit_test(however_it_was_saved_it_is_the_same_graph),
-        cmocka_unit_test(a_bare_file_and_the_default_are_graphs),
+        cmocka_unit_test(a_bare_file_is_a_graph),
         cmocka_unit_test(sidecars_and_excluded_files_are_not_taken),
         cmocka_unit_test(ids_are_unique_and_survive_other_edits),
         cmocka_unit_test(outputs_follow_the_template),

@@ -59,10 +59,10 @@ static void a_record_comes_back_as_it_was_put(void **state)
     snax_arena_free(&arena);
 }
 
-static void version_1_records_keep_their_bytes(void **state)
+static void version_2_records_keep_their_bytes(void **state)
 {
     (void)state;
-    static const unsigned char verdict[] = {1, 0, 0, 0, 1, 2, 'c', 0, 2, 'm', 0, 0, 0};
+    static const unsigned char verdict[] = {2, 0, 0, 0, 0, 1, 2, 'c', 0, 2, 'm', 0, 0, 0};
     snax_buffer encoded = {0};
     snax_record_put(&encoded, &(snax_record){.status = SNAX_EINPUT, .failure = {"c", "m", 0}});
     assert_int_equal(encoded.len, sizeof verdict);
@@ -165,7 +165,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_record_comes_back_as_it_was_put),
-        cmocka_unit_test(version_1_records_keep_their_bytes),
+        cmocka_unit_test(version_2_records_keep_their_bytes),
         cmocka_unit_test(a_cut_or_altered_record_is_refused_or_safe),
         cmocka_unit_test(a_record_cannot_name_a_path_outside),
         cmocka_unit_test(an_entry_keeps_the_newest_records_and_no_altered_byte_passes),

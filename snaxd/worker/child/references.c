@@ -17,20 +17,34 @@ static int ask_where(snax_strings *out, snax_job *job, snax_read_kind kind, cons
     const char *name = snax_placing_encode(&job->arena, placing);
     const char *key = snax_arena_format(&job->arena, "%d%s", kind, name);
     const snax_strings *kept = snax_map_get(&job->placed, key);
-    snax_answer answer = {0};
-    int rc = kept ? 0 : snax_job_ask(&answer, job, &(snax_ask){.kind = kind, .name = name});
-    *out = kept ? *kept : answer.names;
-    if (rc == 0 && out->count <= SNAX_PLACED_BUILDER)
-        rc = SNAX_ENOTFOUND;
-    if (rc == 0 && !kept)
-        snax_map_put(&job->placed, key, snax_arena_copy(&job->arena, out, sizeof *out));
-    return rc;
+    if (!kept) {
+        snax_answer answer;
+        int rc = snax_job_ask(&answer, job, &(snax_ask){.kind = kind, .name = name});
+        if (rc < 0 && rc != SNAX_ENOTFOUND)
+            return rc;
+        snax_map_put(&job->placed, key, snax_arena_copy(&job->arena, &answer.names, sizeof answer.names));
+        kept = snax_map_get(&job->placed, key);
+    }
+    *out = *kept;
+    return out->count > SNAX_PLACED_BUILDER ? 0 : SNAX_ENOTFOUND;
 }
 
+/* In most graphs one question does for a level's thousand meshes. */
 static int place_output(snax_strings *out, snax_job *job, const snax_placing *placing)
 {
+    snax_placing alike = *placing;
+    alike.path = snax_arena_format(&job->arena, "/x.%s", snax_path_extension(placing->path));
     int rc = snax_job_check_name(job, placing->path);
-    return rc < 0 ? rc : ask_where(out, job, SNAX_READ_PLACE, placing);
+    if (rc < 0)
+        return rc;
+    rc = *snax_path_extension(placing->path) ? ask_where(out, job, SNAX_READ_PLACE, &alike) : SNAX_ENOTFOUND;
+    if (rc == SNAX_ENOTFOUND)
+        return ask_where(out, job, SNAX_READ_PLACE, placing);
+    if (rc == 0) {
+        out->items = snax_arena_copy(&job->arena, out->items, out->count * sizeof *out->items);
+        out->items[SNAX_PLACED_PATH] = snax_path_join(&job->arena, out->items[SNAX_PLACED_PATH], placing->path);
+    }
+    return rc;
 }
 
 static int note(snax_job *job, snax_edge edge)
