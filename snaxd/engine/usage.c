@@ -64,6 +64,16 @@ static bool find_subject(snax_unit *out, snax_arena *arena, snax_store *store, c
     return claims.count && snax_unit_get(out, arena, store, claims.items[0].unit);
 }
 
+static int choose_built_folder(const char **out, snax_session *session, snax_store *store, snax_error *error)
+{
+    if (snax_query_choose_folder(out, session, store, error) < 0)
+        return -1;
+    if (!store->folder)
+        return snax_error_set(error, "usage",
+                              "nothing has been built into %s yet; run `snax build`, or name a --target", *out);
+    return 0;
+}
+
 static int list_uses(snax_session *session, snax_store *store, snax_error *error)
 {
     snax_arena *arena = &session->arena;
@@ -71,7 +81,7 @@ static int list_uses(snax_session *session, snax_store *store, snax_error *error
     const char *out;
     if (request->paths.count != 1)
         return snax_error_set(error, "usage", "name one source or built file");
-    if (snax_query_choose_folder(&out, session, store, error) < 0)
+    if (choose_built_folder(&out, session, store, error) < 0)
         return -1;
     snax_strings readings = snax_query_readings(session, store, out, request->paths.items[0]);
     snax_unit subject = {.node = "", .name = readings.count ? readings.items[0] : ""};
@@ -107,10 +117,8 @@ static void add_unused(void *list, const snax_unused *unused)
 static int list_unused(snax_session *session, snax_store *store, snax_error *error)
 {
     const char *out;
-    if (snax_query_choose_folder(&out, session, store, error) < 0)
+    if (choose_built_folder(&out, session, store, error) < 0)
         return -1;
-    if (!store->folder)
-        return snax_error_set(error, "usage", "nothing has been built into %s yet; run `snax build`", out);
     json_t *outline = json_loads(snax_browse_outline(&session->arena, store), 0, NULL);
     const char *roots = json_string_value(json_object_get(outline, "roots"));
     json_t *list = json_array();
