@@ -155,7 +155,7 @@ def test_uses_and_unused_without_roots(linked):
     linked.link("hut.link", "wood.txt")
     for name in ("wood.txt", "stone.txt", "notes.md", "x.in", "deep/x.inc", ".gitignore"):
         linked.write(name, name)
-    assert "nothing has been built" in linked.snax("uses", "wood.txt", status=2).stderr
+    assert "nothing has been built" in linked.snax("uses", "wood.txt", linked.plugin, status=2).stderr
     linked.build()
 
     def users(path):
