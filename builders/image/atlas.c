@@ -3,6 +3,7 @@
 
 #include "decode.h"
 #include "output.h"
+#include "texture.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -186,18 +187,11 @@ static int build(snax_job *job)
     return rc;
 }
 
-static const char *libraries(void)
-{
-    static char versions[256];
-    snprintf(versions, sizeof versions, "%s, %s", snax_image_decoder_versions(), snax_output_libraries());
-    return versions;
-}
-
 const snax_builder snax_atlas_builder = {
     .name = "atlas",
     .version = 3,
     .summary = "a group of sprites to texture pages and a JSON map",
     .params = params,
-    .libraries = libraries,
+    .libraries = snax_texture_libraries,
     .build = build,
 };

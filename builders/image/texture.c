@@ -75,7 +75,7 @@ static int build(snax_job *job)
     return snax_job_each_input(job, build_one);
 }
 
-static const char *libraries(void)
+const char *snax_texture_libraries(void)
 {
     static char versions[320];
     if (!*versions)
@@ -88,7 +88,7 @@ const snax_builder snax_texture_builder = {
     .version = 4,
     .summary = "Images to compressed textures with mips, in DDS or KTX2",
     .params = params,
-    .libraries = libraries,
+    .libraries = snax_texture_libraries,
     .build = build,
     .output = "{name}.{container}",
 };

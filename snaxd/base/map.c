@@ -1,5 +1,6 @@
 #include "base/map.h"
 
+#include <stdio.h>
 #include <uthash.h>
 
 struct snax_map_entry {
@@ -38,6 +39,27 @@ bool snax_map_add(snax_map *map, const char *key)
     size_t before = snax_map_count(map);
     snax_map_put(map, key, map);
     return snax_map_count(map) > before;
+}
+
+typedef struct {
+    char text[24];
+} number_key;
+
+static number_key key_of(int64_t number)
+{
+    number_key key;
+    snprintf(key.text, sizeof key.text, "%lld", (long long)number);
+    return key;
+}
+
+bool snax_map_add_number(snax_map *map, int64_t number)
+{
+    return snax_map_add(map, key_of(number).text);
+}
+
+bool snax_map_has_number(const snax_map *map, int64_t number)
+{
+    return snax_map_get(map, key_of(number).text) != NULL;
 }
 
 size_t snax_map_count(const snax_map *map)

@@ -2,7 +2,6 @@
 #include "engine/published.h"
 #include "engine/roots.h"
 
-#include <stdio.h>
 #include <string.h>
 
 typedef struct {
@@ -16,9 +15,7 @@ typedef struct {
 
 static void list_unit(inquiry *self, int64_t unit)
 {
-    char key[24];
-    snprintf(key, sizeof key, "%lld", (long long)unit);
-    if (snax_map_add(&self->listed, key))
+    if (snax_map_add_number(&self->listed, unit))
         SNAX_PUSH(&self->arena, self->units, unit);
 }
 

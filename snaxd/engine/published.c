@@ -79,7 +79,7 @@ typedef struct {
 static void add_whole(targets *found, const snax_unit *unit)
 {
     snax_store *store = &found->run->store;
-    if (!snax_map_add(&found->taken_whole, snax_arena_format(found->arena, "%lld", (long long)unit->id)))
+    if (!snax_map_add_number(&found->taken_whole, unit->id))
         return;
     if (is_stale(unit) && !found->error)
         found->error = blocked_by(found->arena, found->run, unit->node, unit->name);
@@ -241,7 +241,7 @@ static void stir_referrers(snax_run *run, snax_arena *scratch, snax_map *done, c
         snax_units_owe_readers(store, SNAX_READ_PUBLISHED, *path, true);
     SNAX_EACH (member, members) {
         snax_unit upstream;
-        if (!snax_map_add(done, snax_arena_format(scratch, "%lld", (long long)member->file.maker)) ||
+        if (!snax_map_add_number(done, member->file.maker) ||
             !snax_unit_get(&upstream, scratch, store, member->file.maker))
             continue;
         snax_claims claims = *upstream.node ? snax_claims_of(scratch, store, upstream.id) : (snax_claims){0};

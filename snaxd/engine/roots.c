@@ -1,22 +1,9 @@
 #include "engine/roots.h"
 
-#include <stdio.h>
-
 typedef struct {
     snax_unit unit;
     int64_t tried; /* the last of its supporters that was followed */
 } step;
-
-typedef struct {
-    char text[24];
-} unit_key;
-
-static unit_key key_of(int64_t id)
-{
-    unit_key key;
-    snprintf(key.text, sizeof key.text, "%lld", (long long)id);
-    return key;
-}
 
 bool snax_roots_include(const snax_graph *graph, const char *source)
 {
@@ -26,7 +13,7 @@ bool snax_roots_include(const snax_graph *graph, const char *source)
 /* What an Output node makes depends on what is built, so it has no say in that. */
 static bool is_known_reached(const snax_run *run, const snax_unit *unit)
 {
-    return snax_map_get(&run->reached, key_of(unit->id).text) ||
+    return snax_map_has_number(&run->reached, unit->id) ||
            (!*unit->node && snax_roots_include(&run->project.graph, unit->name));
 }
 
@@ -36,7 +23,7 @@ static bool search(snax_run *run, const snax_unit *start)
     snax_arena scratch = {0};
     snax_map seen = {0};
     SNAX_ARRAY(step) trail = {0};
-    snax_map_add(&seen, key_of(start->id).text);
+    snax_map_add_number(&seen, start->id);
     SNAX_PUSH(&scratch, trail, (step){.unit = *start});
     while (trail.count && !is_known_reached(run, &trail.items[trail.count - 1].unit)) {
         step *last = &trail.items[trail.count - 1];
@@ -44,12 +31,11 @@ static bool search(snax_run *run, const snax_unit *start)
         last->tried = snax_edges_next_supporter(&run->store, &last->unit, last->tried);
         if (!last->tried)
             trail.count--;
-        else if (snax_map_add(&seen, key_of(last->tried).text) &&
-                 snax_unit_get(&next, &scratch, &run->store, last->tried))
+        else if (snax_map_add_number(&seen, last->tried) && snax_unit_get(&next, &scratch, &run->store, last->tried))
             SNAX_PUSH(&scratch, trail, (step){.unit = next});
     }
     for (size_t i = 0; i + 1 < trail.count; i++)
-        snax_map_add(&run->reached, key_of(trail.items[i].unit.id).text);
+        snax_map_add_number(&run->reached, trail.items[i].unit.id);
     snax_map_free(&seen);
     snax_arena_free(&scratch);
     return trail.count > 0;
@@ -71,7 +57,7 @@ static bool feeds_a_group(snax_arena *scratch, snax_run *run, int64_t unit)
 {
     snax_members groups = snax_unit_groups(scratch, &run->store, unit);
     SNAX_EACH (group, groups)
-        if (!snax_unit_follows_files(&(snax_unit){.node = group->node}))
+        if (!snax_node_follows_files(group->node))
             return true;
     return false;
 }

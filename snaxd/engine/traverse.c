@@ -14,7 +14,7 @@ static int rank_of(const snax_graph *graph, const char *id)
 {
     const snax_node *node = *id ? snax_graph_find_node(graph, id) : NULL;
     /* A node that is gone keeps its files until the Output nodes that may take over have run. */
-    int gone = snax_unit_follows_files(&(snax_unit){.node = id}) ? SNAX_OUTPUT_RANK : 0;
+    int gone = snax_node_follows_files(id) ? SNAX_OUTPUT_RANK : 0;
     return node ? node->rank : gone;
 }
 

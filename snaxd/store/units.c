@@ -3,9 +3,14 @@
 #include "base/text.h"
 #include "store/sql.h"
 
+bool snax_node_follows_files(const char *node)
+{
+    return snax_text_starts_with(node, SNAX_OUTPUT_NODE_PREFIX);
+}
+
 bool snax_unit_follows_files(const snax_unit *unit)
 {
-    return snax_text_starts_with(unit->node, SNAX_OUTPUT_NODE_PREFIX);
+    return snax_node_follows_files(unit->node);
 }
 
 bool snax_unit_has_collided(const snax_unit *unit)

@@ -37,7 +37,9 @@ typedef struct {
 
 typedef SNAX_ARRAY(int64_t) snax_unit_ids;
 
-/* Whether it belongs to an Output node, or to a group below one. */
+/* Whether the node with this id is an Output node, or lies below one. */
+bool snax_node_follows_files(const char *node);
+/* The same of a unit's node. */
 bool snax_unit_follows_files(const snax_unit *unit);
 bool snax_unit_has_collided(const snax_unit *unit);
 
