@@ -183,6 +183,8 @@ tidy/%: %
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(INCLUDES) $(SYSTEM_INCLUDES) $(CPPFLAGS) -fno-caret-diagnostics \
 		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 
+-include tests/fuzz/fuzz.mk
+
 clean:
 	rm -rf $(BUILD)
 

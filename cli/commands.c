@@ -6,6 +6,7 @@
 #include "outputs.h"
 #include "setup.h"
 #include "summary.h"
+#include "upkeep.h"
 #include "usage.h"
 
 const cli_flag cli_flags[FLAG_COUNT] = {
@@ -48,6 +49,10 @@ const cli_flag cli_flags[FLAG_COUNT] = {
     [FLAG_ALLOW_REF] = {"--allow-ref", NULL, VALUE_TEXTS, "PATTERN", "allow_refs", "HEAD",
                         "branches to build; may be repeated"},
     [FLAG_LIMIT] = {"--limit", "-n", VALUE_NUMBER, "N", "limit", "20", "how many runs to list"},
+    [FLAG_REBUILD] = {"--rebuild", NULL, VALUE_NONE, NULL, "rebuild", NULL,
+                      "also build clean on the side, and compare"},
+    [FLAG_REPAIR] = {"--repair", NULL, VALUE_NONE, NULL, "repair", NULL, "mend what is found to be wrong"},
+    [FLAG_KEEP_RUNS] = {"--keep-runs", NULL, VALUE_NUMBER, "N", "keep_runs", "1000", "how many runs the history keeps"},
     [FLAG_STRICT] = {"--strict", NULL, VALUE_NONE, NULL, "strict", NULL, "exit with status 1 on warnings too"},
     [FLAG_JUNIT] = {"--junit", NULL, VALUE_PATH, "FILE", NULL, NULL, "write a JUnit XML report for a CI server"},
     [FLAG_VERBOSE] = {"--verbose", "-v", VALUE_NONE, NULL, NULL, NULL, "show every detail, and shorten no list"},
@@ -182,6 +187,27 @@ const cli_command cli_commands[COMMAND_COUNT] = {
                        "each job read, and the logs of tools that succeeded.",
             .examples = "snax show\nsnax show 12 --verbose",
             .print = cli_print_show,
+        },
+    [COMMAND_VERIFY] =
+        {
+            .name = "verify",
+            .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_REBUILD) | FLAG_BIT(FLAG_REPAIR) | FLAG_BIT(FLAG_JOBS) |
+                     FLAG_BIT(FLAG_MEMORY) | FLAG_BIT(FLAG_VERBOSE),
+            .summary = "Check the outputs and the cache, byte for byte",
+            .details = "Hashes every output and every cached file, and lists the files in the output\n"
+                       "folder that SNAX did not write. The exit status is 1 if anything is wrong.",
+            .examples = "snax verify\nsnax verify --rebuild\nsnax verify --repair",
+            .print = cli_print_verification,
+        },
+    [COMMAND_GC] =
+        {
+            .name = "gc",
+            .flags =
+                FLAG_BIT(FLAG_STATE) | FLAG_BIT(FLAG_CACHE_SIZE) | FLAG_BIT(FLAG_KEEP_RUNS) | FLAG_BIT(FLAG_DRY_RUN),
+            .summary = "Trim the cache and the history",
+            .details = "Safe while a build runs.",
+            .examples = "snax gc\nsnax gc --cache-size 2G --keep-runs 50",
+            .print = cli_print_collection,
         },
     [COMMAND_INSPECT] =
         {

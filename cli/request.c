@@ -104,7 +104,7 @@ int cli_request_make(json_t **out, const cli_options *options, const cli_place *
             json_object_set_new(*out, cli_flags[id].member, flag_value(options, place, id));
     if (cli_options_has(options, FLAG_SHARD))
         add_shard(*out, cli_parse_shard(cli_options_value(options, FLAG_SHARD)));
-    if (command->builds)
+    if (command->builds || command == &cli_commands[COMMAND_VERIFY])
         cli_request_add_environment(*out);
     if (command == &cli_commands[COMMAND_SHOW] || command == &cli_commands[COMMAND_CANCEL])
         return add_run(*out, options, error);

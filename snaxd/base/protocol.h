@@ -8,7 +8,7 @@
  *    "paths": [paths]   limits a build, or ls, to these; an empty list is a limit too
  *    "changed": bool    paths is a full list of what changed, so work left from earlier runs is done as well
  *    "full", "dry_run", "strict": bool, "jobs", "memory", "cache_size": numbers,
- *    "run": for show, 0 is the latest, "limit": for log,
+ *    "run": for show, 0 is the latest, "limit": for log, "rebuild", "repair": for verify, "keep_runs": for gc,
  *    "cache": a shared cache's URL, or its folder's path; "cache_write", "refresh": bool; "shard", "shards": I and N
  *    "revision", "author", "subject": text   for the history, in place of a commit's
  *    "env": ["NAME=value", written like paths]   the client's environment, for PATH and for what graphs pass on

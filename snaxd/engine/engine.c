@@ -18,10 +18,10 @@ static const struct {
     const char *name;
     int (*serve)(snax_session *session, snax_error *error);
 } COMMANDS[] = {
-    {"build", snax_command_build},       {"check", snax_command_check}, {"init", snax_command_init},
-    {"builders", snax_command_builders}, {"log", snax_command_log},     {"show", snax_command_show},
-    {"failures", snax_command_failures}, {"ls", snax_command_ls},       {"uses", snax_command_uses},
-    {"unused", snax_command_unused},
+    {"build", snax_command_build},       {"check", snax_command_check},   {"init", snax_command_init},
+    {"builders", snax_command_builders}, {"log", snax_command_log},       {"show", snax_command_show},
+    {"failures", snax_command_failures}, {"ls", snax_command_ls},         {"uses", snax_command_uses},
+    {"unused", snax_command_unused},     {"verify", snax_command_verify}, {"gc", snax_command_gc},
 };
 
 snax_engine *snax_engine_new(bool lasting)

@@ -202,6 +202,7 @@ void snax_job_run(void *context)
         job->task = (snax_task){.order = &job->order,
                                 .cheap = snax_job_is_cheap(job),
                                 .timeout = job->node->timeout,
+                                .kind = job->node->id,
                                 .on_ask = snax_job_on_ask,
                                 .on_done = on_done};
         take_seat(job);

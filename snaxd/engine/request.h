@@ -27,6 +27,8 @@ typedef struct {
     bool refresh;           /* full is then set too */
     unsigned shard, shards; /* shard counts from 1 */
     const char *revision, *author, *subject;
+    bool rebuild, repair; /* for verify */
+    int64_t keep_runs;    /* for gc */
     bool hook;
     snax_strings allow_refs;
 

@@ -174,8 +174,12 @@ snax_outputs snax_outputs_under(snax_arena *arena, snax_store *store, const char
 
 void snax_outputs_put(snax_store *store, const snax_output *output)
 {
-    EXECUTE(store->sql, "INSERT OR REPLACE INTO outputs VALUES (?, ?, ?, ?, ?)", NUMBER(store->folder),
-            TEXT(output->path), OBJECT(&output->content.hash), NUMBER(output->content.size), OBJECT(&output->stamp));
+    EXECUTE(
+        store->sql,
+        "INSERT INTO outputs VALUES (?1, ?2, ?3, ?4, ?5, 1) ON CONFLICT DO UPDATE SET hash = ?3, size = ?4, stamp = ?5,"
+        " unsynced = stamp NOT NULL OR hash <> ?3",
+        NUMBER(store->folder), TEXT(output->path), OBJECT(&output->content.hash), NUMBER(output->content.size),
+        OBJECT(&output->stamp));
 }
 
 void snax_outputs_remove(snax_store *store, const char *path)

@@ -8,7 +8,12 @@
     "CREATE INDEX edges_by_source ON edges (folder, source, holder, unit) WHERE source <> '';"                         \
     "CREATE TABLE stems (folder INT, stem TEXT, path TEXT, PRIMARY KEY (folder, stem, path)) WITHOUT ROWID;"
 
-static const char *const UPGRADES[] = {REFERENCES};
+/* What version 3 adds. */
+#define EVIDENCE                                                                                                       \
+    "ALTER TABLE folders ADD COLUMN boot TEXT;"                                                                        \
+    "ALTER TABLE outputs ADD COLUMN unsynced INT NOT NULL DEFAULT 1;"
+
+static const char *const UPGRADES[] = {REFERENCES, EVIDENCE};
 
 static const char TABLES[] =
     "CREATE TABLE folders (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, source TEXT, outline TEXT, graph BLOB, "
@@ -63,6 +68,6 @@ static const char TABLES[] =
     "CREATE TABLE problems (id INTEGER PRIMARY KEY, folder INT NOT NULL, unit INT NOT NULL, origin INT NOT NULL,"
     " kind INT NOT NULL, source TEXT, builder TEXT, code TEXT, message TEXT, log TEXT, since INT NOT NULL, until INT);"
     "CREATE INDEX open_problems ON problems (folder, unit, origin) WHERE until IS NULL;"
-    "CREATE INDEX closed_problems ON problems (folder, until) WHERE until IS NOT NULL;" REFERENCES;
+    "CREATE INDEX closed_problems ON problems (folder, until) WHERE until IS NOT NULL;" REFERENCES EVIDENCE;
 
-const snax_schema snax_state_schema = {.name = "database", .version = 2, .tables = TABLES, .upgrades = UPGRADES};
+const snax_schema snax_state_schema = {.name = "database", .version = 3, .tables = TABLES, .upgrades = UPGRADES};

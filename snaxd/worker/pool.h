@@ -20,6 +20,8 @@ typedef struct {
     const snax_error *trouble;
     snax_bytes log; /* the start and end of what was printed */
     double seconds;
+    uint64_t peak; /* the most memory that it held, in bytes; 0 if that is not known */
+    unsigned lane; /* from 0; no two tasks are done in one lane at a time */
 } snax_task_outcome;
 
 /* The caller's, and untouched by the pool once on_done has been called. */
@@ -27,6 +29,8 @@ struct snax_task {
     const snax_order *order; /* its scratch folder is set by the pool */
     bool cheap;              /* may be sent while others of its kind are still being done */
     double timeout;          /* seconds, not counting waits for answers; 0 for none */
+    const char *kind;        /* tasks of one kind are likely to need alike; lasts for the run */
+    uint64_t past_peak;      /* that of the last job of this builder and input, or 0 */
     /* Call snax_pool_answer exactly once for each, now or later. *ask lasts only for the call. */
     void (*on_ask)(snax_task *task, const snax_ask *ask);
     /* Called exactly once, never from inside submit, and never while an answer is owed. */
