@@ -37,6 +37,19 @@ static snax_unit_ids lowest_rank(snax_arena *arena, snax_run *run, int last_rank
     return all;
 }
 
+/* For finding builders whose output depends on what their worker did before. */
+static void shuffle(snax_unit_ids *ids, const char *seed)
+{
+    uint64_t state = snax_hash_mix(1, seed);
+    for (size_t left = ids->count; left > 1; left--) {
+        state = state * 6364136223846793005ULL + 1442695040888963407ULL; /* Knuth's MMIX generator */
+        int64_t *picked = &ids->items[(state >> 33) % left];
+        int64_t last = ids->items[left - 1];
+        ids->items[left - 1] = *picked;
+        *picked = last;
+    }
+}
+
 static bool has_room(const snax_run *run)
 {
     return run->open_units < WINDOW || (snax_pool_is_hungry(run->session->pool) && !snax_view_is_busy(run->view) &&
@@ -79,6 +92,7 @@ int snax_traverse(snax_run *run, int last_rank, snax_error *error)
     size_t count = 1;
     int passes = 0;
     int spreads = 0;
+    const char *seed = snax_request_getenv(run->request, "SNAX_SHUFFLE");
     run->session->phase = "build";
     while (passes < MAX_PASSES && spreads < MAX_SPREADS && count && rc == 0 &&
            !snax_session_is_cancelled(run->session)) {
@@ -86,6 +100,8 @@ int snax_traverse(snax_run *run, int last_rank, snax_error *error)
         snax_unit_ids ids = lowest_rank(&scratch, run, last_rank);
         size_t spread_before = run->spreads;
         count = ids.count;
+        if (seed)
+            shuffle(&ids, seed);
         rc = check_units(run, &ids, error);
         ++*(run->spreads == spread_before ? &passes : &spreads);
         snax_arena_free(&scratch);
