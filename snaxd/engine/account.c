@@ -1,10 +1,27 @@
 #include "engine/account.h"
 
+#include "engine/outline.h"
 #include "engine/report.h"
+#include "store/browse.h"
 #include "store/numbers.h"
 
 #include <math.h>
 #include <string.h>
+
+/* A version 2 database has no recipes, and an outline that says less. */
+static void describe_graph(snax_run *run)
+{
+    const snax_graph *graph = &run->project.graph;
+    snax_folder_facts facts = snax_store_folder_facts(&run->store);
+    if (snax_hash_equal(&facts.graph, &run->project.graph_digest) &&
+        strstr(snax_browse_outline(run->arena, &run->store), "\"source\":"))
+        return;
+    snax_store_set_outline(&run->store, snax_graph_outline(run->arena, graph));
+    SNAX_EACH (node, graph->all) {
+        snax_hash code = snax_node_code(*node);
+        snax_recipe_put(&run->store, &code, snax_node_recipe(run->arena, *node));
+    }
+}
 
 void snax_account_begin(snax_build *self, const char *out)
 {
@@ -25,7 +42,11 @@ void snax_account_begin(snax_build *self, const char *out)
                           (self->row.branch && !run->project.route.current);
     self->row.out = out;
     snax_store_choose_folder(&run->store, out, true);
+    self->row.limited = request->limited && !request->changed && !request->watched;
     snax_history_begin(&run->store, &self->row);
+    if (*out)
+        describe_graph(run);
+    snax_session_enter(run->session, run->session->phase);
 }
 
 void snax_account_add_failure(snax_build *self, const char *source, const char *code, const char *message)
@@ -76,6 +97,19 @@ static double seconds_since(uint64_t began)
     return round((double)(uv_hrtime() - began) / 1e5) / 1e4;
 }
 
+static const char *phases_of(snax_session *session)
+{
+    json_t *list = json_array();
+    snax_session_enter(session, session->phase);
+    for (size_t i = 0; i < session->phases.count; i++) {
+        const snax_phase *phase = &session->phases.items[i];
+        double end = i + 1 < session->phases.count ? phase[1].start : snax_session_clock(session);
+        json_array_append_new(
+            list, json_pack("{sssfsf}", "name", phase->name, "start", phase->start, "seconds", end - phase->start));
+    }
+    return snax_json_dump(&session->arena, list);
+}
+
 int snax_account_close(snax_build *self, snax_error *error)
 {
     snax_run *run = &self->run;
@@ -85,6 +119,7 @@ int snax_account_close(snax_build *self, snax_error *error)
     snax_cache_trim(run->cache, run->request->cache_size ? run->request->cache_size : SNAX_DEFAULT_CACHE_SIZE);
     if (snax_cache_commit(run->cache, &lesser) < 0)
         snax_session_notice(run->session, "the cache could not be used: %s", lesser.message);
+    self->row.phases = phases_of(run->session);
     self->row.ran = run->ran;
     self->row.cached = run->cached;
     self->row.seconds = seconds_since(self->began);

@@ -86,10 +86,25 @@ void snax_session_notice(snax_session *session, const char *format, ...)
     va_end(args);
 }
 
+double snax_session_clock(const snax_session *session)
+{
+    uint64_t microseconds = (uv_hrtime() - session->began) / 1000;
+    return (double)microseconds / 1e6;
+}
+
+void snax_session_enter(snax_session *session, const char *phase)
+{
+    size_t count = session->phases.count;
+    session->phase = phase;
+    if (!count || strcmp(session->phases.items[count - 1].name, phase) != 0)
+        SNAX_PUSH(&session->arena, session->phases, (snax_phase){phase, snax_session_clock(session)});
+}
+
 void snax_session_progress(snax_session *session, size_t done, size_t total, const char *current)
 {
     enum { INTERVAL_NS = 50 * 1000 * 1000 };
     uint64_t now = uv_hrtime();
+    snax_session_enter(session, session->phase);
     if (now - session->last_progress < INTERVAL_NS)
         return;
     session->last_progress = now;
@@ -122,6 +137,7 @@ void snax_engine_serve(snax_engine *engine, const snax_request *request, const s
         .sentries = engine->lasting ? &engine->sentries : NULL,
         .monitor = {&engine->cancelled, on_notice, on_progress, &session},
         .phase = "scan",
+        .began = uv_hrtime(),
         .result = json_pack("{si}", "schema", SNAX_JSON_SCHEMA),
     };
     snax_error error;

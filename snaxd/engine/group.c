@@ -68,15 +68,17 @@ static void stop(snax_work *work, const snax_node *node, snax_problem_kind kind,
 }
 
 /* causes are the sources that hold it up, each once. */
-static void sort_members(snax_files *inputs, snax_strings *causes, snax_arena *arena, const snax_node *node,
+static void sort_members(snax_files *inputs, snax_strings *causes, snax_work *work, const snax_node *node,
                          const snax_members *members)
 {
+    snax_arena *arena = &work->arena;
     snax_map named = {0};
     SNAX_EACH (member, *members) {
         const snax_file *file = &member->file;
         bool is_shared =
             node->takes_published && inputs->count && strcmp(inputs->items[inputs->count - 1].path, file->path) == 0;
         if (member->blocked || (member->collided && node->takes_published)) {
+            SNAX_PUSH(arena, work->outcome.causes, file->maker);
             if (snax_map_add(&named, file->source))
                 SNAX_PUSH(arena, *causes, file->source);
         } else if (!is_shared) {
@@ -99,7 +101,7 @@ void snax_group_start(snax_work *work)
         work->outcome.abandon = true;
         return;
     }
-    sort_members(&inputs, &causes, arena, node, &members);
+    sort_members(&inputs, &causes, work, node, &members);
     if (causes.count) {
         const char *others = causes.count > 1 ? snax_arena_format(arena, " and %zu more", causes.count - 1) : "";
         stop(work, node, SNAX_BLOCKED, "blocked",

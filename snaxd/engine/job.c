@@ -2,6 +2,7 @@
 #include "engine/job.h"
 
 #include "base/text.h"
+#include "engine/published.h"
 
 #include <unistd.h>
 
@@ -34,21 +35,35 @@ void snax_job_conclude(snax_open_job *job)
     snax_work_take_result(job->work, job->node, job->dir, &job->inputs, &job->record);
 }
 
-void snax_job_log(snax_open_job *job, const char *outcome, double seconds, const char *log)
+static void tell_story(snax_open_job *job, snax_answerer by)
+{
+    snax_work *work = job->work;
+    snax_store *store = &work->run->store;
+    job->row.story = (snax_job_story){store->run, by, job->suspicion.reason,
+                                      snax_differences(&work->arena, store, job->before, &job->row, &job->suspicion)};
+    work->outcome.has_news = true;
+}
+
+void snax_job_log(snax_open_job *job, snax_answerer by, const snax_task_outcome *done, const char *log)
 {
     snax_work *work = job->work;
     snax_run *run = work->run;
+    const char *outcome = job->record.status ? "failed" : "ran";
+    double seconds = done ? done->seconds : 0;
+    outcome = by == SNAX_BY_BUILDER ? outcome : "cached";
+    tell_story(job, by);
     snax_buffer reads = {0};
     SNAX_EACH (read, job->record.reads)
         if (read->kind != SNAX_READ_PLACE) /* one for each output, which says nothing new */
             snax_buffer_format(&reads, "%s%s\n", snax_read_describe(&work->arena, read),
                                snax_hash_is_zero(&read->seen) ? " (not there)" : "");
-    snax_history_add_job(
-        &run->store, run->logged_jobs++,
-        &(snax_run_job){work->label, job->row.input, job->row.builder, outcome, job->reason, seconds, reads.data, log});
+    snax_history_add_job(&run->store, run->logged_jobs++,
+                         &(snax_run_job){work->label, job->row.input, job->row.builder, outcome, job->suspicion.reason,
+                                         seconds, reads.data, log, snax_session_clock(run->session) - seconds,
+                                         done ? done->lane + 1 : 0, done ? (int64_t)done->peak : 0});
     snax_session_emit(run->session, json_pack("{sssososssosf}", "event", "job", "source", snax_json_text(work->label),
                                               "builder", snax_json_text(job->row.builder), "outcome", outcome, "reason",
-                                              snax_json_text(job->reason), "seconds", seconds));
+                                              snax_json_text(job->suspicion.reason), "seconds", seconds));
     snax_buffer_free(&reads);
 }
 
@@ -74,6 +89,7 @@ void snax_job_block(snax_open_job *job)
     fail_with(job, job->blocker, 0);
     job->record.reads = tested.reads;
     encode_record(job);
+    job->row.story = (snax_job_story){job->work->run->store.run, SNAX_BY_NOTHING, SNAX_BLOCKED_CODE, NULL};
     snax_job_conclude(job);
 }
 
@@ -172,7 +188,8 @@ static void on_done(snax_task *task, const snax_task_outcome *outcome)
     run->ran++;
     job->row.milliseconds = (int64_t)(outcome->seconds * 1000);
     work->milliseconds += job->row.milliseconds;
-    snax_job_log(job, job->record.status ? "failed" : "ran", outcome->seconds, log);
+    job->row.peak = outcome->peak ? outcome->peak : job->row.peak;
+    snax_job_log(job, SNAX_BY_BUILDER, outcome, log);
     if (snax_record_is_final(&job->record) && !snax_job_is_cheap(job))
         snax_job_remember(job, true);
     else
@@ -196,13 +213,14 @@ void snax_job_run(void *context)
     } else if (error) {
         fail_with(job, error, job->next);
         encode_record(job);
-        snax_job_log(job, "failed", 0, NULL);
+        snax_job_log(job, SNAX_BY_BUILDER, NULL, NULL);
         snax_job_conclude(job);
     } else {
         job->task = (snax_task){.order = &job->order,
                                 .cheap = snax_job_is_cheap(job),
                                 .timeout = job->node->timeout,
                                 .kind = job->node->id,
+                                .past_peak = job->row.peak,
                                 .on_ask = snax_job_on_ask,
                                 .on_done = on_done};
         take_seat(job);

@@ -2,6 +2,7 @@
  * and answer.c serves it meanwhile. */
 #pragma once
 
+#include "engine/reason.h"
 #include "engine/sight.h"
 #include "engine/work.h"
 
@@ -15,7 +16,8 @@ typedef struct snax_open_job {
     snax_order order;
     snax_job_row row;
     snax_hash key;
-    const char *reason;
+    const snax_job_row *before; /* of that builder and input, or NULL */
+    snax_suspicion suspicion;
 
     /* Looking for a record that answers it. */
     snax_bytes own; /* its own from last time, if the key is the same */
@@ -49,7 +51,8 @@ bool snax_job_is_cheap(const snax_open_job *job);
 bool snax_job_is_pointless(const snax_open_job *job);
 /* Gets its inputs from `next` on, then has a worker run it. context is the job, so that this can be a waker. */
 void snax_job_run(void *context);
-void snax_job_log(snax_open_job *job, const char *outcome, double seconds, const char *log);
+/* Enters its record in its row's story and in the run's history. `done` is NULL unless a worker had it. */
+void snax_job_log(snax_open_job *job, snax_answerer by, const snax_task_outcome *done, const char *log);
 /* Puts its record in the caches. `fresh` says that its builder has just run. */
 void snax_job_remember(snax_open_job *job, bool fresh);
 /* Concludes it as blocked, keeping the reads of the record being tested. */

@@ -61,13 +61,9 @@ void snax_job_describe(snax_open_job *job)
     order->objects = snax_cache_objects(work->run->cache);
     order->search_path = snax_request_search_path(work->run->request);
     job->row.node = snax_node_number(node);
-    snax_put_text(&part, node->builder->identity);
-    snax_put_text(&part, node->version);
-    SNAX_EACH (setting, node->settings) {
+    SNAX_EACH (setting, node->settings)
         SNAX_PUSH(arena, order->settings, *setting);
-        snax_setting_put(&part, setting);
-    }
-    job->row.code = snax_put_digest(&part);
+    job->row.code = snax_node_code(node);
 
     order->grouped = node->group != SNAX_GROUP_FILE;
     snax_put_number(&part, order->grouped);
@@ -78,6 +74,7 @@ void snax_job_describe(snax_open_job *job)
         snax_order_input_put(&part, &input);
     }
     job->row.inputs = snax_put_digest(&part);
+    job->row.taken = snax_taken_encode(arena, job->row.input, job->inputs.items, job->inputs.count);
 
     order->values = values_for(work, node);
     for (size_t i = 0; i < order->values.count; i++) {

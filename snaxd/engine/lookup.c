@@ -3,7 +3,6 @@
 #include "engine/job.h"
 
 #include "engine/published.h"
-#include "engine/reason.h"
 
 static bool take_up(snax_open_job *job, snax_bytes record, bool even_if_passing)
 {
@@ -71,7 +70,7 @@ static verdict test_record(snax_open_job *job)
             job->blocker = job->blocker ? job->blocker : sight.error;
         } else if (sight.error || !snax_hash_equal(&sight.seen.hash, &read->seen)) {
             if (is_own(job))
-                job->reason = snax_reason_for_read(&job->work->arena, read, &sight.seen.hash);
+                snax_suspect_read(&job->suspicion, &job->work->arena, read, &sight.seen.hash);
             return DIFFERS;
         }
     }
@@ -88,8 +87,10 @@ static verdict test_record(snax_open_job *job)
         return job->shared_has_files ? HOLDS : DIFFERS;
     if (has_its_files(job))
         return HOLDS;
-    if (is_own(job))
-        job->reason = "output is needed, and no longer in the cache";
+    if (is_own(job)) {
+        job->suspicion.reason = "output is needed, and no longer in the cache";
+        job->suspicion.lost = true;
+    }
     return DIFFERS;
 }
 
@@ -121,9 +122,11 @@ static void look_up(void *context)
         }
         if (found == HOLDS) {
             job->work->outcome.postponed |= !snax_record_is_final(&job->record);
-            if (!is_own(job)) {
+            if (is_own(job)) {
+                job->row.story = job->before->story;
+            } else {
                 run->cached++;
-                snax_job_log(job, "cached", 0, NULL);
+                snax_job_log(job, job->asked_shared ? SNAX_BY_SHARED_CACHE : SNAX_BY_CACHE, NULL, NULL);
                 if (needs_files(job))
                     snax_job_remember(job, false);
             }
@@ -142,19 +145,24 @@ void snax_job_start(snax_work *work, const snax_node *node, const char *dir, sna
     snax_open_job *job = snax_arena_alloc(&work->arena, sizeof *job);
     *job = (snax_open_job){.work = work, .node = node, .dir = dir, .inputs = inputs};
     work->open++;
+    snax_session_enter(work->run->session, work->run->session->phase);
     snax_job_describe(job);
 
     const snax_job_row *before = snax_previous_find(&work->previous, &job->row);
+    job->before = before;
     job->row.milliseconds = before ? before->milliseconds : 0;
+    job->row.peak = before ? before->peak : 0;
+    job->suspicion.troubled = work->unit.state == SNAX_UNIT_FAILED;
     if (work->unit.owed & SNAX_OWED_FULL) {
-        job->reason = "full rebuild";
+        job->suspicion.reason = "full rebuild";
+        job->suspicion.full = true;
         job->asked_cache = true;
     } else if (before && snax_job_rows_share_key(before, &job->row)) {
-        job->reason = "failed last time";
+        job->suspicion.reason = "failed last time";
         job->own = before->record;
         take_up(job, job->own, work->run->retries_later);
     } else {
-        job->reason = snax_reason_for_key(&work->arena, before, &job->row);
+        job->suspicion.reason = snax_reason_for_key(&work->arena, before, &job->row);
     }
     look_up(job);
 }

@@ -14,11 +14,29 @@ static void add_part(snax_hash *sum, snax_buffer *part)
         sum->bytes[i] += hash.bytes[i];
 }
 
-static snax_hash digest_of(const snax_outcome *outcome)
+/* As snax_problem_row has them. */
+static const char *causes_of(snax_work *work)
+{
+    snax_map ids = {0};
+    snax_buffer joined = {0};
+    SNAX_EACH (id, work->outcome.causes)
+        snax_map_add(&ids, snax_arena_format(&work->arena, "%lld", (long long)*id));
+    snax_strings sorted = snax_map_keys(&work->arena, &ids);
+    SNAX_EACH (id, sorted)
+        snax_buffer_format(&joined, "%s%s", joined.len ? " " : "", *id);
+    const char *causes = snax_arena_strdup(&work->arena, joined.data);
+    snax_buffer_free(&joined);
+    snax_map_free(&ids);
+    return causes;
+}
+
+static snax_hash digest_of(const snax_outcome *outcome, const char *causes)
 {
     snax_hash sum = {{0}};
     snax_buffer part = {0};
     snax_put_hash(&part, &outcome->sidecar_hash); /* groups downstream read it too */
+    if (causes)
+        snax_put_text(&part, causes);
     add_part(&sum, &part);
     SNAX_EACH (job, outcome->jobs) {
         snax_put_number(&part, (uint64_t)job->node);
@@ -80,7 +98,13 @@ static bool holds_files(snax_work *work)
     return snax_claims_of(&work->arena, &work->run->store, work->unit.id).count > 0;
 }
 
-static void replace_rows(snax_work *work)
+static void put_jobs(snax_work *work)
+{
+    for (size_t i = 0; i < work->outcome.jobs.count; i++)
+        snax_unit_add_job(&work->run->store, work->unit.id, i, &work->outcome.jobs.items[i]);
+}
+
+static void replace_rows(snax_work *work, const char *causes)
 {
     snax_store *store = &work->run->store;
     const snax_outcome *outcome = &work->outcome;
@@ -99,8 +123,7 @@ static void replace_rows(snax_work *work)
     } else if (outcome->failed && work->run->project.graph.roots && holds_files(work)) {
         snax_edges_hold_all_published(store, id);
     }
-    for (size_t i = 0; i < outcome->jobs.count; i++)
-        snax_unit_add_job(store, id, i, &outcome->jobs.items[i]);
+    put_jobs(work);
     SNAX_EACH (read, outcome->reads)
         index_read(work, read);
     for (size_t i = 0; i < outcome->members.count; i++)
@@ -111,7 +134,7 @@ static void replace_rows(snax_work *work)
         snax_edges_add(store, id, edge);
     snax_published_stir(work->run, &work->unit);
     if (!is_new || outcome->problems.count)
-        snax_history_set_problems(store, id, SNAX_FROM_CHECK, &outcome->problems);
+        snax_history_set_findings(store, id, &outcome->problems, causes);
 }
 
 void snax_outcome_store(snax_work *work)
@@ -131,11 +154,14 @@ void snax_outcome_store(snax_work *work)
 
     snax_outcome_check_edges(work);
     snax_published_add_members(work);
-    unit.digest = digest_of(outcome);
+    const char *causes = outcome->causes.count ? causes_of(work) : NULL;
+    unit.digest = digest_of(outcome, causes);
     unit.owed = (unit.owed & SNAX_OWED_SETTLE) | (outcome->retry ? SNAX_OWED_RETRY : 0);
     if (!snax_hash_equal(&unit.digest, &work->unit.digest)) {
-        replace_rows(work);
+        replace_rows(work, causes);
         unit.owed |= SNAX_OWED_SETTLE;
+    } else if (outcome->has_news) {
+        put_jobs(work);
     }
     if (work->milliseconds)
         unit.cost = work->milliseconds;

@@ -1,13 +1,19 @@
 #include "engine/outline.h"
 
-#include "base/hash.h"
 #include "base/json.h"
+#include "base/message.h"
+#include "graph/params.h"
 
 #include <string.h>
 
 int64_t snax_node_number(const snax_node *node)
 {
     return (int64_t)(snax_hash_mix(0, node->id) >> 1);
+}
+
+static json_t *pattern_of(const snax_glob *glob)
+{
+    return snax_json_text(glob ? snax_glob_pattern(glob) : NULL);
 }
 
 static void add_nodes(json_t *list, const snax_nodes *nodes, json_t *parent)
@@ -17,10 +23,11 @@ static void add_nodes(json_t *list, const snax_nodes *nodes, json_t *parent)
     SNAX_EACH (item, *nodes) {
         const snax_node *node = *item;
         json_t *id = json_sprintf("%lld", (long long)snax_node_number(node));
-        json_array_append_new(list, json_pack("{sOsO?sososssisb}", "id", id, "parent", parent, "filename",
-                                              snax_json_text(snax_glob_pattern(node->filename)), "builder",
-                                              snax_json_text(node->builder->name), "group", groups[node->group], "line",
-                                              node->line, "output", node->takes_published));
+        json_array_append_new(
+            list, json_pack("{sOsO?sososssisbsososb}", "id", id, "parent", parent, "filename",
+                            pattern_of(node->filename), "builder", snax_json_text(node->builder->name), "group",
+                            groups[node->group], "line", node->line, "output", node->takes_published, "exclude",
+                            pattern_of(node->exclude), "place", snax_json_text(node->output), "keep", node->keep));
         add_nodes(list, &node->children, id);
         json_decref(id);
     }
@@ -34,7 +41,49 @@ char *snax_graph_outline(snax_arena *arena, const snax_graph *graph)
     add_nodes(nodes, &graph->outputs, NULL);
     SNAX_EACH (target, graph->targets)
         json_array_append_new(targets, snax_json_text(target->name));
-    return snax_json_dump(arena, json_pack("{sosososo}", "roots",
-                                           snax_json_text(graph->roots ? snax_glob_pattern(graph->roots) : NULL),
-                                           "file", snax_json_text(graph->file), "targets", targets, "nodes", nodes));
+    return snax_json_dump(arena, json_pack("{sosososososo}", "roots", pattern_of(graph->roots), "source",
+                                           snax_json_text(graph->source), "exclude", pattern_of(graph->exclude), "file",
+                                           snax_json_text(graph->file), "targets", targets, "nodes", nodes));
+}
+
+snax_hash snax_node_code(const snax_node *node)
+{
+    snax_buffer parts = {0};
+    snax_put_text(&parts, node->builder->identity);
+    snax_put_text(&parts, node->version);
+    SNAX_EACH (setting, node->settings)
+        snax_setting_put(&parts, setting);
+    return snax_put_digest(&parts);
+}
+
+/* A variable's value may be a secret, and whoever can read the history can read this. */
+static json_t *setting_text(snax_arena *arena, const snax_setting *setting)
+{
+    static const char *const elements[] = {[SNAX_SETTING_ARG] = "Arg",
+                                           [SNAX_SETTING_NEEDS] = "Needs",
+                                           [SNAX_SETTING_ENV] = "Env",
+                                           [SNAX_SETTING_TOOL] = "Tool"};
+    const char *text = snax_arena_format(arena, "%s %s", elements[setting->kind], setting->text);
+    if (setting->value) {
+        snax_hash hash = snax_hash_bytes(setting->value, strlen(setting->value));
+        text = snax_arena_format(arena, "%s (value #%.4s)", text, snax_hash_hex(&hash).text);
+    }
+    return snax_json_text(text);
+}
+
+char *snax_node_recipe(snax_arena *arena, const snax_node *node)
+{
+    json_t *settings = json_array();
+    json_t *defaults = json_object();
+    snax_strings values =
+        snax_params_resolve(arena, &(snax_node){.builder = node->builder}, NULL, &(snax_strings){0}, NULL);
+    SNAX_EACH (setting, node->settings)
+        json_array_append_new(settings, setting_text(arena, setting));
+    for (size_t i = 0; i < values.count; i++)
+        json_object_set_new(defaults, node->builder->params.items[i].name, snax_json_text(values.items[i]));
+    char *identity = snax_arena_strdup(arena, node->builder->identity);
+    for (size_t end = strlen(identity); end && identity[end - 1] == ' '; end--)
+        identity[end - 1] = '\0';
+    return snax_json_dump(arena, json_pack("{sosososo}", "builder", snax_json_text(identity), "version",
+                                           snax_json_text(node->version), "settings", settings, "defaults", defaults));
 }

@@ -72,6 +72,7 @@ typedef struct {
     snax_run *run;
     snax_map paths;
     snax_map taken_whole; /* units */
+    snax_unit_ids stale;
     const snax_error *error;
 } targets;
 
@@ -81,6 +82,8 @@ static void add_whole(targets *found, const snax_unit *unit)
     snax_store *store = &found->run->store;
     if (!snax_map_add_number(&found->taken_whole, unit->id))
         return;
+    if (is_stale(unit))
+        SNAX_PUSH(found->arena, found->stale, unit->id);
     if (is_stale(unit) && !found->error)
         found->error = blocked_by(found->arena, found->run, unit->node, unit->name);
     snax_claims claims = snax_claims_of(found->arena, store, unit->id);
@@ -108,7 +111,8 @@ static void add_target(targets *found, const snax_unit_edge *edge, int64_t own_u
         add_whole(found, &unit);
 }
 
-static snax_sight references_of(snax_arena *arena, snax_run *run, const snax_claim *claim)
+/* Adds to *stale the units that hold it up, unless that is NULL. */
+static snax_sight references_of(snax_unit_ids *stale, snax_arena *arena, snax_run *run, const snax_claim *claim)
 {
     snax_edges edges = snax_edges_from(arena, &run->store, claim->unit, claim->path);
     targets found = {.arena = arena, .run = run};
@@ -117,6 +121,8 @@ static snax_sight references_of(snax_arena *arena, snax_run *run, const snax_cla
     snax_strings names = snax_map_keys(arena, &found.paths);
     SNAX_EACH (name, names)
         *name = snax_arena_strdup(arena, *name);
+    for (size_t i = 0; stale && i < found.stale.count; i++)
+        SNAX_PUSH(arena, *stale, found.stale.items[i]);
     snax_map_free(&found.paths);
     snax_map_free(&found.taken_whole);
     return found.error ? (snax_sight){.error = found.error} : snax_sight_of_names(names);
@@ -144,7 +150,7 @@ void snax_published_sight(snax_sight *out, snax_arena *arena, snax_run *run, sna
     } else if (found.stale) {
         out->error = blocked_by(arena, run, found.node, found.name);
     } else if (kind == SNAX_READ_REFERENCES) {
-        *out = references_of(arena, run, claim);
+        *out = references_of(NULL, arena, run, claim);
     } else {
         out->seen = claim->content;
         out->file = (snax_file){claim->path, found.name, claim->content, claim->via, claim->unit, NULL};
@@ -165,6 +171,20 @@ bool snax_published_blocked(const snax_work *work, const snax_record *record)
 {
     return snax_unit_follows_files(&work->unit) && record->status == SNAX_EIO &&
            strcmp(record->failure.code, SNAX_BLOCKED_CODE) == 0;
+}
+
+void snax_published_add_causes(snax_work *work, const snax_record *record)
+{
+    SNAX_EACH (read, record->reads) {
+        snax_published found;
+        if ((read->kind != SNAX_READ_FILE && read->kind != SNAX_READ_REFERENCES) ||
+            !snax_published_find(&found, &work->arena, &work->run->store, read->name))
+            continue;
+        if (found.stale)
+            SNAX_PUSH(&work->arena, work->outcome.causes, found.claim.unit);
+        else if (read->kind == SNAX_READ_REFERENCES)
+            references_of(&work->outcome.causes, &work->arena, work->run, &found.claim);
+    }
 }
 
 const char *snax_published_copy(snax_arena *arena, snax_run *run, const snax_file *file)

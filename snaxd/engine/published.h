@@ -15,6 +15,8 @@ void snax_published_sight(snax_sight *out, snax_arena *arena, snax_run *run, sna
 snax_read snax_published_index(snax_arena *arena, snax_run *run, const snax_read *read);
 /* Whether a job got no further than a stale file. */
 bool snax_published_blocked(const snax_work *work, const snax_record *record);
+/* Adds the units of the stale files that it came to to the work's causes. */
+void snax_published_add_causes(snax_work *work, const snax_record *record);
 /* Where the output folder has a copy of this very file, or NULL. */
 const char *snax_published_copy(snax_arena *arena, snax_run *run, const snax_file *file);
 

@@ -62,12 +62,134 @@ const char *snax_reason_for_key(snax_arena *arena, const snax_job_row *before, c
     return snax_arena_format(arena, "parameter %.*s changed", (int)strcspn(line, "="), line);
 }
 
-const char *snax_reason_for_read(snax_arena *arena, const snax_read *read, const snax_hash *now)
+static const char *change_of(const snax_hash *before, const snax_hash *now)
 {
-    const char *change = "changed";
-    if (snax_hash_is_zero(&read->seen))
-        change = "appeared";
-    else if (snax_hash_is_zero(now))
-        change = "is gone";
-    return snax_arena_format(arena, "%s %s", snax_read_describe(arena, read), change);
+    if (snax_hash_is_zero(before))
+        return "appeared";
+    return snax_hash_is_zero(now) ? "is gone" : "changed";
+}
+
+void snax_suspect_read(snax_suspicion *out, snax_arena *arena, const snax_read *read, const snax_hash *now)
+{
+    out->reason = snax_arena_format(arena, "%s %s", snax_read_describe(arena, read), change_of(&read->seen, now));
+    out->read = read;
+    out->seen = *now;
+}
+
+/* Takes over from and to. All but kind may be NULL. */
+static void add(json_t *list, const char *kind, const char *name, const char *change, json_t *from, json_t *to)
+{
+    json_array_append_new(list, json_pack("{ssso*ss*so*so*}", "kind", kind, "name", name ? snax_json_text(name) : NULL,
+                                          "change", change, "from", from, "to", to));
+}
+
+static void compare_inputs(json_t *list, snax_arena *arena, const snax_job_row *before, const snax_job_row *now)
+{
+    snax_taken_files were = snax_taken_decode(arena, before);
+    snax_taken_files are = snax_taken_decode(arena, now);
+    size_t listed = json_array_size(list);
+    snax_map old = {0};
+    SNAX_EACH (file, were)
+        snax_map_put(&old, file->path, file);
+    for (size_t i = 0; were.count && i < are.count; i++) {
+        const snax_taken *file = &are.items[i];
+        const snax_taken *was = snax_map_get(&old, file->path);
+        if (!was || was->mark != file->mark)
+            add(list, "input", file->path, was ? "changed" : "appeared",
+                was ? json_integer((json_int_t)was->size) : NULL, json_integer((json_int_t)file->size));
+        snax_map_put(&old, file->path, NULL);
+    }
+    SNAX_EACH (file, were)
+        if (snax_map_get(&old, file->path))
+            add(list, "input", file->path, "is gone", json_integer((json_int_t)file->size), NULL);
+    if (json_array_size(list) == listed)
+        add(list, "input", now->input, were.count ? "has another origin" : "changed", NULL, NULL);
+    snax_map_free(&old);
+}
+
+static void compare_params(json_t *list, snax_arena *arena, const snax_job_row *before, const snax_job_row *now)
+{
+    json_t *were = snax_job_row_params(arena, before);
+    json_t *are = snax_job_row_params(arena, now);
+    const char *name;
+    json_t *value;
+    json_object_foreach (are, name, value) {
+        json_t *was = json_object_get(were, name);
+        if (was && !json_equal(was, value))
+            add(list, "parameter", name, "changed", json_incref(was), json_incref(value));
+    }
+    json_decref(were);
+    json_decref(are);
+}
+
+static void compare_code(json_t *list, snax_arena *arena, snax_store *store, const snax_job_row *before,
+                         const snax_job_row *now)
+{
+    static const char *const parts[] = {"builder", "version", "settings"};
+    json_t *was = snax_job_row_recipe(arena, store, before);
+    json_t *is = snax_job_row_recipe(arena, store, now);
+    size_t listed = json_array_size(list);
+    for (size_t i = 0; was && is && i < SNAX_COUNT(parts); i++) {
+        json_t *from = json_object_get(was, parts[i]);
+        json_t *to = json_object_get(is, parts[i]);
+        if (!json_equal(from, to))
+            add(list, parts[i], NULL, "changed", json_incref(from), json_incref(to));
+    }
+    if (json_array_size(list) == listed)
+        add(list, "code", NULL, "changed", NULL, NULL);
+    json_decref(was);
+    json_decref(is);
+}
+
+static const char *read_key(snax_arena *arena, const snax_read *read)
+{
+    return snax_arena_format(arena, "%d %s", read->kind, read->name);
+}
+
+/* The new record says what each read sees now, which spares hashing anything for this. */
+static void compare_reads(json_t *list, snax_arena *arena, const snax_job_row *before, const snax_job_row *now,
+                          const snax_suspicion *suspicion)
+{
+    snax_record was = snax_job_row_record(arena, before);
+    snax_record is = snax_job_row_record(arena, now);
+    snax_map seen = {0};
+    snax_map said = {0};
+    SNAX_EACH (read, is.reads)
+        snax_map_put(&seen, read_key(arena, read), &read->seen);
+    if (suspicion->read)
+        snax_map_put(&seen, read_key(arena, suspicion->read),
+                     snax_arena_copy(arena, &suspicion->seen, sizeof(snax_hash)));
+    SNAX_EACH (read, was.reads) {
+        const snax_hash *sees = snax_map_get(&seen, read_key(arena, read));
+        if (!sees || snax_hash_equal(sees, &read->seen))
+            continue;
+        const char *name = snax_read_describe(arena, read);
+        if (snax_map_add(&said, name))
+            add(list, "read", name, change_of(&read->seen, sees), NULL, NULL);
+    }
+    snax_map_free(&seen);
+    snax_map_free(&said);
+}
+
+const char *snax_differences(snax_arena *arena, snax_store *store, const snax_job_row *before, const snax_job_row *now,
+                             const snax_suspicion *suspicion)
+{
+    if (!before && !suspicion->full && !suspicion->troubled)
+        return NULL;
+    json_t *list = json_array();
+    if (suspicion->full)
+        add(list, "full", NULL, NULL, NULL, NULL);
+    if (suspicion->lost)
+        add(list, "lost", NULL, NULL, NULL, NULL);
+    if (before && !snax_hash_equal(&before->inputs, &now->inputs))
+        compare_inputs(list, arena, before, now);
+    if (before && strcmp(before->params, now->params) != 0)
+        compare_params(list, arena, before, now);
+    if (before && !snax_hash_equal(&before->code, &now->code))
+        compare_code(list, arena, store, before, now);
+    if (before)
+        compare_reads(list, arena, before, now, suspicion);
+    if (before ? before->failed && !json_array_size(list) : suspicion->troubled)
+        add(list, "retry", NULL, NULL, NULL, NULL);
+    return snax_json_dump(arena, list);
 }

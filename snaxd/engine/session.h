@@ -8,6 +8,11 @@
 #include "worker/pool.h"
 
 typedef struct {
+    const char *name;
+    double start; /* as snax_session_clock gives it */
+} snax_phase;
+
+typedef struct {
     const snax_request *request;
     const snax_listener *listener;
     uv_loop_t *loop;
@@ -18,6 +23,8 @@ typedef struct {
 
     const char *phase; /* for progress events */
     uint64_t last_progress;
+    uint64_t began;
+    SNAX_ARRAY(snax_phase) phases;
 
     json_t *result; /* set by the command: starts as {"schema": ...} */
     snax_exit exit;
@@ -26,6 +33,10 @@ typedef struct {
 bool snax_session_is_cancelled(const snax_session *session);
 void snax_session_emit(snax_session *session, json_t *event);
 void snax_session_notice(snax_session *session, const char *format, ...) SNAX_PRINTF(2);
+/* Seconds since the request began to be served. */
+double snax_session_clock(const snax_session *session);
+/* Sets the phase, and notes when it began unless the session was in it already. */
+void snax_session_enter(snax_session *session, const char *phase);
 /* Sent at most twenty times a second. */
 void snax_session_progress(snax_session *session, size_t done, size_t total, const char *current);
 

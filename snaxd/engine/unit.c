@@ -156,6 +156,8 @@ void snax_work_take_result(snax_work *work, const snax_node *node, const char *d
     if (record && record->status) {
         bool blocked = snax_published_blocked(work, record);
         snax_remark failure = record->failure;
+        if (blocked)
+            snax_published_add_causes(work, record);
         failure.input = blocked ? 0 : failure.input;
         add_remark(work, blocked ? SNAX_BLOCKED : SNAX_FAILURE, node, inputs, &failure, record->log);
         work->outcome.retry = work->outcome.retry || (!snax_record_is_final(record) && !blocked);

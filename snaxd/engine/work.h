@@ -26,7 +26,9 @@ typedef struct {
     snax_members members;
     snax_problems problems;
     SNAX_ARRAY(snax_dead_end) dead_ends;
+    snax_unit_ids causes; /* the units that it is blocked by */
     snax_hash sidecar_hash;
+    bool has_news;  /* a job was answered by something other than its own record */
     bool unreached; /* a source that no root leads to */
     bool failed;
     bool retry;     /* for a reason that may pass */

@@ -61,37 +61,43 @@ snax_run_jobs snax_browse_jobs(snax_arena *arena, snax_store *store, snax_page *
 {
     snax_run_jobs jobs = {0};
     page->total = ONE_NUMBER(store->sql, "SELECT count(*) " JOBS, NUMBER(store->run), TEXT(outcome));
-    sqlite3_stmt *rows = QUERY(store->sql,
-                               "SELECT source, input, builder, outcome, reason, seconds, reads, log, ordinal " JOBS
-                               " AND ordinal >= ?3 ORDER BY ordinal LIMIT ?4",
-                               NUMBER(store->run), TEXT(outcome), NUMBER(page->after.number), NUMBER(page->limit + 1));
+    sqlite3_stmt *rows = QUERY(
+        store->sql, "SELECT " SNAX_RUN_JOB_COLUMNS ", ordinal " JOBS " AND ordinal >= ?3 ORDER BY ordinal LIMIT ?4",
+        NUMBER(store->run), TEXT(outcome), NUMBER(page->after.number), NUMBER(page->limit + 1));
     while (next_on_page(store, rows, page, jobs.count)) {
-        SNAX_PUSH(arena, jobs,
-                  (snax_run_job){snax_column_copy(arena, rows, 0), snax_column_copy(arena, rows, 1),
-                                 snax_column_copy(arena, rows, 2), snax_column_copy(arena, rows, 3),
-                                 snax_column_copy(arena, rows, 4), sqlite3_column_double(rows, 5),
-                                 snax_column_copy(arena, rows, 6), snax_column_copy(arena, rows, 7)});
-        page->after.number = snax_column_number(rows, 8) + 1;
+        SNAX_PUSH(arena, jobs, snax_history_read_job(arena, rows));
+        page->after.number = snax_column_number(rows, 11) + 1;
     }
     return jobs;
 }
 
+#define SIZES "SELECT path, iif(old_hash IS NULL, -1, old_size), iif(new_hash IS NULL, -1, new_size) "
 #define CHANGES "FROM run_changes WHERE run = ?1 AND old_hash IS NOT new_hash"
 
 snax_change_rows snax_browse_changes(snax_arena *arena, snax_store *store, snax_page *page)
 {
     snax_change_rows changes = {0};
     page->total = ONE_NUMBER(store->sql, "SELECT count(*) " CHANGES, NUMBER(store->run));
-    sqlite3_stmt *rows =
-        QUERY(store->sql,
-              "SELECT path, iif(old_hash IS NULL, -1, old_size), iif(new_hash IS NULL, -1, new_size) " CHANGES
-              " AND path > ?2 ORDER BY path LIMIT ?3",
-              NUMBER(store->run), TEXT(page->after.text), NUMBER(page->limit + 1));
+    sqlite3_stmt *rows = QUERY(store->sql, SIZES CHANGES " AND path > ?2 ORDER BY path LIMIT ?3", NUMBER(store->run),
+                               TEXT(page->after.text), NUMBER(page->limit + 1));
     while (next_on_page(store, rows, page, changes.count)) {
         page->after.text = snax_column_copy(arena, rows, 0);
         SNAX_PUSH(arena, changes,
                   (snax_change_row){page->after.text, snax_column_number(rows, 1), snax_column_number(rows, 2)});
     }
+    return changes;
+}
+
+snax_change_rows snax_browse_largest_changes(snax_arena *arena, snax_store *store, int most)
+{
+    snax_change_rows changes = {0};
+    sqlite3_stmt *rows = QUERY(
+        store->sql, SIZES CHANGES " AND old_size <> new_size ORDER BY abs(new_size - old_size) DESC, path LIMIT ?2",
+        NUMBER(store->run), NUMBER(most));
+    while (snax_sql_next(store->sql, rows))
+        SNAX_PUSH(arena, changes,
+                  (snax_change_row){snax_column_copy(arena, rows, 0), snax_column_number(rows, 1),
+                                    snax_column_number(rows, 2)});
     return changes;
 }
 
@@ -107,20 +113,14 @@ snax_problem_rows snax_browse_problems(snax_arena *arena, snax_store *store, sna
     snax_problem_rows problems = {0};
     page->total = snax_browse_count_problems(store, kind);
     sqlite3_stmt *rows = QUERY(store->sql,
-                               "SELECT source, builder, code, message, log, id,"
-                               " (SELECT number FROM runs WHERE runs.id = since) " OPEN_PROBLEMS
+                               "SELECT " SNAX_PROBLEM_COLUMNS " " OPEN_PROBLEMS
                                " AND (source, id) > (?3, ?4) ORDER BY source, id LIMIT ?5",
                                NUMBER(store->folder), NUMBER(kind), TEXT(page->after.text), NUMBER(page->after.number),
                                NUMBER(page->limit + 1));
     while (next_on_page(store, rows, page, problems.count)) {
-        snax_problem problem = {kind,
-                                snax_column_copy(arena, rows, 0),
-                                snax_column_copy(arena, rows, 1),
-                                snax_column_copy(arena, rows, 2),
-                                snax_column_copy(arena, rows, 3),
-                                snax_column_copy(arena, rows, 4)};
-        page->after = (snax_page_mark){snax_column_number(rows, 5), problem.source};
-        SNAX_PUSH(arena, problems, (snax_problem_row){problem, snax_column_number(rows, 6)});
+        snax_problem_row row = snax_history_read_problem(arena, rows);
+        page->after = (snax_page_mark){row.id, row.problem.source};
+        SNAX_PUSH(arena, problems, row);
     }
     return problems;
 }

@@ -47,15 +47,10 @@ typedef struct {
 typedef SNAX_ARRAY(snax_change_row) snax_change_rows;
 
 snax_change_rows snax_browse_changes(snax_arena *arena, snax_store *store, snax_page *page);
+/* Up to `most` of those that changed a size, by how much, largest first. */
+snax_change_rows snax_browse_largest_changes(snax_arena *arena, snax_store *store, int most);
 
 /* ---- Of store->folder ---- */
-
-typedef struct {
-    snax_problem problem;
-    int64_t since; /* a run's number, or 0 */
-} snax_problem_row;
-
-typedef SNAX_ARRAY(snax_problem_row) snax_problem_rows;
 
 int64_t snax_browse_count_problems(snax_store *store, snax_problem_kind kind);
 snax_problem_rows snax_browse_problems(snax_arena *arena, snax_store *store, snax_page *page, snax_problem_kind kind);

@@ -30,6 +30,18 @@ typedef struct {
 
 typedef SNAX_ARRAY(snax_problem) snax_problems;
 
+/* A problem, with what the history knows about it. */
+typedef struct {
+    snax_problem problem;
+    int64_t id, unit;
+    int64_t since;         /* the id of the run that first had it in these words */
+    const char *causes;    /* of a blocked one, the ids of the units that it waits for, with spaces between; or NULL */
+    const char *last_good; /* JSON, or NULL; see engine/blame.h */
+    const char *blame;     /* likewise */
+} snax_problem_row;
+
+typedef SNAX_ARRAY(snax_problem_row) snax_problem_rows;
+
 typedef struct {
     int64_t id;     /* in the order that runs began: what store->run and other tables use */
     int64_t number; /* the one that people see; 0 for none */
@@ -47,6 +59,9 @@ typedef struct {
     const char *revision;        /* a label from another version control system */
     int64_t pending;
     const char *unmatched; /* JSON */
+    const char *head;      /* the commit that a built work tree had checked out, or NULL */
+    bool limited;          /* it looked at some sources only */
+    const char *phases;    /* JSON, or NULL */
 } snax_run_row;
 
 typedef SNAX_ARRAY(snax_run_row) snax_run_rows;
@@ -56,6 +71,9 @@ typedef struct {
     double seconds;
     const char *reads; /* one a line, or NULL */
     const char *log;   /* or NULL */
+    double start;      /* seconds into the run; negative if that is not known */
+    int64_t lane;      /* of the worker, from 1; 0 for none */
+    int64_t peak;      /* bytes of memory, or 0 */
 } snax_run_job;
 
 typedef SNAX_ARRAY(snax_run_job) snax_run_jobs;
@@ -71,15 +89,19 @@ typedef struct {
 void snax_history_begin(snax_store *store, const snax_run_row *run);
 /* Forgets the run, and returns true, if it did no job and changed no file and no problem. */
 bool snax_history_drop_if_idle(snax_store *store);
-/* Stores status, seconds, ran, cached, pending and unmatched, and counts the rest. Returns size_change. */
+/* Stores status, seconds, ran, cached, pending, unmatched and phases, and counts the rest. Returns size_change. */
 int64_t snax_history_end(snax_store *store, const snax_run_row *run);
 void snax_history_add_job(snax_store *store, int64_t ordinal, const snax_run_job *job);
 /* NULL is no file. A path that changes twice counts once, from its first state to its last. */
 void snax_history_add_change(snax_store *store, const char *path, const snax_content *before,
                              const snax_content *after);
-/* Makes these the open problems of a unit (or 0) and origin. Those that were open already keep their first run. */
+/* Makes these the open problems of a unit (or 0) and origin. Those that were open already keep their first run,
+ * and a failure that takes the place of another keeps its blame. */
 void snax_history_set_problems(snax_store *store, int64_t unit, snax_problem_origin origin,
                                const snax_problems *problems);
+/* The same for SNAX_FROM_CHECK. causes is as in snax_problem_row. */
+void snax_history_set_findings(snax_store *store, int64_t unit, const snax_problems *problems, const char *causes);
+void snax_history_set_blame(snax_store *store, const snax_problem_row *failure);
 snax_problems snax_history_open_problems(snax_arena *arena, snax_store *store, int64_t unit,
                                          snax_problem_origin origin);
 
@@ -88,7 +110,26 @@ snax_problems snax_history_open_problems(snax_arena *arena, snax_store *store, i
 int64_t snax_history_last_number(snax_store *store);
 /* Up to `most` runs, from number `newest` (0: the highest) down. */
 snax_run_rows snax_history_runs(snax_arena *arena, snax_store *store, int64_t newest, int64_t most);
+bool snax_history_run(snax_run_row *out, snax_arena *arena, snax_store *store, int64_t id);
+/* The id of store->folder's last run before that one, or 0. With `whole`, of one that left no source unchecked. */
+int64_t snax_history_run_before(snax_store *store, int64_t id, bool whole);
 /* What stood after store->run, or now if that is 0, in store->folder. Sorted by source. */
 snax_problems snax_history_problems(snax_arena *arena, snax_store *store);
+snax_problem_rows snax_history_problem_rows(snax_arena *arena, snax_store *store);
+/* Those that are open for one unit, or for 0. */
+snax_problem_rows snax_history_problems_of(snax_arena *arena, snax_store *store, int64_t unit);
+/* The open failures of store->folder that have no blame yet. */
+snax_problem_rows snax_history_unblamed(snax_arena *arena, snax_store *store);
 snax_changes snax_history_changes(snax_arena *arena, snax_store *store);
 snax_run_jobs snax_history_jobs(snax_arena *arena, snax_store *store);
+/* Up to `most` of those that a builder did, slowest first. */
+snax_run_jobs snax_history_slowest_jobs(snax_arena *arena, snax_store *store, int most);
+
+/* ---- For the store's own files ---- */
+
+#define SNAX_PROBLEM_COLUMNS "kind, source, builder, code, message, log, id, unit, since, causes, last_good, blame"
+#define SNAX_RUN_JOB_COLUMNS                                                                                           \
+    "source, input, builder, outcome, reason, seconds, reads, log, coalesce(start, -1), lane, peak"
+struct sqlite3_stmt;
+snax_problem_row snax_history_read_problem(snax_arena *arena, struct sqlite3_stmt *rows);
+snax_run_job snax_history_read_job(snax_arena *arena, struct sqlite3_stmt *rows);

@@ -10,6 +10,22 @@
 
 /* What version 3 adds. */
 #define EVIDENCE                                                                                                       \
+    "ALTER TABLE jobs ADD COLUMN run INT;"                                                                             \
+    "ALTER TABLE jobs ADD COLUMN answer INT;"                                                                          \
+    "ALTER TABLE jobs ADD COLUMN reason TEXT;"                                                                         \
+    "ALTER TABLE jobs ADD COLUMN differences TEXT;"                                                                    \
+    "ALTER TABLE jobs ADD COLUMN peak INT;"                                                                            \
+    "ALTER TABLE jobs ADD COLUMN taken BLOB;"                                                                          \
+    "CREATE TABLE recipes (code BLOB PRIMARY KEY, recipe TEXT NOT NULL) WITHOUT ROWID;"                                \
+    "ALTER TABLE run_jobs ADD COLUMN start REAL;"                                                                      \
+    "ALTER TABLE run_jobs ADD COLUMN lane INT;"                                                                        \
+    "ALTER TABLE run_jobs ADD COLUMN peak INT;"                                                                        \
+    "ALTER TABLE runs ADD COLUMN head TEXT;"                                                                           \
+    "ALTER TABLE runs ADD COLUMN limited INT;"                                                                         \
+    "ALTER TABLE runs ADD COLUMN phases TEXT;"                                                                         \
+    "ALTER TABLE problems ADD COLUMN causes TEXT;"                                                                     \
+    "ALTER TABLE problems ADD COLUMN last_good TEXT;"                                                                  \
+    "ALTER TABLE problems ADD COLUMN blame TEXT;"                                                                      \
     "ALTER TABLE folders ADD COLUMN boot TEXT;"                                                                        \
     "ALTER TABLE outputs ADD COLUMN unsynced INT NOT NULL DEFAULT 1;"
 

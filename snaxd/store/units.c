@@ -198,16 +198,19 @@ void snax_unit_drop_if_empty(snax_store *store, int64_t id)
 snax_job_rows snax_unit_jobs(snax_arena *arena, snax_store *store, int64_t id)
 {
     snax_job_rows jobs = {0};
-    sqlite3_stmt *rows = QUERY(
-        store->sql,
-        "SELECT builder, input, code, params, inputs, record, node, milliseconds, failed FROM jobs WHERE unit = ?",
-        NUMBER(id));
+    sqlite3_stmt *rows = QUERY(store->sql,
+                               "SELECT builder, input, code, params, inputs, record, node, milliseconds, failed,"
+                               " run, answer, reason, differences, peak, taken FROM jobs WHERE unit = ?",
+                               NUMBER(id));
     while (snax_sql_next(store->sql, rows))
         SNAX_PUSH(arena, jobs,
-                  (snax_job_row){snax_column_copy(arena, rows, 0), snax_column_copy(arena, rows, 1),
-                                 snax_column_hash(rows, 2), snax_column_copy(arena, rows, 3), snax_column_hash(rows, 4),
-                                 snax_column_bytes(arena, rows, 5), snax_column_number(rows, 6),
-                                 snax_column_number(rows, 7), snax_column_number(rows, 8)});
+                  (snax_job_row){
+                      snax_column_copy(arena, rows, 0), snax_column_copy(arena, rows, 1), snax_column_hash(rows, 2),
+                      snax_column_copy(arena, rows, 3), snax_column_hash(rows, 4), snax_column_bytes(arena, rows, 5),
+                      snax_column_number(rows, 6), snax_column_number(rows, 7), snax_column_number(rows, 8),
+                      (snax_job_story){snax_column_number(rows, 9), (snax_answerer)snax_column_number(rows, 10),
+                                       snax_column_copy(arena, rows, 11), snax_column_copy(arena, rows, 12)},
+                      (uint64_t)snax_column_number(rows, 13), snax_column_bytes(arena, rows, 14)});
     return jobs;
 }
 
@@ -228,9 +231,12 @@ void snax_unit_clear(snax_store *store, int64_t id)
 
 void snax_unit_add_job(snax_store *store, int64_t id, size_t ordinal, const snax_job_row *job)
 {
-    EXECUTE(store->sql, "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", NUMBER(id), NUMBER(ordinal),
-            TEXT(job->builder), TEXT(job->input), OBJECT(&job->code), TEXT(job->params), OBJECT(&job->inputs),
-            BLOB(job->record.data, job->record.len), NUMBER(job->node), NUMBER(job->milliseconds), NUMBER(job->failed));
+    EXECUTE(store->sql,
+            "INSERT OR REPLACE INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?)",
+            NUMBER(id), NUMBER(ordinal), TEXT(job->builder), TEXT(job->input), OBJECT(&job->code), TEXT(job->params),
+            OBJECT(&job->inputs), BLOB(job->record.data, job->record.len), NUMBER(job->node), NUMBER(job->milliseconds),
+            NUMBER(job->failed), NUMBER(job->story.run), NUMBER(job->story.by), TEXT(job->story.reason),
+            TEXT(job->story.differences), NUMBER(job->peak), BLOB(job->taken.data, job->taken.len));
 }
 
 void snax_unit_add_read(snax_store *store, int64_t id, const snax_read *read)
@@ -276,4 +282,16 @@ snax_members snax_unit_members(snax_arena *arena, snax_store *store, int64_t id)
                                 .from_group = snax_column_number(rows, 7),
                                 .collided = snax_column_number(rows, 8) == SNAX_UNIT_COLLIDED});
     return members;
+}
+
+void snax_recipe_put(snax_store *store, const snax_hash *code, const char *recipe)
+{
+    EXECUTE(store->sql, "INSERT OR REPLACE INTO recipes VALUES (?, ?)", OBJECT(code), TEXT(recipe));
+}
+
+const char *snax_recipe_get(snax_arena *arena, snax_store *store, const snax_hash *code)
+{
+    snax_strings found = snax_sql_strings(arena, store->sql,
+                                          QUERY(store->sql, "SELECT recipe FROM recipes WHERE code = ?", OBJECT(code)));
+    return found.count ? found.items[0] : NULL;
 }

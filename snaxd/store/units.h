@@ -43,16 +43,30 @@ bool snax_node_follows_files(const char *node);
 bool snax_unit_follows_files(const snax_unit *unit);
 bool snax_unit_has_collided(const snax_unit *unit);
 
+/* The numbers are stored. */
+typedef enum { SNAX_BY_BUILDER, SNAX_BY_CACHE, SNAX_BY_SHARED_CACHE, SNAX_BY_NOTHING /* blocked */ } snax_answerer;
+
+/* How a job last came by a record that was not already its own. All zero if a version 2 database is all that knows. */
+typedef struct {
+    int64_t run; /* its id */
+    snax_answerer by;
+    const char *reason;
+    const char *differences; /* JSON, or NULL if the reason says it all; see engine/reason.h */
+} snax_job_story;
+
 /* A job as it was last done. code, params and inputs are the parts of its key. */
 typedef struct {
     const char *builder, *input;
     snax_hash code;
-    const char *params; /* a line "name=value" for each */
+    const char *params; /* a line "name=length:value" for each */
     snax_hash inputs;
     snax_bytes record;
     int64_t node;         /* see snax_node_number */
     int64_t milliseconds; /* that its builder took */
     bool failed;
+    snax_job_story story;
+    uint64_t peak;    /* bytes of memory that its builder took, or 0 */
+    snax_bytes taken; /* its inputs, in short; see engine/job_row.h */
 } snax_job_row;
 
 typedef SNAX_ARRAY(snax_job_row) snax_job_rows;
@@ -129,6 +143,7 @@ void snax_unit_drop_if_empty(snax_store *store, int64_t id);
 snax_job_rows snax_unit_jobs(snax_arena *arena, snax_store *store, int64_t id);
 /* Forgets its jobs, reads and memberships, before they are added anew. The groups it was in are owed a check. */
 void snax_unit_clear(snax_store *store, int64_t id);
+/* Replaces any job with that ordinal. */
 void snax_unit_add_job(snax_store *store, int64_t id, size_t ordinal, const snax_job_row *job);
 void snax_unit_add_read(snax_store *store, int64_t id, const snax_read *read);
 /* The group is made if need be, and owed a check. */
@@ -139,3 +154,9 @@ void snax_unit_owe_groups(snax_store *store, int64_t id, unsigned owed);
 snax_members snax_unit_groups(snax_arena *arena, snax_store *store, int64_t id);
 /* A group's members, by path, then source. node and name are not set. */
 snax_members snax_unit_members(snax_arena *arena, snax_store *store, int64_t id);
+
+/* ---- What a job's `code` was made from, as JSON; see engine/outline.h ---- */
+
+void snax_recipe_put(snax_store *store, const snax_hash *code, const char *recipe);
+/* NULL if it is not known. */
+const char *snax_recipe_get(snax_arena *arena, snax_store *store, const snax_hash *code);

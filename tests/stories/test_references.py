@@ -1,10 +1,12 @@
 """References, roots, `snax uses` and `snax unused`."""
 
 import shutil
-import sqlite3
+
+import pytest
 
 from linking import LINKS
 from nodes import changes, copy, node, problems, rebuilt, shout
+from old_states import downgrade
 
 CONVERT = """<File filename="*.svg" builder="command" output="made/{path}">
   <Arg>cp</Arg><Arg>{in}</Arg><Arg>{out}/{in.stem}.mid</Arg>
@@ -173,13 +175,12 @@ def test_uses_and_unused_without_roots(linked):
     assert [one["source"] for one in linked.json("unused")["unused"]] == ["notes.md", "stone.txt", "x.in"]
 
 
-def test_a_database_of_version_1_is_upgraded(linked):
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_older_database_is_upgraded(linked, version):
     linked.graph(node("*.txt", 'cp "$1" "$0/made"'))
     linked.write("a.txt", "one")
     linked.build()
-    database = sqlite3.connect(linked.root / ".snax/snax.db")
-    database.executescript("DROP TABLE edges; DROP TABLE stems; PRAGMA user_version = 1;")
-    database.close()
+    downgrade(linked, version)
     assert [one["source"] for one in linked.json("unused")["unused"]] == ["a.txt"]
     assert (linked.build()["run"], rebuilt(linked)) == (2, [])
 

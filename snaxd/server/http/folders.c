@@ -69,7 +69,9 @@ int snax_api_list_failures(snax_exchange *exchange, snax_store *store, snax_erro
     snax_problem_rows rows = snax_browse_problems(&exchange->arena, store, &page, (snax_problem_kind)kind);
     SNAX_EACH (row, rows) {
         json_t *problem = snax_report_problem(&row->problem);
-        json_object_set_new(problem, "since", snax_reply_id(row->since));
+        snax_run_row since;
+        snax_history_run(&since, &exchange->arena, store, row->since);
+        json_object_set_new(problem, "since", snax_reply_id(since.number));
         json_array_append_new(list, problem);
     }
     return snax_reply_json(exchange, MHD_HTTP_OK,
