@@ -19,7 +19,7 @@
 extern "C" {
 #endif
 
-#define SNAX_ABI_VERSION 2 /* plug-ins built for an earlier one still load */
+#define SNAX_ABI_VERSION 3 /* plug-ins built for an earlier one still load */
 #define SNAX_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 enum {
@@ -170,6 +170,10 @@ int snax_job_fail(snax_job *job, int error, const char *code, const char *format
 
 /* ---- Memory ---- */
 
+/* Says that the job and its tools are about to take up to this many bytes more than they hold now, and waits until
+ * --memory has room for them; the wait does not count toward the timeout. Call it as soon as the size is known, and
+ * again if more turns out to be needed. It refuses nothing, and has no bearing on keys or outputs. Since ABI 3. */
+void snax_job_reserve(snax_job *job, size_t bytes);
 /* count * size zeroed bytes, aligned for any type. NULL, with SNAX_ENOMEM recorded, when they cannot be had. */
 void *snax_job_alloc(snax_job *job, size_t count, size_t size);
 /* A formatted string. Never NULL. */

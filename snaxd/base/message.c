@@ -123,6 +123,7 @@ void snax_order_put(snax_buffer *buffer, const snax_order *order)
     snax_put_text(buffer, order->search_path);
     snax_put_strings(buffer, &order->values);
     snax_put_number(buffer, order->grouped);
+    snax_put_number(buffer, order->memory);
     snax_put_number(buffer, order->settings.count);
     SNAX_EACH (setting, order->settings)
         snax_setting_put(buffer, setting);
@@ -141,6 +142,7 @@ bool snax_order_get(snax_order *out, snax_arena *arena, snax_bytes body)
     out->search_path = snax_get_text(&reader);
     out->values = snax_get_strings(arena, &reader);
     out->grouped = snax_get_small(&reader, 1);
+    out->memory = snax_get_number(&reader);
     for (size_t left = snax_get_count(&reader); left && !reader.broken; left--) {
         snax_setting setting = {.kind = snax_get_small(&reader, SNAX_SETTING_TOOL)};
         setting.text = snax_get_text(&reader);
@@ -166,6 +168,9 @@ void snax_ask_put(snax_buffer *buffer, const snax_ask *ask)
     snax_put_text(buffer, ask->name);
     snax_put_number(buffer, ask->mismatch);
     snax_put_number(buffer, ask->cores);
+    snax_put_number(buffer, ask->memory);
+    snax_put_number(buffer, ask->held);
+    snax_put_number(buffer, ask->announces);
     snax_frame_end(buffer, begun);
 }
 
@@ -177,6 +182,9 @@ bool snax_ask_get(snax_ask *out, snax_bytes body)
     out->name = snax_get_text(&reader);
     out->mismatch = snax_get_small(&reader, 1);
     out->cores = snax_get_small(&reader, 1);
+    out->memory = snax_get_number(&reader);
+    out->held = snax_get_number(&reader);
+    out->announces = snax_get_small(&reader, 1);
     return snax_reader_finished(&reader);
 }
 
@@ -199,5 +207,27 @@ bool snax_answer_get(snax_answer *out, snax_arena *arena, snax_bytes body)
     out->text = snax_get_optional_text(&reader);
     out->names = snax_get_strings(arena, &reader);
     out->cores = snax_get_number(&reader);
+    return snax_reader_finished(&reader);
+}
+
+void snax_footprint_put(snax_buffer *buffer, const snax_footprint *footprint)
+{
+    size_t begun = snax_frame_begin(buffer, SNAX_MESSAGE_FOOTPRINT);
+    snax_put_number(buffer, footprint->peak);
+    snax_put_number(buffer, footprint->kept);
+    snax_put_number(buffer, footprint->warm);
+    snax_put_number(buffer, footprint->used_warm);
+    snax_put_number(buffer, footprint->announced);
+    snax_frame_end(buffer, begun);
+}
+
+bool snax_footprint_get(snax_footprint *out, snax_bytes body)
+{
+    snax_reader reader = {.rest = body};
+    out->peak = snax_get_number(&reader);
+    out->kept = snax_get_number(&reader);
+    out->warm = snax_get_number(&reader);
+    out->used_warm = snax_get_small(&reader, 1);
+    out->announced = snax_get_small(&reader, 1);
     return snax_reader_finished(&reader);
 }

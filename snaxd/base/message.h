@@ -2,14 +2,15 @@
  *
  * A frame is a 32-bit length in the machine's byte order, then a type byte and a body in wire.h's encoding. The
  * worker says HELLO once, then takes JOBs in order. During one it may ASK, and waits for each ANSWER; it ends the
- * job with DONE, whose body is a record. Decoded messages point into their frame. */
+ * job with DONE, whose body is a record, after a FOOTPRINT unless the job is cheap. Decoded messages point into their
+ * frame. */
 #pragma once
 
 #include "base/catalog.h"
 #include "base/record.h"
 
 #define SNAX_WORKER_PROGRAM "snax-worker"
-enum { SNAX_WORKER_FD = 3, SNAX_MAX_FRAME = 1 << 30 };
+enum { SNAX_WORKER_FD = 3, SNAX_MAX_FRAME = 1 << 30, SNAX_MAX_REPLY = 64 << 20 /* a frame from a worker */ };
 
 typedef enum {
     SNAX_MESSAGE_HELLO,
@@ -17,6 +18,7 @@ typedef enum {
     SNAX_MESSAGE_ASK,
     SNAX_MESSAGE_ANSWER,
     SNAX_MESSAGE_TOOL, /* a number: the process group of the tool now running, or 0 when it has ended */
+    SNAX_MESSAGE_FOOTPRINT,
     SNAX_MESSAGE_DONE,
 } snax_message_type;
 
@@ -46,6 +48,7 @@ typedef struct {
     SNAX_ARRAY(snax_setting) settings;
     SNAX_ARRAY(snax_order_input) inputs;
     bool grouped;
+    uint64_t memory; /* the whole budget */
 } snax_order;
 
 typedef struct {
@@ -54,7 +57,20 @@ typedef struct {
     const char *name;
     bool mismatch; /* not a question: the file given for this did not have the promised content */
     bool cores;    /* asks only how many idle cores it may use, until it asks again or is done */
+    /* Not 0: asks only to hold that many bytes in all, and is answered when they fit. */
+    uint64_t memory;
+    uint64_t held;  /* with memory: what it holds meanwhile */
+    bool announces; /* with memory: that is the builder's estimate, and not just a file that is about to be read */
 } snax_ask;
+
+/* A job's memory, in bytes. */
+typedef struct {
+    uint64_t peak; /* with the tools that it used */
+    uint64_t kept; /* by the worker afterwards */
+    uint64_t warm; /* and by its resident tool */
+    bool used_warm;
+    bool announced; /* the builder called snax_job_reserve */
+} snax_footprint;
 
 typedef struct {
     snax_content seen; /* zero if it is not there */
@@ -73,6 +89,8 @@ void snax_ask_put(snax_buffer *buffer, const snax_ask *ask);
 bool snax_ask_get(snax_ask *out, snax_bytes body);
 void snax_answer_put(snax_buffer *buffer, const snax_answer *answer);
 bool snax_answer_get(snax_answer *out, snax_arena *arena, snax_bytes body);
+void snax_footprint_put(snax_buffer *buffer, const snax_footprint *footprint);
+bool snax_footprint_get(snax_footprint *out, snax_bytes body);
 
 /* Parts of an order, which cache keys are made of as well. */
 void snax_setting_put(snax_buffer *buffer, const snax_setting *setting);

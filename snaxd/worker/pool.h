@@ -1,12 +1,13 @@
 /* pool.h: the worker processes, and the tasks that wait for one.
  *
  * All calls and callbacks happen on the loop's thread. Workers start when there is work for them and stay for the
- * next run. One that crashes, overruns its time or takes too much memory is ended, with all it started, and that is
- * the outcome of the one task it was doing. */
+ * next run. A task begins when the memory that it is likely to need is free. A worker that crashes, overruns its time
+ * or passes a limit is ended, with all it started, and that is the outcome of the one task it was doing. */
 #pragma once
 
 #include "base/error.h"
 #include "base/message.h"
+#include "worker/admission.h"
 
 #include <stdatomic.h>
 #include <uv.h>
@@ -38,7 +39,9 @@ struct snax_task {
 
     struct snax_slot *slot; /* the rest is the pool's */
     snax_task *next;
-    bool alone; /* it ran out of memory beside others, so nothing else runs with it */
+    uint64_t ticket;     /* lower for older tasks */
+    uint64_t least_need; /* of memory, learnt from a try that was stopped */
+    snax_kind *peers;    /* NULL if it is cheap */
 };
 
 typedef struct {
@@ -55,11 +58,12 @@ void snax_pool_free(snax_pool *pool);
 void snax_pool_warm_up(snax_pool *pool, const snax_strings *plugins);
 /* Runs the loop until that worker has said what it offers. The catalog lasts until the next warm-up. */
 int snax_pool_catalog(const snax_catalog **out, snax_pool *pool, const atomic_bool *cancelled, snax_error *error);
+/* Begins a run. No task may be open. */
 void snax_pool_set_limits(snax_pool *pool, const snax_pool_limits *limits);
 
 void snax_pool_submit(snax_pool *pool, snax_task *task);
 void snax_pool_answer(snax_task *task, const snax_answer *answer);
-/* Hands waiting tasks to workers. Call before each turn of the loop, so that cheap ones go in batches. */
+/* Hands out workers and memory. Call before each turn of the loop, so that cheap ones go in batches. */
 void snax_pool_dispatch(snax_pool *pool);
 /* Whether a core would idle for want of tasks. */
 bool snax_pool_is_hungry(const snax_pool *pool);

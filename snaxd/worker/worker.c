@@ -1,7 +1,7 @@
 #include "worker/worker.h"
 
 #include "base/stream.h"
-#include "worker/usage.h"
+#include "base/usage.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { LOG_END = 32 * 1024, READ_STEP = 64 * 1024, GRACE_MS = 2000 };
+enum { LOG_END = 32 * 1024, READ_STEP = 64 * 1024, LARGE_BUFFER = 1 << 20, GRACE_MS = 2000 };
 
 struct snax_worker {
     uv_process_t process;
@@ -61,14 +61,19 @@ static void deliver_received(snax_worker *worker)
     snax_bytes pending = snax_buffer_bytes(&worker->received);
     snax_message_type type;
     snax_bytes body;
-    for (int taken; (taken = snax_frame_take(&type, &body, &pending)) != 0;) {
-        if (taken < 0 || !deliver(worker, type, body)) {
-            uv_read_stop((uv_stream_t *)&worker->channel);
-            snax_worker_stop(worker);
-            pending.len = 0;
-        }
+    int taken;
+    while ((taken = snax_frame_take(&type, &body, &pending)) > 0 && deliver(worker, type, body))
+        continue;
+    if (taken != 0 || pending.len > SNAX_MAX_REPLY) {
+        uv_read_stop((uv_stream_t *)&worker->channel);
+        worker->events->on_nonsense(worker);
+        snax_worker_stop(worker);
+        pending.len = 0;
     }
-    snax_buffer_drop_front(&worker->received, worker->received.len - pending.len);
+    if (!pending.len && worker->received.capacity > LARGE_BUFFER)
+        snax_buffer_free(&worker->received);
+    else if (pending.len < worker->received.len)
+        snax_buffer_drop_front(&worker->received, worker->received.len - pending.len);
 }
 
 static void cut_log(snax_worker *worker, size_t slack)
@@ -140,6 +145,11 @@ void snax_worker_take_log(snax_worker *worker, snax_buffer *out)
     worker->log_dropped = 0;
 }
 
+uint64_t snax_worker_printed(const snax_worker *worker)
+{
+    return worker->log.len + worker->log_dropped;
+}
+
 static void on_process_exit(uv_process_t *process, int64_t status, int signal)
 {
     snax_worker *worker = process->data;
@@ -209,7 +219,7 @@ void snax_worker_send(snax_worker *worker, snax_buffer *frames)
 
 uint64_t snax_worker_memory(const snax_worker *worker)
 {
-    return worker->exited ? 0 : snax_usage_of_tree(worker->process.pid);
+    return worker->exited ? 0 : snax_memory_of_tree(worker->process.pid);
 }
 
 static void on_grace_over(uv_timer_t *timer)

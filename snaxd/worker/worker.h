@@ -11,6 +11,8 @@ typedef struct snax_worker snax_worker;
 typedef struct {
     /* The body lasts for the call. Return false if the message makes no sense; the worker is then ended. */
     bool (*on_message)(snax_worker *worker, snax_message_type type, snax_bytes body);
+    /* Just before it is ended for such a message, or for one that is too long. */
+    void (*on_nonsense)(snax_worker *worker);
     /* The process and all it started are gone, and its messages delivered. Free it now or later. */
     void (*on_exit)(snax_worker *worker);
 } snax_worker_events;
@@ -23,6 +25,8 @@ void *snax_worker_owner(const snax_worker *worker);
 void snax_worker_send(snax_worker *worker, snax_buffer *frames);
 /* Moves what was printed since the last call into out. */
 void snax_worker_take_log(snax_worker *worker, snax_buffer *out);
+/* How many bytes were printed since then. */
+uint64_t snax_worker_printed(const snax_worker *worker);
 /* Bytes of memory that it and its descendants hold. */
 uint64_t snax_worker_memory(const snax_worker *worker);
 

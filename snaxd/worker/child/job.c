@@ -2,8 +2,6 @@
 #include "worker/child/job.h"
 
 #include "base/error.h"
-#include "base/files.h"
-#include "base/path.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -16,6 +14,24 @@ enum { MAX_WARNINGS = 1000, MAX_REMARK = 2000 };
 
 /* Of the arenas and the failure, for snax_job_parallel's helpers. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void put_done(snax_buffer *reply, snax_job *job)
+{
+    size_t begun = snax_frame_begin(reply, SNAX_MESSAGE_DONE);
+    size_t body = reply->len;
+    snax_record_put(reply, &job->record);
+    if (reply->len - begun > SNAX_MAX_REPLY) {
+        /* Not a verdict, as it goes without the reads that it would rest on. */
+        job->record = (snax_record){0};
+        snax_job_fail(job, SNAX_EIO, "result-too-large",
+                      "the names of one job's outputs, reads and references come to more than the limit of %d MiB; "
+                      "split it up",
+                      SNAX_MAX_REPLY >> 20);
+        snax_buffer_resize(reply, body);
+        snax_record_put(reply, &job->record);
+    }
+    snax_frame_end(reply, begun);
+}
 
 void snax_job_execute(snax_buffer *reply, const snax_builder *builder, const snax_order *order)
 {
@@ -30,27 +46,16 @@ void snax_job_execute(snax_buffer *reply, const snax_builder *builder, const sna
     if (job.record.status != 0)
         job.record.outputs.count = job.record.edges.count = 0;
     snax_job_collect_reads(&job);
-    if (job.has_scratch)
-        snax_remove_tree(order->scratch);
+    snax_job_remove_scratch(&job);
     fflush(NULL); /* what the builder printed belongs in this job's log */
 
-    size_t begun = snax_frame_begin(reply, SNAX_MESSAGE_DONE);
-    snax_record_put(reply, &job.record);
-    snax_frame_end(reply, begun);
+    put_done(reply, &job);
     snax_map_free(&job.reads);
     snax_map_free(&job.emitted);
     snax_map_free(&job.staged);
     snax_map_free(&job.placed);
     snax_map_free(&job.edges);
     snax_arena_free(&job.arena);
-}
-
-char *snax_job_scratch(snax_job *job, const char *name)
-{
-    if (!job->has_scratch)
-        snax_make_folders(job->order->scratch); /* a failure shows when the path is used */
-    job->has_scratch = true;
-    return snax_path_join(&job->arena, job->order->scratch, name);
 }
 
 size_t snax_job_input_count(const snax_job *job)

@@ -12,7 +12,7 @@ struct snax_job {
     size_t current;   /* the input that remarks concern, from 1 */
     snax_record record;
     snax_map reads;   /* by kind and name: a snax_job_read_note */
-    snax_map emitted; /* by name: the temporary file that holds it, or "" if it needs none */
+    snax_map emitted; /* by name: that of the scratch file that holds it, or "" if it needs none */
     snax_map staged;  /* paths in the tool's folder */
     snax_map placed;  /* the answers to placings */
     snax_map edges;   /* those in the record */
@@ -24,8 +24,12 @@ struct snax_job {
 void snax_job_execute(snax_buffer *reply, const snax_builder *builder, const snax_order *order);
 /* Fails the job with errno's meaning. */
 int snax_job_fail_errno(snax_job *job, const char *action, const char *path);
+
+/* scratch.c */
+
 /* A path in the job's scratch folder, which is made on first use. */
 char *snax_job_scratch(snax_job *job, const char *name);
+void snax_job_remove_scratch(const snax_job *job);
 
 /* reads.c */
 
@@ -43,6 +47,8 @@ void snax_job_collect_reads(snax_job *job);
 
 /* Fails the job unless an output may have this name. */
 int snax_job_check_name(snax_job *job, const char *name);
+/* Fails the job if it may not have that many outputs. */
+int snax_job_check_count(snax_job *job, size_t count);
 /* Emits a file of the scratch folder, which is taken over. */
 int snax_job_emit_file(snax_job *job, const char *name, const char *path);
 /* Moves what was emitted into the object cache. */

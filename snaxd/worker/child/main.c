@@ -3,6 +3,7 @@
 #include "base/protocol.h"
 #include "worker/child/builders.h"
 #include "worker/child/channel.h"
+#include "worker/child/footprint.h"
 #include "worker/child/inspect.h"
 #include "worker/child/job.h"
 #include "worker/child/process.h"
@@ -18,8 +19,13 @@ static void take_jobs(const snax_builders *builders)
     snax_order order;
     const snax_builder *builder;
     while (snax_channel_next_order(&order, &arena) && (builder = snax_builders_find(builders, order.builder))) {
+        snax_buffer done = {0};
         snax_buffer reply = {0};
-        snax_job_execute(&reply, builder, &order);
+        snax_footprint_begin(builder);
+        snax_job_execute(&done, builder, &order);
+        snax_footprint_end(&reply, builder);
+        snax_buffer_add(&reply, done.data, done.len);
+        snax_buffer_free(&done);
         snax_channel_send(&reply);
         snax_arena_free(&arena);
     }

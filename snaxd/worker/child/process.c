@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "worker/child/channel.h"
+#include "worker/child/footprint.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,6 +11,7 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -128,11 +130,13 @@ static int await(pid_t tool, snax_buffer *printed, int output)
     enum { POLL_WITHOUT_PIDFD_MS = 5 };
     struct pollfd watched[] = {{output, POLLIN, 0}, {(int)syscall(SYS_pidfd_open, tool, 0), POLLIN, 0}};
     siginfo_t ended = {0};
+    struct rusage usage = {0}; /* which the C library's waitid does not pass on */
     do {
         poll(watched, 2, watched[1].fd < 0 ? POLL_WITHOUT_PIDFD_MS : -1);
         if (watched[0].revents && snax_process_relay(printed, output) == 0)
             watched[0].fd = -1;
-    } while (waitid(P_PID, (id_t)tool, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid == 0);
+    } while (syscall(SYS_waitid, P_PID, tool, &ended, WEXITED | WNOHANG | WNOWAIT, &usage) == 0 && ended.si_pid == 0);
+    snax_footprint_note_tool((uint64_t)usage.ru_maxrss * 1024);
     if (watched[1].fd >= 0)
         close(watched[1].fd);
     return ended.si_code == CLD_EXITED ? ended.si_status : -ended.si_status;

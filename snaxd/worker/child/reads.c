@@ -5,6 +5,7 @@
 #include "base/fold.h"
 #include "base/path.h"
 #include "worker/child/channel.h"
+#include "worker/child/footprint.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -101,12 +102,30 @@ int snax_job_copy_to(snax_job *job, const snax_ask *ask, const snax_answer *answ
     return rc;
 }
 
+static int make_room_for(snax_job *job, const char *name, uint64_t size)
+{
+    enum { MAX_FILE_GIB = 8 };
+    if (size > (uint64_t)MAX_FILE_GIB << 30)
+        return snax_job_fail(job, SNAX_EINPUT, "too-large",
+                             "%s is over the limit of %d GiB for a file that the %s builder reads; split it up, or "
+                             "give it to copy or command, which have no limit",
+                             name, MAX_FILE_GIB, job->builder->name);
+    if (size > job->order->memory)
+        return snax_job_fail(
+            job, SNAX_ENOMEM, "out-of-memory",
+            "%s is larger than the %llu MiB of memory allowed, and the %s builder reads it whole; make "
+            "it smaller, or raise --memory",
+            name, (unsigned long long)(job->order->memory >> 20), job->builder->name);
+    snax_footprint_expect(job, size);
+    return 0;
+}
+
 static int load(snax_bytes *out, snax_job *job, const snax_ask *ask)
 {
     snax_answer answer;
     int fd;
     int rc = snax_job_ask(&answer, job, ask);
-    if (rc < 0)
+    if (rc < 0 || (rc = make_room_for(job, ask->name, answer.seen.size)) < 0)
         return rc;
     unsigned char *data = snax_job_alloc(job, answer.seen.size + 1, 1);
     rc = data ? open_answer(&fd, job, ask, &answer) : SNAX_ENOMEM;

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/stamp.h"
 #include "base/wire.h"
+#include "worker/child/footprint.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -64,6 +65,7 @@ static int stop(snax_buffer *printed)
     close(resident.channel);
     close(resident.output);
     resident.pid = 0;
+    snax_footprint_note_resident(0);
     return status ? status : 1;
 }
 
@@ -88,6 +90,7 @@ static bool receive(snax_buffer *reply, snax_buffer *printed)
     snax_buffer_resize(reply, reply->len - 1);
     while (snax_process_relay(printed, resident.output) > 0)
         continue;
+    snax_footprint_note_resident(resident.pid);
     return true;
 }
 

@@ -16,7 +16,7 @@
 #define WORK_FOLDER "in"
 #define TEMPORARY_FOLDER "tmp"
 
-enum { MAX_REPORT = 64 << 20 };
+enum { MAX_REPORT = 16 << 20 };
 
 /* 2000-01-01: archivers copy time stamps into their output, which must not depend on when it was built. */
 static const struct timespec STAGED_TIMES[2] = {{.tv_sec = 946684800}, {.tv_sec = 946684800}};
@@ -185,34 +185,6 @@ int snax_job_run_tool(snax_tool_result *out, snax_job *job, const char *program,
     return rc;
 }
 
-static int emit_tree(size_t *count, snax_job *job, const char *top, const char *name)
-{
-    const char *path = snax_path_join(&job->arena, top, name);
-    struct stat status;
-    if (lstat(path, &status) < 0)
-        return snax_job_fail_errno(job, "read the tool's output", name);
-    if (S_ISREG(status.st_mode)) {
-        ++*count;
-        return snax_job_emit_file(job, name, path);
-    }
-    if (!S_ISDIR(status.st_mode))
-        return snax_job_fail(job, SNAX_ETOOL, "tool-failed",
-                             "the tool's output \"%s\" is a link or a special file; make it write a plain file", name);
-    snax_strings children;
-    int rc = snax_list_folder(&children, &job->arena, path) < 0
-                 ? snax_job_fail_errno(job, "read the tool's output", name)
-                 : 0;
-    for (size_t i = 0; i < children.count && rc == 0; i++)
-        rc = emit_tree(count, job, top, snax_path_join(&job->arena, name, children.items[i]));
-    return rc;
-}
-
-int snax_job_emit_tool_outputs(size_t *count, snax_job *job)
-{
-    *count = 0;
-    return emit_tree(count, job, snax_path_clean(&job->arena, snax_job_tool_path(job, SNAX_TOOL_OUT)), "");
-}
-
 /* Removes every mention of a folder, whether its special characters are written plainly or escaped for Make. */
 static size_t remove_prefixes(char *text, size_t length, const char *folder)
 {
@@ -235,13 +207,23 @@ static size_t remove_prefixes(char *text, size_t length, const char *folder)
     return kept;
 }
 
+static int fail_to_read_report(snax_job *job)
+{
+    if (errno != EFBIG)
+        return snax_job_fail_errno(job, "read", "the tool's list of dependencies");
+    return snax_job_fail(job, SNAX_ETOOL, "too-large",
+                         "the tool's list of dependencies is over the limit of %d MiB; check its arguments, or leave "
+                         "{depfile} out",
+                         MAX_REPORT >> 20);
+}
+
 int snax_job_read_tool_report(snax_bytes *out, snax_job *job)
 {
     snax_buffer report = {0};
     int rc = 0;
     *out = (snax_bytes){0};
     if (snax_read_file(&report, snax_job_tool_path(job, SNAX_TOOL_REPORT), MAX_REPORT) < 0) {
-        rc = errno == ENOENT ? SNAX_ENOTFOUND : snax_job_fail_errno(job, "read", "the tool's list of dependencies");
+        rc = errno == ENOENT ? SNAX_ENOTFOUND : fail_to_read_report(job);
     } else {
         char *text = snax_arena_copy(job->lent, snax_buffer_text(&report), report.len);
         size_t length = remove_prefixes(text, report.len, snax_job_scratch(job, WORK_FOLDER "/"));
