@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "source/blob_stream.h"
 #include "source/repository.h"
 #include "source/snapshot.h"
 
@@ -15,6 +16,7 @@ typedef struct snax_home {
 /* An open file: a descriptor, or else bytes in memory. */
 typedef struct {
     int fd;
+    snax_blob_stream *stream; /* what fills fd, if that is a pipe */
     snax_bytes bytes;
     git_odb_object *object;
 } snax_blob;

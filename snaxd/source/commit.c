@@ -4,7 +4,9 @@
 #include "base/files.h"
 #include "base/path.h"
 #include "source/git_command.h"
+#include "source/small_object.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -147,7 +149,11 @@ static int open_file(snax_blob *out, const snax_snapshot *snapshot, const char *
     (void)snapshot;
     const snax_repository *repository = file->home->repository;
     git_oid oid = snax_stamp_oid(&file->stamp);
-    int rc = git_odb_read(&out->object, repository->odb, &oid);
+    int rc = snax_small_object_read(&out->object, repository->odb, &oid);
+    if (rc == GIT_EBUFS) {
+        out->stream = snax_blob_stream_open(&out->fd, repository, &oid);
+        return out->stream ? 0 : snax_error_from_object(error, errno);
+    }
     if (rc == GIT_ENOTFOUND && repository->promisor)
         return snax_error_set(error, "absent", "%s is not in this partial clone; check its remote", path);
     if (rc < 0)
@@ -172,7 +178,7 @@ static int find_file(snax_entry *out, const snax_snapshot *snapshot, const char 
 static int find_commit(git_commit **out, const snax_repository *repository, const char *revision, snax_error *error)
 {
     git_object *named = NULL;
-    int rc = git_revparse_single(&named, repository->git, revision);
+    int rc = snax_revision_find(&named, repository, revision);
     if (rc == 0)
         rc = git_object_peel((git_object **)out, named, GIT_OBJECT_COMMIT);
     git_object_free(named);

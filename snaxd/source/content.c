@@ -22,11 +22,13 @@ static int open_blob(snax_blob *out, const snax_snapshot *snapshot, const snax_p
     return rc;
 }
 
-static void close_blob(snax_blob *blob)
+/* Fails if the blob was cut short, which outweighs whatever was made of its bytes. */
+static int close_blob(snax_blob *blob, snax_error *error)
 {
     if (blob->fd >= 0)
         close(blob->fd);
     git_odb_object_free(blob->object);
+    return blob->stream ? snax_blob_stream_close(blob->stream, error) : 0;
 }
 
 static int identify_bytes(snax_identity *out, snax_bytes bytes, snax_error *error)
@@ -65,6 +67,22 @@ static int identify_file(snax_identity *out, snax_stamp *stamp, int fd, const ch
     return rc;
 }
 
+/* Even a pointer comes this way, if git stores it as a delta of something large. */
+static int identify_stream(snax_identity *out, const snax_snapshot *snapshot, const snax_place *place, int fd,
+                           snax_error *error)
+{
+    if (snax_hash_copy(&out->content, fd, -1) < 0)
+        return snax_error_from_errno(error, "cannot read %s", place->path);
+    if (out->content.size > SNAX_LFS_MAX_POINTER)
+        return 0;
+    snax_buffer small = {0};
+    int rc = snax_snapshot_read(&small, snapshot, place, SNAX_LFS_MAX_POINTER, error) < 0
+                 ? -1
+                 : identify_bytes(out, snax_buffer_bytes(&small), error);
+    snax_buffer_free(&small);
+    return rc;
+}
+
 int snax_snapshot_identify(snax_identity *out, snax_stamp *stamp, const snax_snapshot *snapshot,
                            const snax_place *place, snax_error *error)
 {
@@ -72,14 +90,14 @@ int snax_snapshot_identify(snax_identity *out, snax_stamp *stamp, const snax_sna
     *out = (snax_identity){0};
     *stamp = (snax_stamp){0};
     int rc = open_blob(&blob, snapshot, place, error);
-    if (rc == 0 && blob.fd >= 0) {
+    if (rc == 0 && blob.fd >= 0 && !blob.stream) {
         rc = identify_file(out, stamp, blob.fd, place->path, error);
     } else if (rc == 0) {
         *stamp = place->entry->stamp;
-        rc = identify_bytes(out, blob.bytes, error);
+        rc = blob.stream ? identify_stream(out, snapshot, place, blob.fd, error)
+                         : identify_bytes(out, blob.bytes, error);
     }
-    close_blob(&blob);
-    return rc;
+    return close_blob(&blob, error) < 0 ? -1 : rc;
 }
 
 char *snax_snapshot_locate(snax_arena *arena, const snax_snapshot *snapshot, const snax_place *place,
@@ -133,8 +151,11 @@ int snax_snapshot_copy(const snax_snapshot *snapshot, const snax_place *place, c
         rc = snax_error_from_errno(error, "cannot write a copy of %s", place->path);
     else if (outcome < 0 || !snax_hash_equal(&copied.hash, &identity->content.hash))
         rc = snax_error_set(error, "changed", "%s changed while it was being read; build again", place->path);
-    close_blob(&blob);
     snax_arena_free(&scratch);
+    /* A damaged object counts as changed: identifying it again then names the cause. */
+    snax_error cause;
+    if (close_blob(&blob, &cause) < 0 && rc < 0 && snax_error_is(&cause, "io"))
+        *error = cause;
     return rc;
 }
 
@@ -160,8 +181,7 @@ int snax_snapshot_read(snax_buffer *out, const snax_snapshot *snapshot, const sn
         rc = snax_error_set(error, "too-large",
                             "%s is larger than the limit of %zu bytes; check that it is the right file", place->path,
                             limit);
-    close_blob(&blob);
-    return rc;
+    return close_blob(&blob, error) < 0 ? -1 : rc;
 }
 
 uint64_t snax_snapshot_size(const snax_snapshot *snapshot, const snax_place *place)

@@ -114,7 +114,7 @@ static bool resolve(git_oid *out, const char **ref, const survey *self, const ch
     git_object *named = NULL;
     git_object *commit = NULL;
     git_reference *reference = NULL;
-    bool found = git_revparse_single(&named, self->repository->git, revision) == 0 &&
+    bool found = snax_revision_find(&named, self->repository, revision) == 0 &&
                  git_object_peel(&commit, named, GIT_OBJECT_COMMIT) == 0;
     if (found)
         *out = *git_object_id(commit);

@@ -3,7 +3,10 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "source/git_command.h"
+#include "source/handles.h"
+#include "source/small_object.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -14,6 +17,10 @@ static void start_libgit2(void)
 {
     const char *extensions[] = {"worktreeconfig", "partialclone", "preciousobjects"};
     git_libgit2_init();
+    snax_small_objects_start();
+    /* Left to itself, it maps packs a gigabyte at a time. */
+    git_libgit2_opts(GIT_OPT_SET_MWINDOW_SIZE, (size_t)8 << 20);
+    git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, (size_t)256 << 20);
     git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, SNAX_COUNT(extensions));
     git_libgit2_opts(GIT_OPT_ENABLE_CACHING, 0);
     /* As git itself does when it checks files out: zlib's checksum catches damage at a tenth of the cost. */
@@ -25,6 +32,12 @@ int snax_error_from_git(snax_error *error, const char *what)
     const git_error *last = git_error_last();
     return snax_error_set(error, "git", "%s: %s; check the repository with `git fsck`", what,
                           last ? last->message : "unknown error");
+}
+
+int snax_error_from_object(snax_error *error, int failure)
+{
+    return snax_error_set(error, "git", "cannot read it from the repository: %s; check the repository with `git fsck`",
+                          failure == EBADMSG ? "its object is damaged" : strerror(failure));
 }
 
 snax_repositories *snax_repositories_new(const atomic_bool *cancelled)
@@ -39,7 +52,7 @@ void snax_repositories_free(snax_repositories *set)
 {
     SNAX_EACH (repository, set->all) {
         git_odb_free((*repository)->odb);
-        git_repository_free((*repository)->git);
+        snax_handle_leave((*repository)->git, (*repository)->location, &(*repository)->footing);
     }
     snax_arena_free(&set->arena);
     pthread_mutex_destroy(&set->lock);
@@ -130,6 +143,19 @@ static int open_git(git_repository **out, snax_arena *scratch, const char *locat
     return snax_error_from_git(error, snax_arena_format(scratch, "cannot open the repository %s", location));
 }
 
+static int take_or_open(git_repository **out, snax_hash *footing, snax_arena *scratch, const char *location,
+                        snax_error *error)
+{
+    /* Trust may have been withdrawn since. */
+    if ((!belongs_to_another(scratch, location) || is_trusted(location)) &&
+        (*out = snax_handle_take(footing, location)))
+        return 0;
+    int rc = open_git(out, scratch, location, error);
+    if (*out)
+        *footing = snax_handle_footing(*out, location);
+    return rc;
+}
+
 static char *config_path(snax_arena *arena, git_config *config, const char *key)
 {
     git_buf value = {0};
@@ -208,15 +234,20 @@ int snax_repository_open(snax_repository **out, snax_repositories *set, const ch
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_libgit2);
     git_repository *git = NULL;
+    snax_hash footing = {{0}};
     git_config *config = NULL;
     *out = NULL;
 
     pthread_mutex_lock(&set->lock);
-    int rc = open_git(&git, &set->arena, location, error);
+    int rc = take_or_open(&git, &footing, &set->arena, location, error);
     if (git) {
         snax_repository *repository = snax_arena_alloc(&set->arena, sizeof *repository);
-        *repository =
-            (snax_repository){.set = set, .git = git, .mount = snax_arena_strdup(&set->arena, mount), .above = ""};
+        *repository = (snax_repository){.set = set,
+                                        .git = git,
+                                        .location = snax_arena_strdup(&set->arena, location),
+                                        .footing = footing,
+                                        .mount = snax_arena_strdup(&set->arena, mount),
+                                        .above = ""};
         SNAX_PUSH(&set->arena, set->all, repository);
         if (git_repository_odb(&repository->odb, git) < 0 || git_repository_config_snapshot(&config, git) < 0) {
             rc = snax_error_from_git(error, location);
@@ -252,6 +283,17 @@ int snax_repository_discover(snax_repository **out, snax_repositories *set, cons
 char *snax_repository_path(snax_arena *arena, const snax_repository *repository, const char *path)
 {
     return snax_path_join(arena, repository->above, snax_path_below(path, repository->mount));
+}
+
+int snax_revision_find(git_object **out, const snax_repository *repository, const char *revision)
+{
+    int is_ref = 0;
+    git_oid oid;
+    if (!snax_text_starts_with(revision, "refs/") || git_reference_name_is_valid(&is_ref, revision) < 0 || !is_ref)
+        return git_revparse_single(out, repository->git, revision);
+    /* libgit2 1.5 would try a missing ref with "-g" in it as the output of `git describe`, and leak 20 KiB. */
+    int rc = git_reference_name_to_id(&oid, repository->git, revision);
+    return rc < 0 ? rc : git_object_lookup(out, repository->git, &oid, GIT_OBJECT_ANY);
 }
 
 static int read_tracked(snax_repository *repository, snax_error *error)

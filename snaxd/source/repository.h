@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/memory.h"
 
 #include <git2.h>
@@ -15,6 +16,8 @@ typedef struct {
     snax_repositories *set;
     git_repository *git;
     git_odb *odb;
+    const char *location; /* where it was opened */
+    snax_hash footing;    /* see handles.h */
     const char *mount;    /* where its top is in the project; "" if at or above the project's */
     const char *above;    /* where the project's top is in it; "" if at or above its own */
     const char *lfs;      /* the folder of its LFS objects */
@@ -47,7 +50,11 @@ int snax_repository_open(snax_repository **out, snax_repositories *set, const ch
                          snax_error *error);
 /* A path of the project, as this repository names it. */
 char *snax_repository_path(snax_arena *arena, const snax_repository *repository, const char *path);
+/* As git_revparse_single. */
+int snax_revision_find(git_object **out, const snax_repository *repository, const char *revision);
 /* Whether the index holds this path of the repository, or anything below it. */
 int snax_repository_tracks(bool *out, snax_repository *repository, const char *path, snax_error *error);
 /* Code "git": the message, then libgit2's own. */
 int snax_error_from_git(snax_error *error, const char *what);
+/* Code "git", for the errno value of a failure to read a blob from git's files. */
+int snax_error_from_object(snax_error *error, int failure);

@@ -11,6 +11,8 @@
 #include <strings.h>
 #include <unistd.h>
 
+enum { MAX_NESTING = 256 }; /* folders, each in the one before */
+
 int snax_snapshot_open(snax_snapshot **out, const char *root, const char *revision, const atomic_bool *cancelled,
                        snax_error *error)
 {
@@ -171,13 +173,34 @@ static snax_stamp digest_entries(const snax_listing *listing)
     return stamp;
 }
 
+/* The length of the path of the first folder on the way that lies too deep, or 0. */
+static size_t too_deep_at(const char *folder)
+{
+    size_t end = 0;
+    for (int depth = 0; depth <= MAX_NESTING; depth++) {
+        if (!folder[end])
+            return 0;
+        end += 1 + strcspn(folder + end + 1, "/");
+    }
+    return end;
+}
+
+static int check_limits(const char *folder, snax_error *error)
+{
+    if (strlen(folder) > SNAX_MAX_PATH)
+        return snax_error_set(error, "bad-name", "its path is longer than %d bytes; move it up", SNAX_MAX_PATH);
+    if (too_deep_at(folder))
+        return snax_error_set(error, "bad-name", "folders are nested more than %d deep here; move it up", MAX_NESTING);
+    return 0;
+}
+
 int snax_snapshot_list(snax_listing **out, const snax_snapshot *snapshot, const char *path, const snax_entry *folder,
                        snax_error *error)
 {
     snax_arena scratch = {0};
     snax_listing *listing = snax_alloc(sizeof *listing);
-    int rc = strlen(path) > SNAX_MAX_PATH
-                 ? snax_error_set(error, "bad-name", "its path is longer than %d bytes; move it up", SNAX_MAX_PATH)
+    int rc = check_limits(path, error) < 0
+                 ? -1
                  : snapshot->backend->list(listing, snapshot, snax_path_join(&scratch, snapshot->scope->source, path),
                                            folder, error);
     if (rc == 0) {
@@ -223,6 +246,10 @@ int snax_snapshot_find(snax_entry **out, snax_snapshot *snapshot, const char *pa
     const char *name = snax_path_name(path);
     char *folder = snax_strdup(path);
     folder[name == path ? 0 : name - path - 1] = '\0';
+    /* That folder is absent or refused, so what lies below it need not be recursed through. */
+    size_t limit = too_deep_at(folder);
+    if (limit)
+        folder[limit] = '\0';
     snax_listing *listing;
     int rc = snax_snapshot_folder(&listing, snapshot, folder, error);
     if (rc == 0 && listing && listing->entries.count)

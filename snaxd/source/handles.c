@@ -1,0 +1,85 @@
+#include "source/handles.h"
+
+#include "base/path.h"
+#include "base/stamp.h"
+#include "base/wire.h"
+
+#include <git2/sys/repository.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_KEPT = 1024 };
+
+typedef struct {
+    git_repository *git;
+    char *location;
+    snax_hash footing;
+} handle;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static handle kept[MAX_KEPT]; /* oldest first */
+static size_t kept_count;
+
+snax_hash snax_handle_footing(git_repository *git, const char *location)
+{
+    const char *own = git_repository_path(git);
+    const char *common = git_repository_commondir(git);
+    const char *files[][2] = {{location, ""},   {location, ".git"},       {own, "commondir"},  {own, "gitdir"},
+                              {common, "refs"}, {own, "config.worktree"}, {common, "objects"}, {common, "config"}};
+    snax_arena scratch = {0};
+    snax_buffer all = {0};
+    bool racy = false;
+    for (size_t i = 0; i < SNAX_COUNT(files); i++) {
+        struct stat status = {0};
+        bool is_file =
+            stat(snax_path_join(&scratch, files[i][0], files[i][1]), &status) == 0 && S_ISREG(status.st_mode);
+        /* A folder's times change with every commit. */
+        snax_stamp stamp = is_file ? snax_stamp_of(&status) : (snax_stamp){{status.st_ino, status.st_uid}};
+        snax_buffer_add(&all, &stamp, sizeof stamp);
+        racy = racy || (is_file && snax_stamp_is_racy(&status));
+    }
+    snax_arena_free(&scratch);
+    snax_hash footing = snax_put_digest(&all);
+    return racy ? (snax_hash){{0}} : footing;
+}
+
+static handle remove_at(size_t index)
+{
+    handle removed = kept[index];
+    memmove(kept + index, kept + index + 1, (--kept_count - index) * sizeof *kept);
+    free(removed.location);
+    removed.location = NULL;
+    return removed;
+}
+
+git_repository *snax_handle_take(snax_hash *footing, const char *location)
+{
+    git_repository *found = NULL;
+    pthread_mutex_lock(&lock);
+    for (size_t i = kept_count; !found && i-- > 0;) {
+        if (strcmp(kept[i].location, location) != 0)
+            continue;
+        handle taken = remove_at(i);
+        *footing = snax_handle_footing(taken.git, location);
+        if (snax_hash_equal(footing, &taken.footing))
+            found = taken.git;
+        else
+            git_repository_free(taken.git);
+    }
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+void snax_handle_leave(git_repository *git, const char *location, const snax_hash *footing)
+{
+    if (snax_hash_is_zero(footing) || git_repository__cleanup(git) < 0) {
+        git_repository_free(git);
+        return;
+    }
+    pthread_mutex_lock(&lock);
+    if (kept_count == MAX_KEPT)
+        git_repository_free(remove_at(0).git);
+    kept[kept_count++] = (handle){git, snax_strdup(location), *footing};
+    pthread_mutex_unlock(&lock);
+}
