@@ -2,13 +2,13 @@
 
 #include "base/files.h"
 #include "base/path.h"
-#include "store/sql.h"
+#include "store/cache_index.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { RESULTS_PER_KEY = 64, ROW_BYTES = 128 };
+enum { RESULTS_PER_KEY = 64, ROW_BYTES = 128, MOST_ROWS = 1000000, PRUNING_INTERVAL = 256 };
 
 /* `used` counts the times that the cache was opened, so that no clock matters. */
 static const snax_schema SCHEMA = {
@@ -20,24 +20,14 @@ static const snax_schema SCHEMA = {
               "CREATE TABLE objects (hash BLOB PRIMARY KEY, size INT, used INT) WITHOUT ROWID;"
               "CREATE TABLE hashes (stamp BLOB PRIMARY KEY, hash BLOB, size INT, lfs INT, used INT) WITHOUT ROWID;"};
 
-struct snax_cache {
-    snax_arena arena;
-    snax_sql *sql;
-    const char *objects;
-    int64_t clock;
-    int64_t bytes; /* of objects and rows together */
-    bool changed;
-};
-
 int snax_cache_open(snax_cache **out, const char *state, snax_error *notice, snax_error *error)
 {
     snax_cache *cache = snax_alloc(sizeof *cache);
-    const char *folder = snax_path_join(&cache->arena, state, "cache");
-    cache->objects = snax_path_join(&cache->arena, folder, "objects");
+    cache->objects = snax_path_join(&cache->arena, state, SNAX_CACHE_OBJECTS);
     int rc = snax_make_folders(cache->objects) < 0
-                 ? snax_error_from_errno(error, "cannot make the cache %s", folder)
-                 : snax_sql_open_or_replace(&cache->sql, snax_path_join(&cache->arena, folder, "index.db"), &SCHEMA,
-                                            notice, error);
+                 ? snax_error_from_errno(error, "cannot make the cache %s", cache->objects)
+                 : snax_sql_open_or_replace(&cache->sql, snax_path_join(&cache->arena, state, SNAX_CACHE_INDEX),
+                                            &SCHEMA, notice, error);
     if (rc < 0) {
         snax_cache_close(cache);
         *out = NULL;
@@ -86,7 +76,8 @@ bool snax_cache_has_object(const snax_cache *cache, const snax_content *content)
 void snax_cache_discard_object(snax_cache *cache, const snax_hash *hash)
 {
     snax_arena scratch = {0};
-    snax_remove_tree(snax_object_path(&scratch, cache->objects, hash));
+    if (!cache->keeps_files)
+        snax_remove_tree(snax_object_path(&scratch, cache->objects, hash));
     snax_arena_free(&scratch);
 }
 
@@ -109,12 +100,27 @@ static int64_t count_bytes(snax_cache *cache)
                       NUMBER(ROW_BYTES));
 }
 
-void snax_cache_trim(snax_cache *cache, uint64_t limit)
+void snax_cache_prune_rows(snax_cache *cache)
 {
-    if ((uint64_t)cache->bytes <= limit)
-        return;
-    /* Down to four fifths, so that these passes over everything are rare. */
-    int64_t goal = (int64_t)(limit / 5 * 4);
+    EXECUTE(cache->sql,
+            "DELETE FROM results WHERE rowid IN (SELECT id FROM (SELECT rowid AS id,"
+            " row_number() OVER (PARTITION BY key ORDER BY used DESC) AS place FROM results"
+            " WHERE key IN (SELECT key FROM results GROUP BY key HAVING count(*) > ?1)) WHERE place > ?1)",
+            NUMBER(RESULTS_PER_KEY));
+    int64_t excess = ONE_NUMBER(cache->sql, "SELECT count(*) FROM results", NONE) - MOST_ROWS;
+    if (excess > 0)
+        EXECUTE(cache->sql, "DELETE FROM results WHERE rowid IN (SELECT rowid FROM results ORDER BY used LIMIT ?)",
+                NUMBER(excess));
+    excess = ONE_NUMBER(cache->sql, "SELECT count(*) FROM hashes", NONE) - MOST_ROWS;
+    if (excess > 0)
+        EXECUTE(cache->sql, "DELETE FROM hashes WHERE stamp IN (SELECT stamp FROM hashes ORDER BY used LIMIT ?)",
+                NUMBER(excess));
+    cache->bytes = count_bytes(cache);
+    cache->changed = true;
+}
+
+void snax_cache_shrink(snax_cache *cache, int64_t goal)
+{
     int64_t cut = find_cut(cache, count_bytes(cache) - goal);
     EXECUTE(cache->sql, "DELETE FROM results WHERE used < ?", NUMBER(cut));
     EXECUTE(cache->sql, "DELETE FROM hashes WHERE used < ?", NUMBER(cut));
@@ -141,6 +147,17 @@ void snax_cache_trim(snax_cache *cache, uint64_t limit)
         cache->bytes = count_bytes(cache);
     }
     cache->changed = true;
+}
+
+void snax_cache_trim(snax_cache *cache, uint64_t limit)
+{
+    /* A run that changed nothing may see the same clock again and again. */
+    bool has_ticked = cache->changed || ONE_NUMBER(cache->sql, "SELECT clock FROM totals", NONE) == cache->clock;
+    if (cache->clock % PRUNING_INTERVAL == 0 && has_ticked)
+        snax_cache_prune_rows(cache);
+    /* Down to four fifths, so that these passes over everything are rare. */
+    if ((uint64_t)cache->bytes > limit)
+        snax_cache_shrink(cache, (int64_t)(limit / 5 * 4));
 }
 
 snax_cached_records snax_cache_results(snax_arena *arena, snax_cache *cache, const snax_hash *key)
@@ -211,7 +228,7 @@ void snax_cache_take_stock(snax_cache *cache)
 }
 
 /* Some network file systems give many files one inode number, so a stat alone does not tell files apart. */
-static snax_stamp with_path(const snax_stamp *stamp, const char *path)
+snax_stamp snax_cache_hash_key(const snax_stamp *stamp, const char *path)
 {
     snax_stamp mixed = *stamp;
     mixed.words[1] = snax_hash_mix(mixed.words[1], path ? path : "");
@@ -221,7 +238,7 @@ static snax_stamp with_path(const snax_stamp *stamp, const char *path)
 bool snax_cache_find_hash(snax_content *content, bool *lfs, snax_cache *cache, const snax_stamp *stamp,
                           const char *path)
 {
-    snax_stamp key = with_path(stamp, path);
+    snax_stamp key = snax_cache_hash_key(stamp, path);
     bool found = false;
     sqlite3_stmt *rows = QUERY(cache->sql, "SELECT hash, size, lfs FROM hashes WHERE stamp = ?", OBJECT(&key));
     while (snax_sql_next(cache->sql, rows)) {
@@ -235,9 +252,15 @@ bool snax_cache_find_hash(snax_content *content, bool *lfs, snax_cache *cache, c
 void snax_cache_put_hash(snax_cache *cache, const snax_stamp *stamp, const char *path, const snax_content *content,
                          bool lfs)
 {
-    snax_stamp key = with_path(stamp, path);
+    snax_stamp key = snax_cache_hash_key(stamp, path);
     EXECUTE(cache->sql, "INSERT OR REPLACE INTO hashes VALUES (?, ?, ?, ?, ?)", OBJECT(&key), OBJECT(&content->hash),
             NUMBER(content->size), NUMBER(lfs), NUMBER(cache->clock));
     cache->bytes += ROW_BYTES;
+    cache->changed = true;
+}
+
+void snax_cache_forget_hashes(snax_cache *cache)
+{
+    cache->bytes -= ROW_BYTES * EXECUTE(cache->sql, "DELETE FROM hashes", NONE);
     cache->changed = true;
 }

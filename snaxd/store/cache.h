@@ -9,6 +9,10 @@
 #include "base/record.h"
 #include "base/stamp.h"
 
+/* In the state folder. */
+#define SNAX_CACHE_INDEX "cache/index.db"
+#define SNAX_CACHE_OBJECTS "cache/objects"
+
 #define SNAX_DEFAULT_CACHE_SIZE ((uint64_t)10 << 30)
 
 typedef struct snax_cache snax_cache;
@@ -21,7 +25,8 @@ int snax_cache_commit(snax_cache *cache, snax_error *error);
 /* Takes in objects that the index does not list, as a killed run or a lost index leaves, so that they can be trimmed.
  * Does that by itself for a new index. */
 void snax_cache_take_stock(snax_cache *cache);
-/* Drops what was used longest ago, if the cache holds more than limit bytes. */
+/* Drops what was used longest ago, if the cache holds more than limit bytes. Now and then, also the oldest
+ * results and hashes beyond a million of each. */
 void snax_cache_trim(snax_cache *cache, uint64_t limit);
 
 /* The folder that workers put objects in. */
@@ -44,3 +49,4 @@ bool snax_cache_find_hash(snax_content *content, bool *lfs, snax_cache *cache, c
                           const char *path);
 void snax_cache_put_hash(snax_cache *cache, const snax_stamp *stamp, const char *path, const snax_content *content,
                          bool lfs);
+void snax_cache_forget_hashes(snax_cache *cache);

@@ -14,9 +14,16 @@
 
 #define TEMPORARY "shard-"
 
+static _Thread_local const char *held_state;
+static _Thread_local int held_lock = -1;
+
 int snax_state_open_lock(int *out, const char *state, const char *name, snax_error *error)
 {
     static const unsigned char IGNORE_ALL[] = "*\n";
+    if (held_state && strcmp(state, held_state) == 0 && strcmp(name, SNAX_STATE_LOCK) == 0) {
+        *out = fcntl(held_lock, F_DUPFD_CLOEXEC, 0); /* a duplicate has the lock already */
+        return *out < 0 ? snax_error_from_errno(error, "cannot use the state folder %s", state) : 0;
+    }
     snax_arena scratch = {0};
     const char *ignore_file = snax_path_join(&scratch, state, ".gitignore");
     /* A folder of another name that is there already may be the user's. */
@@ -44,20 +51,67 @@ int snax_state_open_temporary(int *lock, const char **path, snax_arena *arena, c
     return 0;
 }
 
-void snax_state_sweep(const char *state)
+static bool is_link(const char *path)
 {
-    snax_arena scratch = {0};
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+snax_strings snax_state_abandoned(snax_arena *arena, const char *state)
+{
     snax_strings names;
-    snax_list_folder(&names, &scratch, state);
+    snax_strings abandoned = {0};
+    snax_list_folder(&names, arena, state);
     SNAX_EACH (name, names) {
-        const char *folder = snax_path_join(&scratch, state, *name);
+        const char *path = snax_path_join(arena, state, *name);
         int lock = snax_text_starts_with(*name, TEMPORARY)
-                       ? open(snax_path_join(&scratch, folder, SNAX_STATE_LOCK), O_RDWR | O_CLOEXEC)
+                       ? open(snax_path_join(arena, path, SNAX_STATE_LOCK), O_RDWR | O_CLOEXEC)
                        : -1;
-        if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0)
-            snax_remove_tree(folder);
+        if (lock >= 0 ? flock(lock, LOCK_EX | LOCK_NB) == 0 : strcmp(*name, SNAX_MANIFEST_FILE) == 0 && is_link(path))
+            SNAX_PUSH(arena, abandoned, path);
         if (lock >= 0)
             close(lock);
     }
+    return abandoned;
+}
+
+void snax_state_sweep(const char *state)
+{
+    snax_arena scratch = {0};
+    snax_strings abandoned = snax_state_abandoned(&scratch, state);
+    SNAX_EACH (path, abandoned)
+        snax_remove_tree(*path);
     snax_arena_free(&scratch);
+}
+
+int snax_state_hold(const char *state, const snax_monitor *monitor, snax_error *error)
+{
+    int lock;
+    if (snax_state_open_lock(&lock, state, SNAX_STATE_LOCK, error) < 0)
+        return -1;
+    if (snax_monitor_lock(monitor, lock, LOCK_EX, state) < 0) {
+        snax_error_from_errno(error, "cannot lock the state folder %s", state);
+        close(lock);
+        return -1;
+    }
+    held_state = state;
+    held_lock = lock;
+    return 0;
+}
+
+void snax_state_let_go(void)
+{
+    if (held_state)
+        close(held_lock);
+    held_state = NULL;
+}
+
+/* No scan enters a folder with a manifest. This one is a link, which a real one never is. */
+bool snax_state_hide(const char *state)
+{
+    snax_arena scratch = {0};
+    bool hidden = strcmp(snax_path_name(state), SNAX_STATE_FOLDER) == 0 ||
+                  symlink(SNAX_STATE_LOCK, snax_path_join(&scratch, state, SNAX_MANIFEST_FILE)) == 0;
+    snax_arena_free(&scratch);
+    return hidden;
 }
