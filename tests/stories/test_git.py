@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import subprocess
+import time
 
 import pytest
 from nodes import changes, copy, problems, rebuilt, shout
@@ -191,6 +192,55 @@ def test_another_users_repository_is_explained_until_it_is_trusted(origin, flags
 def test_a_sha256_repository_is_explained(project):
     project.git("init", "-q", "--object-format=sha256")
     assert "SHA-256" in project.build("--commit", project.commit(), status=2)["error"]["message"]
+
+
+# ---- A daemon keeps its repositories' handles ----
+
+
+def build_until_kept(project, *args):
+    """A handle is kept only once the repository's configuration is a tick of the clock old."""
+    time.sleep(0.03)
+    return project.build(*args)
+
+
+def test_a_daemon_follows_new_packs_repacks_and_moved_refs(origin, daemon):
+    ours = clone(origin, "--bare", "--filter=blob:none")
+    served = daemon(ours)
+    build_until_kept(ours, *HEAD)
+    for text, upkeep in (("one", "version"), ("two", "pack-refs --all"), ("three", "gc -q --prune=now")):
+        origin.write("a.txt", text)
+        origin.commit()
+        ours.git("fetch", "-q", "origin", "main:main")
+        ours.git(*upkeep.split())
+        ours.build(*HEAD)
+        assert ours.outputs()["a.txt.up"] == text.upper().encode()
+    with open(f"/proc/{served.process.pid}/maps") as maps:
+        assert "objects/pack" not in maps.read()
+
+
+def test_a_daemon_follows_the_configuration(origin, daemon, tmp_path):
+    origin.write("loose.txt", "loose")
+    (tmp_path / "ignored").write_text("loose.txt\n")
+    daemon(origin)
+    assert "loose.txt.up" in build_until_kept(origin)["added"]
+    origin.git("config", "--global", "core.excludesFile", tmp_path / "ignored")
+    assert build_until_kept(origin)["removed"] == ["loose.txt.up"]
+    origin.git("config", "core.bare", "true")
+    assert build_until_kept(origin)["commit"] == origin.git("rev-parse", "HEAD")
+
+
+def test_a_daemon_follows_a_repository_that_is_replaced_or_removed(origin, daemon, tmp_path):
+    daemon(origin)
+    build_until_kept(origin, *HEAD)
+    for name in ("first", "second"):
+        other = new_repository(tmp_path / name, {"snax.xml": copy(), "a.txt": name})
+        if name == "first":
+            shutil.rmtree(origin.root / ".git")
+        origin.write(".git", f"gitdir: {other.root}/.git\n")
+        build_until_kept(origin, *HEAD)
+        assert origin.outputs() == {"a.txt": name.encode()}
+    (origin.root / ".git").unlink()
+    assert "not in a git repository" in origin.build(*HEAD, status=2)["error"]["message"]
 
 
 # ---- Submodules ----
