@@ -91,6 +91,12 @@ def measure(daemon: int) -> Sample:
                 **{f"worker {name}": max((worker[name] for worker in workers), default=0) for name in own}}
 
 
+def typical(samples: list[Sample], name: str) -> int:
+    """A count may catch a connection that is just closing, which never makes it lower."""
+    values = [sample[name] for sample in samples]
+    return statistics.median_low(values) if MEMORY in name else min(values)
+
+
 def judge(samples: list[Sample], slack: int) -> list[str]:
     """The first half is warm-up. What grew between the start of the second half and its end."""
     settled = samples[len(samples) // 2:]
@@ -98,9 +104,7 @@ def judge(samples: list[Sample], slack: int) -> list[str]:
     grown = []
     print(f"{'':24}{'first':>8}{'halfway':>8}{'last':>8}")
     for name in samples[0]:
-        # A count may catch a connection that is just closing, which never makes it lower.
-        typical: Callable[[list[int]], int] = statistics.median_low if MEMORY in name else min
-        before, after = (typical([sample[name] for sample in some]) for some in (settled[:part], settled[-part:]))
+        before, after = typical(settled[:part], name), typical(settled[-part:], name)
         print(f"{name:24}{samples[0][name]:8}{before:8}{after:8}")
         if after > before + (slack if MEMORY in name else 0):
             grown.append(name)
