@@ -231,7 +231,7 @@ static void clean_up(snax_build *self)
         close(self->lock);
 }
 
-int snax_command_build(snax_session *session, snax_error *error)
+static int build(snax_session *session, snax_error *error)
 {
     const snax_request *request = session->request;
     snax_build self = {
@@ -273,4 +273,15 @@ int snax_command_build(snax_session *session, snax_error *error)
     }
     clean_up(&self);
     return rc;
+}
+
+int snax_command_build(snax_session *session, snax_error *error)
+{
+    int rc = build(session, error);
+    if (rc == 0 || !snax_error_is(error, "corrupt"))
+        return rc;
+    /* Damage that showed only midway. Closing the file has set it aside. */
+    snax_session_notice(session, "the database was damaged, so it was set aside as %s/snax.db.damaged and started anew",
+                        session->request->state);
+    return build(session, error);
 }

@@ -55,16 +55,40 @@ int snax_cursor_enter(snax_cursor *cursor, const char *path, bool create)
     return cursor->fd;
 }
 
-void snax_cursor_prune(snax_cursor *cursor, const char *path)
+bool snax_errno_means_absent(void)
+{
+    return errno == ENOENT || errno == ENOTDIR;
+}
+
+int snax_cursor_prune(snax_cursor *cursor, const char *path)
 {
     snax_arena scratch = {0};
-    for (path = snax_path_folder(&scratch, path); *path; path = snax_path_folder(&scratch, path)) {
+    int failure = 0;
+    for (path = snax_path_folder(&scratch, path); *path && !failure; path = snax_path_folder(&scratch, path)) {
         int parent = snax_cursor_enter(cursor, path, false);
         if ((parent < 0 || unlinkat(parent, snax_path_name(path), AT_REMOVEDIR) < 0) && errno != ENOENT)
-            break;
+            failure = errno;
     }
     snax_cursor_close(cursor);
     snax_arena_free(&scratch);
+    errno = failure;
+    return failure && failure != ENOTEMPTY && failure != EEXIST && failure != ENOTDIR && failure != EBUSY ? -1 : 0;
+}
+
+int snax_cursor_sync(snax_cursor *cursor, const char *path)
+{
+    snax_arena scratch = {0};
+    int parent;
+    while ((parent = snax_cursor_enter(cursor, path, false)) < 0 && snax_errno_means_absent())
+        path = snax_path_folder(&scratch, path);
+    int fd = parent < 0 ? -1 : openat(parent, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int rc = fd < 0 || (fsync(fd) < 0 && errno != EINVAL) ? -1 : 0; /* some file systems cannot */
+    int failure = errno;
+    if (fd >= 0)
+        close(fd);
+    snax_arena_free(&scratch);
+    errno = failure;
+    return rc;
 }
 
 static void probe(snax_probe *item, snax_cursor *cursor)
@@ -72,8 +96,14 @@ static void probe(snax_probe *item, snax_cursor *cursor)
     const char *name = snax_path_name(item->path);
     int folder = cursor->top < 0 ? -1 : snax_cursor_enter(cursor, item->path, false);
     struct stat status;
+    if (folder < 0 || fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) < 0) {
+        /* A file that cannot be looked at may still be there, and must not be forgotten. */
+        item->found = cursor->top < 0 || snax_errno_means_absent() ? SNAX_PROBE_ABSENT : SNAX_PROBE_OTHER;
+        return;
+    }
+    /* A folder is no edit of a file. It may hold the outputs with which a killed run replaced that. */
     item->found = SNAX_PROBE_ABSENT;
-    if (folder < 0 || fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+    if (S_ISDIR(status.st_mode))
         return;
     snax_stamp stamp = snax_stamp_of(&status);
     item->found = snax_stamp_matches(&stamp, &item->stamp) ? SNAX_PROBE_AS_STAMPED : SNAX_PROBE_OTHER;

@@ -17,7 +17,11 @@ typedef struct {
 int snax_cursor_enter(snax_cursor *cursor, const char *path, bool create);
 void snax_cursor_close(snax_cursor *cursor);
 /* Removes the folders above path that are empty. */
-void snax_cursor_prune(snax_cursor *cursor, const char *path);
+int snax_cursor_prune(snax_cursor *cursor, const char *path);
+/* Makes a removal outlast a power cut, by syncing the nearest folder above path that is left. */
+int snax_cursor_sync(snax_cursor *cursor, const char *path);
+/* After a failed call: whether there is no such file, rather than that it could not be looked at. */
+bool snax_errno_means_absent(void);
 
 /* What lies at a path. */
 typedef struct {

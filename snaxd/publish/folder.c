@@ -70,7 +70,7 @@ static void audit_all(snax_output_folder *folder)
 
 void snax_output_folder_audit(snax_output_folder *folder, const snax_map *suspects)
 {
-    if (!suspects) {
+    if (!suspects || folder->doubted) {
         audit_all(folder);
         return;
     }
@@ -182,6 +182,16 @@ static int rewrite_manifest(snax_output_folder *folder, snax_error *error)
     return rc;
 }
 
+/* Outputs are not synced, so a power cut can leave one with its stat and without its content. */
+static void doubt_earlier_boot(snax_output_folder *folder)
+{
+    enum { MAX_ID = 256 };
+    snax_buffer boot = {0};
+    if (snax_read_file(&boot, "/proc/sys/kernel/random/boot_id", MAX_ID) == 0)
+        folder->doubted = snax_outputs_doubt_unsynced(folder->store, snax_buffer_text(&boot));
+    snax_buffer_free(&boot);
+}
+
 int snax_output_folder_open(snax_output_folder *folder, snax_error *error)
 {
     folder->manifest.fd = -1;
@@ -202,7 +212,7 @@ int snax_output_folder_open(snax_output_folder *folder, snax_error *error)
     }
     if (!folder->rehearsal)
         remove_staging(folder);
-
+    doubt_earlier_boot(folder);
     snax_folder_facts facts = snax_store_folder_facts(folder->store);
     if (!snax_hash_is_zero(&facts.manifest_id) && snax_hash_equal(&facts.manifest_id, &folder->manifest.id) &&
         facts.manifest_size == folder->manifest.size)

@@ -1,6 +1,7 @@
 #include "publish/publish.h"
 
 #include "base/parallel.h"
+#include "source/snapshot.h"
 #include "store/units.h"
 
 #include <errno.h>
@@ -176,10 +177,10 @@ static void warn_of_saving(snax_output_folder *folder, const char *path, bool wa
     const char *fate = destination ? snax_arena_format(arena, "is now saved as %s", destination)
                                    : "would be saved in the state folder";
     const char *message =
-        was_ours
-            ? snax_arena_format(arena, "this output was edited by hand, and %s; make the change in its source", fate)
-            : snax_arena_format(arena, "this was in the way of an output, and %s; keep it outside the output folder",
-                                fate);
+        was_ours ? snax_arena_format(
+                       arena, "this output was edited by hand or damaged, and %s; make any change in its source", fate)
+                 : snax_arena_format(
+                       arena, "this was in the way of an output, and %s; keep it outside the output folder", fate);
     SNAX_PUSH(arena, folder->warnings,
               (snax_problem){SNAX_WARNING, snax_arena_strdup(arena, path), "",
                              was_ours ? "edited-output" : "in-the-way", message, NULL});
@@ -206,7 +207,7 @@ static int save_if_foreign(snax_output_folder *folder, int parent, const snax_st
 {
     struct stat status;
     if (fstatat(parent, snax_path_name(step->path), &status, AT_SYMLINK_NOFOLLOW) < 0)
-        return 0;
+        return errno == ENOENT ? 0 : snax_error_from_errno(error, "cannot look at %s/%s", folder->path, step->path);
     snax_stamp stamp = snax_stamp_of(&status);
     if (snax_stamp_matches(&stamp, &step->before.stamp))
         return 0;
@@ -222,9 +223,36 @@ static int remove_file(snax_output_folder *folder, snax_cursor *cursor, const sn
     int parent = step->listed ? snax_cursor_enter(cursor, step->path, false) : -1;
     if (parent >= 0 && save_if_foreign(folder, parent, step, error) < 0)
         return -1;
-    if (parent >= 0 && unlinkat(parent, snax_path_name(step->path), 0) < 0 && errno != ENOENT)
+    bool gone = !step->listed || (parent >= 0 && unlinkat(parent, snax_path_name(step->path), 0) == 0) ||
+                snax_errno_means_absent();
+    if (!gone || snax_cursor_prune(cursor, step->path) < 0)
         return snax_error_from_errno(error, "cannot remove %s/%s", folder->path, step->path);
-    snax_cursor_prune(cursor, step->path);
+    return 0;
+}
+
+/* Before the store and the manifest forget them: a file that came back after a power cut would stay for ever. */
+static int sync_removals(const snax_plan *plan, const snax_output_folder *folder, snax_cursor *cursor,
+                         snax_error *error)
+{
+    snax_map synced = {0};
+    int rc = 0;
+    SNAX_EACH (step, plan->steps)
+        if (rc == 0 && step->action == SNAX_STEP_REMOVE && step->listed &&
+            snax_map_add(&synced, snax_path_folder(&synced.arena, step->path)) &&
+            snax_cursor_sync(cursor, step->path) < 0)
+            rc = snax_error_from_errno(error, "cannot remove %s/%s", folder->path, step->path);
+    snax_map_free(&synced);
+    return rc;
+}
+
+/* A new file that outlasted a power cut, when its line did not, would be taken for someone else's. */
+static int sync_new_names(const snax_plan *plan, const snax_output_folder *folder, snax_error *error)
+{
+    bool any = false;
+    SNAX_EACH (step, plan->steps)
+        any = any || (step->action == SNAX_STEP_WRITE && !step->listed);
+    if (any && fdatasync(folder->manifest.fd) < 0)
+        return snax_error_from_errno(error, "cannot write %s/%s", folder->path, SNAX_MANIFEST_FILE);
     return 0;
 }
 
@@ -310,11 +338,15 @@ int snax_publish_apply(const snax_plan *plan, snax_output_folder *folder, snax_e
 {
     snax_cursor cursor = {.top = folder->fd, .fd = -1};
     int rc = note_steps(plan, folder, false, error);
+    if (rc == 0 && !folder->rehearsal)
+        rc = sync_new_names(plan, folder, error);
     /* Removals first: they may free a name for a folder, or for another spelling. */
     for (int removals = 1; removals >= 0; removals--)
         SNAX_EACH (step, plan->steps)
             if (rc == 0 && (step->action == SNAX_STEP_REMOVE) == removals)
                 rc = carry_out(folder, &cursor, step, error);
+    if (rc == 0 && !folder->rehearsal)
+        rc = sync_removals(plan, folder, &cursor, error);
     snax_cursor_close(&cursor);
     if (rc == 0)
         rc = note_steps(plan, folder, true, error);

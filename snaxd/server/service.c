@@ -1,5 +1,6 @@
 #include "server/service.h"
 
+#include "base/number.h"
 #include "base/protocol.h"
 #include "server/admission.h"
 #include "server/runner.h"
@@ -20,6 +21,7 @@ struct snax_service {
     size_t waiting_count;
     int64_t highest; /* of the numbers that outlive a run */
     int watchers;
+    json_t *unsaved; /* by number, the endings that a full disk kept out of the queue: [summary, result], or [] */
     snax_subscriber *subscribers;
     snax_subscriber *next_to_tell;
 };
@@ -94,6 +96,33 @@ static bool history_has(const snax_service *service, int64_t number)
     return has;
 }
 
+static void save_endings(snax_service *service)
+{
+    snax_arena scratch = {0};
+    snax_error error;
+    const char *number;
+    json_t *ending;
+    void *next;
+    json_object_foreach_safe(service->unsaved, next, number, ending)
+    {
+        bool kept = json_array_size(ending) > 0;
+        if (snax_queue_finish(service->queue, snax_parse_number(number),
+                              kept ? snax_json_dump(&scratch, json_incref(json_array_get(ending, 0))) : NULL,
+                              kept ? snax_json_dump(&scratch, json_incref(json_array_get(ending, 1))) : NULL,
+                              &error) < 0) {
+            fprintf(stderr, "snaxd: %s\n", error.message);
+            break;
+        }
+        json_object_del(service->unsaved, number);
+    }
+    snax_arena_free(&scratch);
+}
+
+static const char *key_of(snax_arena *arena, int64_t run)
+{
+    return snax_arena_format(arena, "%lld", (long long)run);
+}
+
 /* Tells everyone how a ticket that is in no list any more has ended. Takes over both it and its final event. */
 static void finish(snax_service *service, snax_ticket *ticket, json_t *event)
 {
@@ -108,11 +137,10 @@ static void finish(snax_service *service, snax_ticket *ticket, json_t *event)
     int64_t number = json_integer_value(json_object_get(result, "run"));
     json_t *summary = snax_summary_of_result(result);
     bool keep = number && (ticket->request.dry_run || (!has_folder && !history_has(service, number)));
-    if ((keep || ticket->durable) &&
-        snax_queue_finish(service->queue, number, keep ? snax_json_dump(&scratch, json_incref(summary)) : NULL,
-                          keep ? snax_json_dump(&scratch, json_incref(result)) : NULL, &error) < 0)
-        fprintf(stderr, "snaxd: %s\n", error.message);
-
+    if (keep || ticket->durable)
+        json_object_set_new(service->unsaved, key_of(&scratch, number),
+                            keep ? json_pack("[oO]", json_deep_copy(summary), result) : json_array());
+    save_endings(service);
     if (number && ticket->request.watched)
         announce_start(service, ticket);
     if (number)
@@ -186,6 +214,7 @@ int snax_service_start(snax_service **out, uv_loop_t *loop, const snax_request *
         fprintf(stderr, "snaxd: %s\n", notice.message);
     int64_t queued = snax_queue_last_number(service->queue);
     int64_t built = last_in_history(defaults->state);
+    service->unsaved = json_object();
     service->highest = queued > built ? queued : built;
     *out = service;
     return 0;
@@ -222,6 +251,7 @@ void snax_service_stop(snax_service *service)
         snax_ticket_free(ticket);
     }
     snax_queue_close(service->queue);
+    json_decref(service->unsaved);
     free(service);
 }
 
@@ -335,7 +365,8 @@ json_t *snax_service_find(snax_service *service, int64_t run)
         return snax_ticket_report(ticket, ticket == service->running ? "running" : "queued", NULL);
     snax_arena scratch = {0};
     const char *kept = snax_queue_result(&scratch, service->queue, run);
-    json_t *result = kept ? json_loads(kept, 0, NULL) : NULL;
+    json_t *result = kept ? json_loads(kept, 0, NULL)
+                          : json_deep_copy(json_array_get(json_object_get(service->unsaved, key_of(&scratch, run)), 1));
     snax_arena_free(&scratch);
     return result;
 }

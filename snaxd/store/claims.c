@@ -182,6 +182,14 @@ void snax_outputs_put(snax_store *store, const snax_output *output)
         OBJECT(&output->stamp));
 }
 
+bool snax_outputs_doubt_unsynced(snax_store *store, const char *boot)
+{
+    return EXECUTE(store->sql, "UPDATE folders SET boot = ?1 WHERE id = ?2 AND boot IS NOT ?1", TEXT(boot),
+                   NUMBER(store->folder)) &&
+           EXECUTE(store->sql, "UPDATE outputs SET stamp = NULL, unsynced = 0 WHERE folder = ? AND unsynced",
+                   NUMBER(store->folder));
+}
+
 void snax_outputs_remove(snax_store *store, const char *path)
 {
     EXECUTE(store->sql, "DELETE FROM outputs WHERE folder = ? AND path = ?", NUMBER(store->folder), TEXT(path));

@@ -69,6 +69,9 @@ snax_outputs snax_outputs_after(snax_arena *arena, snax_store *store, const char
 snax_outputs snax_outputs_under(snax_arena *arena, snax_store *store, const char *path);
 void snax_outputs_put(snax_store *store, const snax_output *output);
 void snax_outputs_remove(snax_store *store, const char *path);
+/* If the machine has been started again, forgets the stamps of the files that were written while it last ran, so that
+ * each is hashed once from the disk. Returns whether there were any. */
+bool snax_outputs_doubt_unsynced(snax_store *store, const char *boot);
 
 typedef struct {
     const char *path;

@@ -1,5 +1,6 @@
 #include "store/sql.h"
 
+#include "store/pages.h"
 #include "store/parking.h"
 
 #include <stdio.h>
@@ -45,7 +46,7 @@ static void run_script(snax_sql *sql, const char *script)
 
 static void connect_to(snax_sql *sql, const char *path, int flags)
 {
-    int code = sqlite3_open_v2(path, &sql->db, flags | SQLITE_OPEN_NOMUTEX, NULL);
+    int code = sqlite3_open_v2(path, &sql->db, flags | SQLITE_OPEN_NOMUTEX, snax_pages_vfs());
     if (code != SQLITE_OK)
         fail(sql, code);
     else
@@ -73,10 +74,18 @@ static void set_aside(const char *path)
     }
 }
 
+/* Tables that are not those of the version that the file names mean that the number is damaged. */
+static void change_tables(snax_sql *sql, const char *script)
+{
+    int code = sql->failed ? SQLITE_OK : sqlite3_exec(sql->db, script, NULL, NULL, NULL);
+    if (code != SQLITE_OK)
+        fail(sql, code == SQLITE_ERROR ? SQLITE_CORRUPT : code);
+}
+
 static void create_tables(snax_sql *sql, const snax_schema *schema)
 {
     char *script = snax_format("BEGIN; %s PRAGMA user_version = %d; COMMIT;", schema->tables, schema->version);
-    run_script(sql, script);
+    change_tables(sql, script);
     free(script);
 }
 
@@ -86,7 +95,7 @@ static void upgrade(snax_sql *sql, const snax_schema *schema)
     run_script(sql, "BEGIN IMMEDIATE");
     for (int64_t from = ONE_NUMBER(sql, "PRAGMA user_version", NONE); from > 0 && from < schema->version; from++) {
         char *script = snax_format("%s PRAGMA user_version = %lld;", schema->upgrades[from - 1], (long long)from + 1);
-        run_script(sql, script);
+        change_tables(sql, script);
         free(script);
     }
     run_script(sql, "COMMIT");
@@ -130,6 +139,8 @@ int snax_sql_open(snax_sql **out, const char *path, const snax_schema *schema, s
     /* The log can hide damage to the first pages, which would otherwise show at once. */
     if (suspect && !ONE_NUMBER(sql, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)", NONE))
         fail(sql, SQLITE_CORRUPT);
+    if (version < 0)
+        fail(sql, SQLITE_CORRUPT);
     if (version > schema->version) {
         sql->failed = true;
         snax_error_set(&sql->error, "newer",
@@ -146,6 +157,7 @@ int snax_sql_open(snax_sql **out, const char *path, const snax_schema *schema, s
     run_script(sql, "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536;");
     if (version == 0) {
         /* With nothing in it yet there is nothing to keep safe, and each sync costs milliseconds. */
+        snax_pages_reserve(sql->db);
         run_script(sql, "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;");
         create_tables(sql, schema);
         run_script(sql, "PRAGMA synchronous = NORMAL;");

@@ -78,3 +78,8 @@ def page(chromium, daemon):
     complaints = chromium.complaints()
     chromium.driver.get("about:blank")
     assert complaints == []
+
+
+@pytest.fixture(scope="session")
+def fault_library(tmp_path_factory):
+    return compile_plugin("faults", tmp_path_factory.mktemp("plugin") / "faults.so")
