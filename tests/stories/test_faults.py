@@ -65,7 +65,7 @@ class Game:
         runs = self.repo.json("log", "-n", 1000000)["runs"]
         assert set(self.log) <= {(run["run"], run["started"]) for run in runs if run["status"] == "ok"}
         assert "running" not in {run["status"] for run in runs}
-        pass  # VERIFY
+        self.repo.snax("verify")
 
 
 @pytest.fixture
@@ -138,9 +138,9 @@ def test_a_request_is_refused_or_kept_when_the_disk_is_full(repo, fault_library,
         with game.faults.strike("full disk", call):
             try:
                 accepted.append(served.submit(commit="main"))
-            except AssertionError as refusal:
+                served.wait(accepted[-1])
+            except AssertionError as refusal:  # even reading the history takes room
                 assert "check that the disk has room" in str(refusal)
-            wait_until(lambda: served.call("status")["running"] is None)
         assert not accepted or served.status_of(accepted[-1]) in ("ok", "failed")
         game.assert_whole()
         game.recover()

@@ -1,12 +1,10 @@
-"""Promise 1 on seeded random histories of references, roots and Output nodes."""
+"""Promise 1 on random histories of references, sidecars, roots and Output nodes."""
 
 import posixpath
-import random
-import shutil
 
 import pytest
+from histories import CASES, History
 from linking import unzip
-from test_histories import SEEDS, STEPS, check_step
 
 FOLDERS = ["", "levels/", "props/"]
 NAMES = ["one", "two", "three"]
@@ -33,18 +31,16 @@ def render_graph(options):
     </Graph>"""
 
 
-class History:
-    def __init__(self, project, seed):
-        self.project = project
-        self.random = random.Random(seed)
+class Links(History):
+    def populate(self):
         self.options = {"roots", "packs", self.random.choice(OPTIONS)}
-        project.write("snax.xml", render_graph(self.options))
+        self.repo.write("snax.xml", render_graph(self.options))
         for _ in range(14):
             self.write()
 
     def sources(self, *kinds):
         paths = (folder + name + kind for folder in FOLDERS for name in NAMES for kind in kinds or set(KINDS))
-        return sorted(path for path in paths if (self.project.root / path).exists())
+        return sorted(path for path in paths if (self.repo.root / path).exists())
 
     def some(self, *kinds):
         return self.random.choice(self.sources(*kinds) or [self.any_path()])
@@ -55,9 +51,9 @@ class History:
     def fill(self, path):
         lines = [self.some(), self.some(), self.some(), self.any_path(), "?" + self.random.choice(NAMES)]
         if path.endswith(".txt"):
-            self.project.write(path, "rare" if self.random.random() < 0.15 else "usual")
+            self.repo.write(path, "rare" if self.random.random() < 0.15 else "usual")
         else:
-            self.project.link(path, *self.random.sample(lines, self.random.randrange(3)))
+            self.repo.link(path, *self.random.sample(lines, self.random.randrange(3)))
 
     def write(self):
         self.fill(self.any_path())
@@ -66,71 +62,59 @@ class History:
         self.fill(self.some())
 
     def delete(self):
-        (self.project.root / self.some()).unlink(missing_ok=True)
+        (self.repo.root / self.some()).unlink(missing_ok=True)
 
     def break_one(self):
-        self.project.link(self.some(".link", ".bundle"), "BROKEN")
+        self.repo.link(self.some(".link", ".bundle"), "BROKEN")
 
     def mend(self):
         for path in self.sources():
-            if (self.project.root / path).read_text() in ("BROKEN\n", "rare"):
+            if (self.repo.root / path).read_text() in ("BROKEN\n", "rare"):
                 self.fill(path)
 
     def edit_sidecar(self):
         suffix = self.random.choice(["out", "bin"])
-        self.project.write(self.some(".link") + ".snax", f'<Params><Param name="suffix" value="{suffix}"/></Params>')
+        self.repo.write(self.some(".link") + ".snax", f'<Params><Param name="suffix" value="{suffix}"/></Params>')
 
     def edit_graph(self):
         self.options ^= {self.random.choice(OPTIONS)}
-        self.project.write("snax.xml", render_graph(self.options))
+        self.repo.write("snax.xml", render_graph(self.options))
 
-    def lose_something(self):
-        shutil.rmtree(self.project.root / self.random.choice([".snax", ".snax/cache/objects", "build/assets/props"]),
-                      ignore_errors=True)
+    def edits(self):
+        return {self.write: 3, self.edit: 8, self.delete: 2, self.break_one: 1, self.mend: 4, self.edit_sidecar: 2,
+                self.edit_graph: 1}
 
-    def build_part(self):
-        self.project.build(self.some(), status=None)
+    def has_roots(self):
+        return "roots=" in (self.repo.root / "snax.xml").read_text()
 
-    def step(self):
-        weights = {self.write: 3, self.edit: 8, self.delete: 2, self.break_one: 1, self.mend: 4, self.edit_sidecar: 1,
-                   self.edit_graph: 1, self.lose_something: 1, self.build_part: 2}
-        actions = self.random.choices(list(weights), list(weights.values()), k=self.random.randint(1, 4))
-        for action in actions:
-            action()
-        return [action.__name__ for action in actions]
+    def stale_files_reach_further(self):
+        return self.has_roots()
 
     def reached(self):
         """Worked out from the sources alone."""
         sources = self.sources()
-        found = [path for path in sources if path.startswith("levels/") or "roots" not in self.options]
+        found = [path for path in sources if path.startswith("levels/") or not self.has_roots()]
         for path in found:
-            for line in [] if path.endswith(".txt") else (self.project.root / path).read_text().split():
+            for line in [] if path.endswith(".txt") else (self.repo.root / path).read_text().split():
                 found += [other for other in sources if other not in found and line in (other, f"?{stem(other)}")]
         return found
+
+    def check_further(self):
+        outputs = self.repo.outputs()
+        links = {path.rsplit(".", 1)[0] for path in outputs if path.endswith((".link.out", ".link.bin"))}
+        assert links == {path for path in self.reached() if path.endswith(".link")}
+        for package in (unzip(data) for path, data in outputs.items() if path.endswith(".zip")):
+            assert package.items() <= outputs.items()
+            for path, text in package.items():
+                for line in [] if path.endswith(".txt") else text.decode().split():
+                    target = posixpath.normpath(posixpath.join(posixpath.dirname(path), line))
+                    assert line == "?" or target in package
 
 
 def stem(path):
     return posixpath.splitext(posixpath.basename(path))[0]
 
 
-def check_against_the_sources(history):
-    outputs = history.project.outputs()
-    links = {path.rsplit(".", 1)[0] for path in outputs if path.endswith((".link.out", ".link.bin"))}
-    assert links == {path for path in history.reached() if path.endswith(".link")}
-    for package in (unzip(data) for path, data in outputs.items() if path.endswith(".zip")):
-        assert package.items() <= outputs.items()
-        for path, text in package.items():
-            for line in [] if path.endswith(".txt") else text.decode().split():
-                assert line == "?" or posixpath.normpath(posixpath.join(posixpath.dirname(path), line)) in package
-
-
-@pytest.mark.parametrize("seed", range(2 * SEEDS))
-def test_incremental_equals_clean(linked, seed):
-    history = History(linked, seed)
-    green = 0
-    for number in range(STEPS):
-        print(f"step {number}:", *history.step())
-        if check_step(linked, [], stale_files_reach_further="roots" in history.options):
-            check_against_the_sources(history)
-            green += 1
-    assert green > 0, "no step was free of failures, so nothing was compared whole"
+@pytest.mark.parametrize("setting, seed", CASES)
+def test_incremental_equals_clean(linked, fault_library, daemon, setting, seed):
+    Links(linked, setting, seed, fault_library, daemon).live()

@@ -1,0 +1,109 @@
+"""Shows that the random histories bite: plants one bug at a time in a copy of the engine, and runs them on it."""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parents[1]
+HISTORIES = ["tests/stories/test_histories.py", "tests/stories/test_reference_histories.py"]
+
+
+class Bug(NamedTuple):
+    name: str
+    file: str  # below snaxd/
+    right: str
+    wrong: str = ";"
+
+
+BUGS = [
+    Bug("side inputs are not followed", "engine/ledger.c",
+        "snax_units_owe_readers(&run->store, SNAX_READ_FILE, path, true); if"
+        " (came_or_went)", "if (came_or_went)"),
+    Bug("a file that was missing is not followed", "engine/ledger.c",
+        "if (came_or_went) snax_units_owe_readers(&run->store, SNAX_READ_EXISTS, path, true);"),
+    Bug("listings are not followed", "engine/ledger.c", "if (listed->stirred)", "if (false)"),
+    Bug("searches by stem are not followed", "engine/ledger.c",
+        "snax_units_owe_readers(&run->store, SNAX_READ_NAMESAKES, stem, true);"),
+    Bug("a sidecar does not reach those who refer to its source", "engine/ledger.c",
+        "snax_units_owe_readers(&run->store, SNAX_READ_PRODUCT, owner, true);"),
+    Bug("a graph edit leaves groups alone", "engine/ledger.c", "snax_units_owe_all(&run->store, SNAX_OWED_CHECK);"),
+    Bug("a limited run forgets what it saw beyond its paths", "engine/view.c",
+        "if (!listing || !listing->scanned)", "if (false)"),
+    Bug("tools are not followed", "engine/sight.c",
+        "snax_units_owe_readers(&run->store, fact->kind, fact->name, false);"),
+    Bug("parameters are not in the key", "engine/key.c",
+        "snax_put_hash(&part, &job->row.code);", "part.len = 0; snax_put_hash(&part, &job->row.code);"),
+    Bug("a shared record's reads are not tested", "engine/lookup.c",
+        "job->next < job->record.reads.count;", "!job->asked_shared && job->next < job->record.reads.count;"),
+    Bug("a cached file is published unchecked", "engine/settle.c",
+        "rc < 0 || !snax_hash_equal(&copied.hash, &step->claim.content.hash)", "rc < 0"),
+    Bug("a group does not notice a member leaving", "store/units.c",
+        "snax_unit_owe_groups(store, id, SNAX_OWED_CHECK);"),
+    Bug("what roots no longer reach stays", "engine/roots.c", "if (!snax_map_get(&kept, *source))", "if (false)"),
+    Bug("Output jobs do not follow what they read", "engine/published.c",
+        "owe_readers(run, &claims); stir_referrers(run, &scratch, &done, unit);"),
+    Bug("the manifest is not learnt from", "publish/folder.c", "if (adopt(folder, error) < 0)", "if (false)"),
+    Bug("new files are not named in the manifest", "publish/publish.c",
+        "else if (snax_unit_get(", "else if (step->listed && snax_unit_get("),
+    Bug("emptied folders stay", "publish/publish.c", "snax_cursor_prune(cursor, step->path) < 0", "false"),
+    Bug("a failed publish is forgotten", "publish/publish.c",
+        "snax_outputs_add_unpublished(folder->store, plan->steps.items[i].path);"),
+    Bug("a daemon ignores its file notifications", "publish/folder.c", "audit(folder, &scratch, &outputs); } snax_arena",
+        "} snax_arena"),
+]
+
+
+def planted(bug: Bug) -> str:
+    text = (ROOT / "snaxd" / bug.file).read_text()
+    found = list(re.finditer(r"\s*".join(map(re.escape, bug.right.split())), text))
+    if len(found) != 1:
+        sys.exit(f"`{bug.right}` stands {len(found)} times in {bug.file}; bring scripts/plant_bugs.py up to date")
+    return text[:found[0].start()] + bug.wrong + text[found[0].end():]
+
+
+def first_catching_seed(copy: Path, seeds: int) -> int | None:
+    subprocess.run(["make", "--silent", f"-j{os.cpu_count()}", "WARNINGS="], cwd=copy, check=True)
+    for seed in range(seeds):
+        settings = {"SNAX_BIN": str(copy / "build/bin"), "SNAX_HISTORY_SEEDS": "1", "SNAX_HISTORY_FIRST_SEED": str(seed)}
+        status = subprocess.run([sys.executable, "-m", "pytest", "-x", "--basetemp", copy / "scratch", *HISTORIES],
+                                cwd=copy, env=os.environ | settings, stdout=subprocess.DEVNULL).returncode
+        if status not in (0, 1):
+            sys.exit(f"pytest could not run the histories (status {status})")
+        if status:
+            return seed
+    return None
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*", help="plant only the bugs whose names hold one of these")
+    parser.add_argument("--seeds", type=int, default=10, help="how many to try before a bug counts as missed")
+    parser.add_argument("--check", action="store_true", help="only check that each bug can still be planted")
+    options = parser.parse_args()
+    texts = {bug: planted(bug) for bug in BUGS if any(word in bug.name for word in options.words or [""])}
+    if options.check:
+        return 0
+    missed = 0
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(shutil.copytree(ROOT, Path(scratch, "snax"), ignore=shutil.ignore_patterns(".git", "build")))
+        if first_catching_seed(copy, 1) is not None:
+            sys.exit("the histories fail with no bug planted")
+        for bug, text in texts.items():
+            file = copy / "snaxd" / bug.file
+            original = file.read_text()
+            file.write_text(text)
+            seed = first_catching_seed(copy, options.seeds)
+            file.write_text(original)
+            missed += seed is None
+            print("MISSED        " if seed is None else f"caught, seed {seed}", bug.name, flush=True)
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

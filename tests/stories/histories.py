@@ -1,0 +1,200 @@
+"""Seeded random histories: after every step, the output folder must equal a clean build.
+
+A subclass supplies a project and ways to edit it. This adds what can happen to any project."""
+
+import os
+import random
+import shutil
+import signal
+import tempfile
+
+from faults import KINDS, Faults, damage
+from project import tree
+
+SEEDS = int(os.environ.get("SNAX_HISTORY_SEEDS", 1))
+FIRST_SEED = int(os.environ.get("SNAX_HISTORY_FIRST_SEED", 0))
+STEPS = int(os.environ.get("SNAX_HISTORY_STEPS", 25))
+SETTINGS = ["commit", "work tree, faults", "either, shared cache, faults", "either, daemon, faults"]
+CASES = [(setting, seed) for seed in range(FIRST_SEED, FIRST_SEED + SEEDS) for setting in SETTINGS]
+
+
+def problems(result, key):
+    return sorted((problem["source"], problem["code"]) for problem in result[key])
+
+
+def lasting_warnings(result):
+    return [
+        (warning["source"], warning["message"])
+        for warning in result["warnings"] if warning["code"] in ("broken-reference", "orphan-sidecar")
+    ]
+
+
+def files(folder):
+    found = tree(folder).items()
+    return {path: data for path, data in found if data is not None and not path.startswith(".snax-staging/")}
+
+
+class History:
+    def __init__(self, repo, setting, seed, fault_library, start_daemon):
+        self.repo, self.setting, self.start_daemon = repo, setting, start_daemon
+        self.random = random.Random(f"{setting} {seed}")
+        self.commits = []
+        self.shared = repo.root.parent / "shared-cache"
+        self.shared.mkdir()
+        self.flags = ["--cache", self.shared, "--cache-write"] if "shared cache" in setting else []
+        self.faults = Faults(repo, fault_library)
+        repo.git("init", "-q", "-b", "main")
+        repo.write(".gitignore", "/build/\n")
+        self.populate()
+        self.commit()
+        self.daemon = start_daemon(repo) if "daemon" in setting else None
+
+    def populate(self):
+        raise NotImplementedError
+
+    def edits(self):
+        """The project's own actions, and their weights."""
+        raise NotImplementedError
+
+    def some(self):
+        """The path of a source."""
+        raise NotImplementedError
+
+    def stale_files_reach_further(self):
+        return False
+
+    def check_further(self):
+        """After a step without failures."""
+
+    def commit(self):
+        self.repo.git("add", "-A")
+        self.repo.git("commit", "-q", "--allow-empty", "-m", "Step")
+        self.commits.append(self.repo.git("rev-parse", "HEAD"))
+
+    def any_source(self):
+        """Flags for the work tree, or for some commit."""
+        return self.random.choice([[], ["--commit", self.random.choice(self.commits)]])
+
+    def build(self, *args):
+        self.repo.snax("build", *args, *self.flags, status=None)
+
+    def branch(self):
+        self.commit()
+        self.repo.git("checkout", "-q", "-B", self.random.choice(["main", "topic"]), self.random.choice(self.commits))
+
+    def revert(self):
+        self.commit()
+        self.repo.git("read-tree", "-u", "--reset", self.commits[-min(3, len(self.commits))])
+
+    def damage_output(self):
+        if outputs := sorted(files(self.repo.out)):
+            file = self.repo.out / self.random.choice(outputs)
+            self.random.choice([file.unlink, lambda: file.write_text("by hand"), lambda: shutil.rmtree(file.parent)])()
+
+    def lose_state(self):
+        lost = self.repo.root / ".snax" / self.random.choice(["", "cache", "cache/objects", "snax.db"])
+        lost.unlink() if lost.is_file() else shutil.rmtree(lost, ignore_errors=True)
+
+    def build_part(self):
+        self.build(self.some() or "a", *self.any_source())
+
+    def build_otherwise(self):
+        self.build(*self.random.choice([["--full"], ["--cache-size", "1K"], ["-j1"]]), *self.any_source())
+
+    def collect(self):
+        self.repo.snax("gc", "--keep-runs", 2, "--cache-size", self.random.choice(["1K", "1G"]), status=None)
+
+    def build_elsewhere(self):
+        with tempfile.TemporaryDirectory() as scratch:
+            where = self.random.choice([["--out", f"{scratch}/out"], ["--shard", f"{self.random.randint(1, 2)}/2"]])
+            self.build("--state", f"{scratch}/state", *where, *self.any_source())
+
+    def damage_some(self, folder):
+        found = sorted(path for path in folder.rglob("*") if path.is_file() and "saved" not in path.parts)
+        # Damage to a live log's index is damage to the daemon's memory.
+        found = [path for path in found if not (self.daemon and path.name.endswith("-shm"))]
+        dice = random.Random(self.random.random())  # the files are not the same every time
+        for file in dice.sample(found, min(len(found), 4)) + [folder / "snax.db"] * (dice.random() < 0.3):
+            if file.exists() and not (self.daemon and file.name.startswith("queue.db")):
+                damage(file, dice)
+
+    def damage_shared_cache(self):
+        self.damage_some(self.shared)
+
+    def damage_state(self):
+        self.damage_some(self.repo.root / ".snax")
+
+    def build_and_be_struck(self):
+        kind = self.random.choice(sorted(KINDS))
+        scope, calls = self.random.choice([(self.repo.out, 40), (self.repo.root, 150)])
+        with self.faults.strike(kind, self.random.randint(1, calls * (4 if kind == "I/O error" else 1)), scope):
+            self.build(*self.any_source())
+        print("  struck", self.faults.struck)
+        if self.daemon and kind == "kill":
+            self.restart_daemon()
+
+    def restart_daemon(self):
+        self.daemon.stop(signal.SIGKILL)
+        self.daemon = self.start_daemon(self.repo)
+
+    def jump_in_time(self):
+        self.faults.set_clock(self.random.choice([0, 0, -10**8, -60]))
+        self.faults.reboot()
+
+    def step(self):
+        weights = {
+            **self.edits(), self.branch: 2, self.revert: 1, self.damage_output: 1, self.lose_state: 1,
+            self.build_part: 2, self.build_otherwise: 1, self.collect: 0.5,
+        }
+        if self.flags:
+            weights.update({self.build_elsewhere: 3, self.damage_shared_cache: 1})
+        if "faults" in self.setting:
+            weights.update({self.build_and_be_struck: 6, self.damage_state: 1, self.jump_in_time: 0.5})
+        for action in self.random.choices(list(weights), list(weights.values()), k=self.random.randint(1, 4)):
+            print(" ", action.__name__)
+            action()
+
+    def check(self, source):
+        """Builds, and returns whether that was free of failures."""
+        repo = self.repo
+        before = files(repo.out)
+        rehearsal = repo.build("--dry-run", *source, *self.flags, status=None) if self.random.random() < 0.5 else None
+        assert files(repo.out) == before
+        result = repo.build(*source, *self.flags, status=None)
+        assert "error" not in result
+        after = files(repo.out)
+        for key in ("status", "added", "changed", "removed", "stale") if rehearsal else ():
+            assert rehearsal[key] == result[key], key
+        assert result["added"] == sorted(after.keys() - before.keys())
+        assert result["removed"] == sorted(before.keys() - after.keys())
+        assert result["changed"] == sorted(path for path in after.keys() & before.keys() if after[path] != before[path])
+        assert result["pending"] == 0
+
+        with tempfile.TemporaryDirectory() as scratch:
+            clean = repo.build("--state", f"{scratch}/state", "--out", f"{scratch}/out", *source, status=None)
+            assert result["status"] == clean["status"]
+            assert result["unmatched"] == clean["unmatched"]
+            if clean["status"] == "ok":
+                assert tree(repo.out) == tree(f"{scratch}/out")
+                assert result["stale"] == result["blocked"] == []
+                assert lasting_warnings(result) == lasting_warnings(clean)
+                self.check_further()
+            elif self.stale_files_reach_further():
+                assert set(problems(result, "failures")) >= set(problems(clean, "failures"))
+            else:
+                assert problems(result, "failures") == problems(clean, "failures")
+                fresh = {path: data for path, data in after.items() if path not in result["stale"]}
+                assert fresh.items() <= files(f"{scratch}/out").items()
+        return clean["status"] == "ok"
+
+    def live(self):
+        green = 0
+        for number in range(STEPS):
+            print(f"step {number}")
+            self.step()
+            from_commit = self.setting == "commit" or ("either" in self.setting and self.random.random() < 0.5)
+            if from_commit:
+                self.commit()
+            green += self.check(["--commit", "HEAD"] if from_commit else [])
+        print(f"{green} of {STEPS} steps were free of failures")
+        assert green > 0, "nothing was compared whole"
