@@ -1,7 +1,9 @@
 #include "upkeep.h"
 
 #include "base/json.h"
+#include "base/map.h"
 #include "problems.h"
+#include "summary.h"
 #include "table.h"
 #include "wording.h"
 
@@ -121,7 +123,30 @@ static void print_scope(const printer *self, const json_t *result)
     const char *revision = cli_revision_text(arena, rebuild);
     printf("Built %s clean, in %s.\n", *revision ? revision : "the files on disk",
            cli_count_text(arena, cli_number(json_object_get(rebuild, "jobs"), "ran"), "job"));
-    cli_print_failure_list(&self->terminal, rebuild, DETAIL_BRIEF, NULL);
+    /* A failure that both builds share is for `snax failures` to tell. */
+    const json_t *differences = json_object_get(result, "differences");
+    const json_t *failures = json_object_get(rebuild, "failures");
+    snax_map differing = {0};
+    for (size_t i = 0; i < json_array_size(differences); i++)
+        if (strcmp(snax_json_string(json_array_get(differences, i), "cause"), "stale") != 0)
+            snax_map_add(&differing, snax_json_string(json_array_get(differences, i), "source"));
+    for (size_t i = 0; i < json_array_size(failures); i++)
+        if (snax_map_get(&differing, snax_json_string(json_array_get(failures, i), "source")))
+            printf("  failed there: %s\n", cli_problem_text(arena, json_array_get(failures, i)));
+    snax_map_free(&differing);
+}
+
+static void print_repair(const printer *self, const json_t *build)
+{
+    if (!json_is_object(build))
+        return;
+    printf("Repaired in run %lld: %s.\n", cli_number(build, "run"), cli_job_counts_text(self->arena, build));
+    const json_t *warnings = json_object_get(build, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        const char *code = snax_json_string(json_array_get(warnings, i), "code");
+        if (strcmp(code, "edited-output") == 0 || strcmp(code, "in-the-way") == 0)
+            printf("  %s\n", cli_problem_text(self->arena, json_array_get(warnings, i)));
+    }
 }
 
 static void print_verdict(const printer *self, const json_t *result, long long faults, long long mended)
@@ -153,6 +178,7 @@ void cli_print_verification(const cli_options *options, const json_t *result)
         return;
     }
     print_scope(&self, result);
+    print_repair(&self, json_object_get(result, "repair"));
     long long mended = 0;
     long long faults = 0;
     long long listed = 0;
@@ -160,14 +186,12 @@ void cli_print_verification(const cli_options *options, const json_t *result)
         long long count = part->mended ? print_section(&self, part, json_object_get(result, "mended"), true) : 0;
         mended += part->style == STYLE_BAD ? count : 0;
     }
-    cli_print_warnings(&self.terminal, json_object_get(result, "repair"), DETAIL_ALL);
-    cli_print_failure_list(&self.terminal, json_object_get(result, "repair"), DETAIL_BRIEF, NULL);
     for (const section *part = SECTIONS; part < SECTIONS + SNAX_COUNT(SECTIONS); part++) {
         long long count = print_section(&self, part, result, false);
         listed += count;
         faults += part->style == STYLE_BAD ? count : 0;
     }
-    if (listed || mended || cli_length(json_object_get(result, "rebuild"), "failures"))
+    if (listed || mended)
         putchar('\n');
     const char *kept = path_text(&self, json_object_get(result, "rebuild"), "kept");
     if (*kept)

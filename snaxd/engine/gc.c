@@ -198,13 +198,14 @@ static json_t *list_kept(const collection *self)
 
 static json_t *report(const collection *self)
 {
-    return json_pack("{sbsI s{sIsIsI} s{sIsIsIsIsIsO} sIso}", "dry_run", self->request->dry_run, "freed",
-                     (json_int_t)(self->object_bytes + self->leftover_bytes + self->database_bytes), "freed_from",
-                     "objects", (json_int_t)self->object_bytes, "leftovers", (json_int_t)self->leftover_bytes,
-                     "databases", (json_int_t)self->database_bytes, "removed", "objects", (json_int_t)self->objects,
-                     "results", (json_int_t)self->sweep.results, "hashes", (json_int_t)self->sweep.hashes, "leftovers",
-                     (json_int_t)self->leftovers, "runs", (json_int_t)self->runs, "folders", self->folders,
-                     "cache_size", (json_int_t)self->sweep.bytes, "kept", list_kept(self));
+    json_int_t freed = self->object_bytes + self->leftover_bytes + self->database_bytes;
+    return json_pack("{sbsI s{sIsIsI} s{sIsIsIsIsIsO} sIso}", "dry_run", self->request->dry_run, "freed", freed,
+                     "freed_from", "objects", (json_int_t)self->object_bytes, "leftovers",
+                     (json_int_t)self->leftover_bytes, "databases", (json_int_t)self->database_bytes, "removed",
+                     "objects", (json_int_t)self->objects, "results", (json_int_t)self->sweep.results, "hashes",
+                     (json_int_t)self->sweep.hashes, "leftovers", (json_int_t)self->leftovers, "runs",
+                     (json_int_t)self->runs, "folders", self->folders, "cache_size", (json_int_t)self->sweep.bytes,
+                     "kept", list_kept(self));
 }
 
 int snax_command_gc(snax_session *session, snax_error *error)

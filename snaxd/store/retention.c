@@ -69,14 +69,12 @@ snax_strings snax_retention_folders(snax_arena *arena, snax_store *store)
     return snax_sql_strings(arena, store->sql, QUERY(store->sql, "SELECT path " LIVING_FOLDERS " ORDER BY path", NONE));
 }
 
-#define OF_ITS_UNITS " WHERE unit IN (SELECT id FROM units WHERE folder = ?)"
-
 void snax_retention_forget_folder(snax_store *store)
 {
     static const char *const statements[] = {
-        "DELETE FROM jobs" OF_ITS_UNITS,
-        "DELETE FROM members" OF_ITS_UNITS,
-        "DELETE FROM edges" OF_ITS_UNITS,
+        "DELETE FROM jobs WHERE unit IN (SELECT id FROM units WHERE folder = ?)",
+        "DELETE FROM members WHERE unit IN (SELECT id FROM units WHERE folder = ?)",
+        "DELETE FROM edges WHERE unit IN (SELECT id FROM units WHERE folder = ?)",
         "DELETE FROM units WHERE folder = ?",
         "DELETE FROM reads WHERE folder = ?",
         "DELETE FROM claims WHERE folder = ?",
@@ -88,8 +86,8 @@ void snax_retention_forget_folder(snax_store *store)
         "DELETE FROM unmatched WHERE folder = ?",
         "DELETE FROM facts WHERE folder = ?",
         "DELETE FROM matches WHERE folder = ?",
-        ("UPDATE problems SET until = (SELECT max(id) + 1 FROM runs) WHERE folder = ? AND until IS NULL"),
-        ("REPLACE INTO folders (id, path) SELECT id, path FROM folders WHERE id = ?"),
+        "UPDATE problems SET until = (SELECT max(id) + 1 FROM runs) WHERE folder = ? AND until IS NULL",
+        "REPLACE INTO folders (id, path) SELECT id, path FROM folders WHERE id = ?",
     };
     const snax_sql_value folder[] = {NUMBER(store->folder)};
     for (size_t i = 0; i < SNAX_COUNT(statements); i++)
