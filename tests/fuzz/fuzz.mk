@@ -1,0 +1,41 @@
+# make fuzz         builds the libFuzzer targets with clang and runs each for FUZZ_SECONDS of CPU; see docs/fuzzing.md
+# make fuzz-build   only puts the programs and their seeds into FUZZ_WORK, where a running campaign takes them up
+FUZZ_NAMES := $(basename $(notdir $(wildcard tests/fuzz/targets/*.c)))
+FUZZ_TARGETS ?= $(FUZZ_NAMES)
+FUZZ_SECONDS ?= 600
+FUZZ_WORK ?= $(BUILD)/fuzz/campaign
+
+# Calls to these go to tests/fuzz/harness instead. The linker wants the last even where only libxml2 uses it.
+FUZZ_WRAPPED := snax_job_read_input snax_job_read snax_job_emit snax_channel_ask snax_assimp_parse aiReleaseImport \
+	snax_decoder_allocate inflateInit_ inflateInit2_
+FUZZ_DRIVERS := tests/fuzz/harness/mutate.c tests/fuzz/harness/replay.c
+FUZZ_ARCHIVES := $(patsubst %,$(BUILD)/lib/%.a,harness daemon worker builders base)
+FUZZ_LINK = $(LINK) $(FUZZ_WRAPPED:%=-Wl,--wrap=%) -Wl,-u,__wrap_inflateInit2_ -Wl,--start-group $^ -Wl,--end-group \
+	$(call libs,$(DAEMON_LIBS) $(WORKER_LIBS)) -lmeshoptimizer -lastcenc -ldl -o $@
+
+$(BUILD)/lib/harness.a: $(call objects,$(filter-out $(FUZZ_DRIVERS),$(wildcard tests/fuzz/harness/*.c)))
+
+$(BUILD)/fuzzers/%: $(call objects,tests/fuzz/targets/%.c tests/fuzz/harness/mutate.c) $(FUZZ_ARCHIVES)
+	@mkdir -p $(@D)
+	$(FUZZ_LINK) -fsanitize=fuzzer
+
+# The same targets with no libFuzzer, for tests/stories/test_fuzz.py.
+$(BUILD)/replay/%: $(call objects,tests/fuzz/targets/%.c tests/fuzz/harness/replay.c) $(FUZZ_ARCHIVES)
+	@mkdir -p $(@D)
+	$(FUZZ_LINK)
+
+fuzz-replay run-tests: $(FUZZ_NAMES:%=$(BUILD)/replay/%)
+
+# Only gcc defines __SANITIZE_ADDRESS__, which gives each object of an arena a block of its own.
+fuzz-build:
+	@scripts/packages.sh install build test
+	@$(MAKE) $(AGAIN) --silent all
+	@$(MAKE) $(AGAIN) --silent $(FUZZ_TARGETS:%=$(BUILD)/fuzz/fuzzers/%) BUILD=$(BUILD)/fuzz CC=clang WERROR= \
+		CFLAGS='-O1 -g $(SANITIZE) -fsanitize=fuzzer-no-link' CPPFLAGS=-D__SANITIZE_ADDRESS__
+	@SNAX_BIN=$(BUILD)/bin $(PYTHON) tests/fuzz/seeds.py $(BUILD)/fuzz/seeds $(FUZZ_TARGETS)
+	@$(PYTHON) scripts/fuzz.py $(FUZZ_WORK) install $(BUILD)/fuzz $(FUZZ_TARGETS)
+
+fuzz: fuzz-build
+	@exec $(PYTHON) scripts/fuzz.py $(FUZZ_WORK) run --seconds $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+.PHONY: fuzz fuzz-build fuzz-replay

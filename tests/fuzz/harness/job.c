@@ -1,0 +1,105 @@
+#include "tests/fuzz/harness/job.h"
+
+#include "base/fold.h"
+#include "base/path.h"
+#include "base/placing.h"
+#include "tests/fuzz/harness/walk.h"
+#include "worker/child/job.h"
+
+#include <libxml/parser.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+int __wrap_snax_job_read_input(snax_bytes *out, snax_job *job, size_t index);
+int __wrap_snax_job_read(snax_bytes *out, snax_job *job, const char *path);
+int __wrap_snax_job_emit(snax_job *job, const char *name, snax_bytes bytes);
+snax_answer __wrap_snax_channel_ask(snax_arena *arena, const snax_ask *ask);
+
+static fuzz_files files;
+
+static const fuzz_file *find(const char *path)
+{
+    SNAX_EACH (file, files)
+        if (strcmp(file->path, path) == 0)
+            return file;
+    return NULL;
+}
+
+int __wrap_snax_job_read_input(snax_bytes *out, snax_job *job, size_t index)
+{
+    return __wrap_snax_job_read(out, job, snax_job_input(job, index)->path);
+}
+
+int __wrap_snax_job_read(snax_bytes *out, snax_job *job, const char *path)
+{
+    snax_ask ask;
+    const fuzz_file *file = snax_job_ask_for_source(&ask, job, path) == 0 ? find(ask.name) : NULL;
+    *out = file ? file->bytes : (snax_bytes){0};
+    return file ? 0 : SNAX_ENOTFOUND;
+}
+
+int __wrap_snax_job_emit(snax_job *job, const char *name, snax_bytes bytes)
+{
+    const char *extension = snax_path_extension(name);
+    fuzz_touch(bytes.data, bytes.len);
+    if (strcmp(extension, "dae") == 0) {
+        xmlDoc *collada = xmlReadMemory((const char *)bytes.data, (int)bytes.len, NULL, NULL,
+                                        XML_PARSE_NONET | XML_PARSE_HUGE | XML_PARSE_NOWARNING);
+        FUZZ_CHECK(collada != NULL);
+        xmlFreeDoc(collada);
+    } else if (strstr("scene mesh material anim", extension)) {
+        FUZZ_CHECK(fuzz_walk(bytes));
+    }
+    return snax_job_check_name(job, name);
+}
+
+snax_answer __wrap_snax_channel_ask(snax_arena *arena, const snax_ask *ask)
+{
+    snax_answer answer = {0};
+    bool is_there = ask->kind == SNAX_READ_EXISTS ? find(ask->name) != NULL : ask->kind == SNAX_READ_LIST;
+    if (ask->kind == SNAX_READ_NAMESAKES) {
+        is_there = true;
+        SNAX_EACH (file, files)
+            if (!snax_name_fault(file->path) &&
+                strcmp(snax_fold(arena, snax_path_stem(arena, file->path)), ask->name) == 0)
+                SNAX_PUSH(arena, answer.names, file->path);
+    } else if (ask->kind == SNAX_READ_PRODUCT || ask->kind == SNAX_READ_PLACE) {
+        const char *path = snax_placing_decode(arena, ask->name).path;
+        is_there = true;
+        SNAX_PUSH(arena, answer.names, *path == '/' ? "" : path);
+        SNAX_PUSH(arena, answer.names, "copy");
+    }
+    answer.seen.hash.bytes[0] = is_there;
+    return answer;
+}
+
+static const char *value_of(const snax_param *param, const char *const *settings)
+{
+    for (; *settings; settings += 2)
+        if (strcmp(*settings, param->name) == 0)
+            return settings[1];
+    return param->fallback;
+}
+
+bool fuzz_build(snax_arena *arena, const snax_builder *builder, fuzz_files sources, const char *const *settings)
+{
+    const char *path = sources.items[0].path;
+    snax_order order = {.builder = builder->name};
+    SNAX_PUSH(arena, order.inputs, (snax_order_input){.names = {path, path, path, path}});
+    for (const snax_param *param = builder->params; param->name; param++)
+        SNAX_PUSH(arena, order.values, value_of(param, settings));
+    files = sources;
+
+    snax_buffer reply = {0};
+    snax_job_execute(&reply, builder, &order);
+    snax_message_type type;
+    snax_bytes body, pending = snax_buffer_bytes(&reply);
+    snax_record record;
+    FUZZ_CHECK(snax_frame_take(&type, &body, &pending) == 1 && snax_record_get(&record, arena, body, 1));
+    if (record.status != 0 && getenv("FUZZ_VERBOSE"))
+        fprintf(stderr, "%s: %s\n", record.failure.code, record.failure.message);
+    FUZZ_CHECK(record.status == 0 || (record.status == SNAX_EINPUT && strcmp(record.failure.code, "builder") != 0));
+    snax_buffer_free(&reply);
+    return record.status == 0;
+}

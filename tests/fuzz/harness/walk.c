@@ -1,0 +1,144 @@
+#include "tests/fuzz/harness/walk.h"
+
+#include "tests/fuzz/harness/target.h"
+
+#include <snax/formats.h>
+#include <stdlib.h>
+
+#define TOUCH(items, count) fuzz_touch(items, (size_t)(count) * sizeof *(items))
+/* A run of a table: inside the table, and not only inside the file. */
+#define TOUCH_RUN(items, first, count, total)                                                                          \
+    (FUZZ_CHECK((uint64_t)(first) + (count) <= (total)), TOUCH((items) + (first), count))
+#define TOUCH_OPTIONAL(items, index, total) ((index) == SNAX_NO_INDEX ? (void)0 : TOUCH_RUN(items, index, 1, total))
+#define EACH(item, items, count) __typeof__(&*(items)) item = (items); (item) < (items) + (count); (item)++
+
+static void touch_text(const snax_file *file, snax_string text)
+{
+    FUZZ_CHECK(text + strlen(snax_file_text(file, text)) < file->text_size);
+}
+
+static void walk_triangles(const snax_mesh *mesh, const void *indices, uint32_t first, uint32_t count, uint32_t total)
+{
+    FUZZ_CHECK((uint64_t)first + count <= total && count % 3 == 0);
+    for (uint32_t i = 0; i < count; i++)
+        FUZZ_CHECK(snax_mesh_index(mesh, indices, first + i) < mesh->vertex_count);
+}
+
+static void walk_mesh(const snax_mesh *mesh)
+{
+    fuzz_touch(mesh->vertices, (size_t)mesh->vertex_count * mesh->vertex_size);
+    for (EACH(attribute, mesh->attributes, mesh->attribute_count))
+        if (mesh->vertex_count > 0)
+            fuzz_touch(snax_mesh_value(mesh, attribute, mesh->vertex_count - 1),
+                       (size_t)attribute->components * snax_mesh_type_size(attribute->type));
+    const snax_mesh_attribute *joints = snax_mesh_find_attribute(mesh, SNAX_MESH_JOINTS, 0);
+    for (uint32_t i = 0; joints && i < 4 * mesh->vertex_count; i++)
+        FUZZ_CHECK(((const uint16_t *)snax_mesh_value(mesh, joints, i / 4))[i % 4] < mesh->joint_count);
+    for (EACH(part, mesh->parts, mesh->part_count))
+        walk_triangles(mesh, mesh->indices, part->first_index, part->index_count, mesh->index_count);
+    for (EACH(lod, mesh->lods, (size_t)mesh->lod_count * mesh->part_count))
+        walk_triangles(mesh, mesh->lod_indices, lod->first_index, lod->index_count, mesh->lod_index_count);
+    for (EACH(morph, mesh->morphs, mesh->morph_count)) {
+        touch_text(&mesh->file, morph->name);
+        TOUCH_RUN(mesh->deltas, morph->first_delta, morph->delta_count, mesh->delta_count);
+    }
+    for (EACH(delta, mesh->deltas, mesh->delta_count))
+        FUZZ_CHECK(delta->vertex < mesh->vertex_count);
+}
+
+static void walk_material(const snax_material *material)
+{
+    TOUCH(material->info, 1);
+    touch_text(&material->file, material->info->name);
+    for (EACH(texture, material->textures, material->texture_count)) {
+        FUZZ_CHECK(snax_material_find_texture(material, (snax_material_slot)texture->slot) <= texture);
+        touch_text(&material->file, texture->source);
+        touch_text(&material->file, texture->file);
+        touch_text(&material->file, texture->written);
+    }
+}
+
+static void walk_clip(const snax_clip *clip)
+{
+    touch_text(&clip->file, clip->info->name);
+    for (EACH(channel, clip->channels, clip->channel_count)) {
+        touch_text(&clip->file, channel->node_name);
+        TOUCH_RUN(clip->keys, channel->first_time, channel->key_count, clip->key_floats);
+        TOUCH_RUN(clip->keys, channel->first_value, (uint64_t)channel->key_count * channel->width, clip->key_floats);
+        float *sample = snax_alloc(channel->width * sizeof *sample);
+        const float times[] = {-1, clip->info->seconds / 3, clip->info->seconds, INFINITY, NAN};
+        for (EACH(time, times, SNAX_COUNT(times)))
+            snax_clip_sample(sample, clip, channel, *time);
+        free(sample);
+    }
+}
+
+static void walk_node(const snax_scene *scene, const snax_scene_node *node)
+{
+    float matrix[16];
+    snax_matrix_compose(matrix, node->translation, node->rotation, node->scale);
+    snax_matrix_multiply(matrix, matrix, node->matrix);
+    touch_text(&scene->file, node->name);
+    TOUCH_OPTIONAL(scene->nodes, node->parent, (size_t)(node - scene->nodes));
+    TOUCH_OPTIONAL(scene->meshes, node->mesh, scene->mesh_count);
+    TOUCH_OPTIONAL(scene->skins, node->skin, scene->skin_count);
+    TOUCH_OPTIONAL(scene->cameras, node->camera, scene->camera_count);
+    TOUCH_OPTIONAL(scene->lights, node->light, scene->light_count);
+    TOUCH_RUN(scene->part_materials, node->first_material, node->material_count, scene->part_material_count);
+    TOUCH_RUN(scene->weights, node->first_weight, node->weight_count, scene->weight_count);
+    TOUCH_RUN(scene->properties, node->first_property, node->property_count, scene->property_count);
+}
+
+static void walk_scene(const snax_scene *scene)
+{
+    const snax_file *file = &scene->file;
+    touch_text(file, scene->info->axes);
+    TOUCH_OPTIONAL(scene->nodes, snax_scene_find_node(scene, ""), scene->node_count);
+    for (EACH(node, scene->nodes, scene->node_count))
+        walk_node(scene, node);
+    for (EACH(mesh, scene->meshes, scene->mesh_count)) {
+        touch_text(file, mesh->name);
+        touch_text(file, mesh->file);
+        touch_text(file, mesh->shadow);
+    }
+    for (EACH(material, scene->materials, scene->material_count)) {
+        touch_text(file, material->name);
+        touch_text(file, material->file);
+    }
+    for (EACH(clip, scene->clips, scene->clip_count)) {
+        touch_text(file, clip->name);
+        touch_text(file, clip->file);
+    }
+    for (EACH(skin, scene->skins, scene->skin_count)) {
+        touch_text(file, skin->name);
+        TOUCH_RUN(scene->joints, skin->first_joint, skin->joint_count, scene->joint_count);
+    }
+    for (EACH(joint, scene->joints, scene->joint_count))
+        TOUCH_RUN(scene->nodes, joint->node, 1, scene->node_count);
+    for (EACH(material, scene->part_materials, scene->part_material_count))
+        TOUCH_RUN(scene->materials, *material, 1, scene->material_count);
+    for (EACH(property, scene->properties, scene->property_count)) {
+        touch_text(file, property->name);
+        touch_text(file, property->text);
+        TOUCH_RUN(property->numbers, 0, property->count, SNAX_COUNT(property->numbers));
+    }
+}
+
+bool fuzz_walk(snax_bytes file)
+{
+    snax_mesh mesh;
+    snax_material material;
+    snax_clip clip;
+    snax_scene scene;
+    if (snax_mesh_open(&mesh, file.data, file.len) == SNAX_FILE_OK)
+        walk_mesh(&mesh);
+    else if (snax_material_open(&material, file.data, file.len) == SNAX_FILE_OK)
+        walk_material(&material);
+    else if (snax_clip_open(&clip, file.data, file.len) == SNAX_FILE_OK)
+        walk_clip(&clip);
+    else if (snax_scene_open(&scene, file.data, file.len) == SNAX_FILE_OK)
+        walk_scene(&scene);
+    else
+        return false;
+    return true;
+}

@@ -1,0 +1,150 @@
+"""Seeds for the readers of Blender, Maya and exported scenes."""
+
+import gzip
+import io
+import json
+import os
+import re
+import subprocess
+import zipfile
+
+import maya_binary as mb
+import maya_scenes as ma
+import models as boxes
+import shrink
+from project import ROOT
+
+SQUARE = [*ma.SQUARE, (0.2, 0.2, 0), (0.2, 0.8, 0), (0.8, 0.8, 0)]
+
+
+def saved_by_blender(scratch, script):
+    folder = scratch / script
+    if not folder.exists():
+        folder.mkdir()
+        subprocess.run(["blender", "-b", "--factory-startup", "-Y", "--python-exit-code", "1", "--python",
+                        ROOT / f"tests/stories/{script}.py", "--", folder], check=True, capture_output=True)
+    return folder
+
+
+def zstd(data, *flags):
+    return subprocess.run(["zstd", "-c", *flags], input=data, check=True, capture_output=True).stdout
+
+
+def blend(scratch):
+    folder = saved_by_blender(scratch, "blender_scenes")
+    paths = [*sorted(folder.rglob("*.blend")), saved_by_blender(scratch, "blender_meshes") / "plain.blend"]
+    small = {}
+    for path in paths:
+        data = path.read_bytes()
+        if path.stem not in ("explosion", "packed"):
+            small[os.path.relpath(path, folder)] = shrink.blend(data if data[:1] == b"B" else zstd(data, "-d"))
+    for path, data in small.items():
+        if not path.startswith("lib/"):
+            linked = re.findall(rb"(\w+\.blend)\0", data)
+            linked += [b"door.blend"] * (b"house.blend" in linked)
+            yield data, {other: small[other] for other in small
+                         if other != path and os.path.basename(other).encode() in linked}
+    plain = small["posed.blend"]
+    yield gzip.compress(plain, 0, mtime=0)
+    yield zstd(plain[:1000], "--no-check") + zstd(plain[1000:], "--no-check", f"--stream-size={len(plain) - 1000}")
+
+
+def maya_ascii():
+    tile, turned = ma.square(), dict(t=(1, 2, 3), r=(10, 20, 30), s=(1, -1, 2), ro=2, rp=(0, 1, 0), sh=(0.5, 0, 0))
+    yield ma.scene(ma.node("transform", "top", **turned), ma.node("joint", "arm", "top", jo=(0, 90, 0), it=False),
+                   ma.square("tile", "arm", opm=(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 4, 5, 6, 1)),
+                   ma.node("transform", "copy"), 'parent -s -nc -r -add "|top|arm|tile|tileShape" "copy" ;\n')
+    yield ma.scene(
+        ma.node("transform", "wall"), ma.shape("wallShape", "wall", SQUARE, holes=[(4, 5, 6)], soft=True),
+        '\tsetAttr ".pt[1:2]" -type "float3" 1 0 0 1 0 0;\n',
+        f'\tsetAttr ".n[0:6]" -type "float3" {"0 0 1 " * 6} 1e+20 1e+20 1e+20;\n', views="")
+    yield ma.scene(
+        ma.node("transform", "fold"),
+        ma.shape("foldShape", "fold", faces=((0, 1, 2), (0, 2, 3)), sets="mc 0 3 0 1 0"),
+        '\tsetAttr ".clst[0].clsn" -type "string" "paint";\n\tsetAttr ".clst[0].clsp[0:1]" 1 0 0 1 0 1 0 1;\n',
+        '\tsetAttr ".iog[0].og[0].gcl" -type "componentList" 1 "f[0]";\n',
+        '\tsetAttr ".iog[0].og[1].gcl" -type "componentList" 1 "f[1:1]";\n',
+        ma.shader("phong", "bark", "foldShape.iog.og[0]", c=(1, 0, 0), it=(0.5, 0.5, 0.5), cp=20),
+        ma.shader("standardSurface", "steel", "foldShape.iog.og[1]", m=1, sr=0.25),
+        ma.texture("map", "C:/maps/b\\\\ark.png", re=(2, 3), of=(0.5, 0), ro=30, mu=True), ma.node("bump2d", "bump", bi=1),
+        ma.connect("map.oc", "bark.c"), ma.connect("map.oa", "bump.bv"), ma.connect("bump.o", "steel.n"),
+        views="", codeset="UTF-8")
+    yield ma.scene(
+        ma.node("transform", "rig"), '\taddAttr -ci true -sn "hp" -ln "health" -dv 3 -at "long";\n',
+        '\taddAttr -ci true -sn "tag" -ln "tag" -dt "string";\n\tsetAttr ".tag" -type "string" ("a\\n" + "b");\n',
+        '\taddAttr -ci true -sn "k" -ln "kind" -en "a:b=4" -at "enum";\n\tsetAttr ".k" 4;\n',
+        ma.node("camera", "eye", "rig", fl=50, ncp=0.5), ma.node("spotLight", "lamp", "rig", ca=40, cl=(1, 1, 0)),
+        ma.node("locator", "mark", "rig"), ma.node("nurbsCurve", "path", "rig"), tile,
+        ma.node("displayLayer", "layer", v=False), ma.connect("layer.di", "tile.do"),
+        'select -ne :time1;\n\tsetAttr ".o" 1;\n/* a comment */\n', views="", units="-l centimeter -a radian")
+    edits = ma.edits("kit", '2 "|kit:tile" "translate" " -type \\"double3\\" 1 2 3"', '0 "|kit:tile" "|top" "-s -r "')
+    yield (ma.scene(ma.node("transform", "top"), edits, views="",
+                    head=ma.reference("kit.ma", "kit") + ma.reference("gone.ma", "gone", unloaded=True)),
+           {"kit.ma": ma.scene(tile, views="", head=ma.reference("nail.ma", "nail")),
+            "nail.ma": ma.scene(tile, views="")})
+
+
+def maya_binary(width):
+    halves, corners = [[[0, 1, 2]], [[0, 2, 3]]], [0, 1, 2, 0, 2, 3]
+    sets = dict(uv_sets=[("map1", [point[:2] for point in ma.SQUARE], corners)],
+                color_sets=[("paint", [(1, 0, 0, 1)] * 4, corners)])
+    painted = mb.scene(
+        mb.node("XFRM", "tile", mb.numbers("DBL3", "r", 0, 0, 1), mb.numbers("DBLE", "tz", 3)),
+        mb.node("DMSH", "shape", mb.faces("iog[0].og[0].gcl", (0, 0)), mb.string("uvst[0].uvsn", "map1"),
+                mb.mesh(ma.SQUARE, halves, normals=[(0, 0, 1)] * 6, **sets),
+                mb.numbers("FLT3", "pt[1:2]", 1, 0, 0, 1, 0, 0), parent="tile"),
+        mb.node("XFRM", "copy"), mb.instance("|tile|shape", "copy"), mb.node("DCAM", "eye", parent="copy"),
+        mb.node("RPHO", "bark", mb.numbers("FLT3", "c", 1, 0, 0)), mb.node("SHAD", "barkSG"),
+        mb.node("RTFT", "map", mb.string("ftn", "bark.png")),
+        mb.connections(("bark.oc", "barkSG.ss"), ("map.oc", "bark.c"), ("|tile|shape.iog.og[0]", "barkSG.dsm")),
+        width=width)
+    yield painted
+    holed = mb.mesh(SQUARE, [[[0, 1, 2, 3], [4, 5, 6]]], hard=False)
+    yield (mb.scene(*mb.reference("kit.mb", "kit"), mb.node("XFRM", "wall"),
+                    mb.node("DMSH", "shape", holed, parent="wall"), width=width), {"kit.mb": painted})
+
+
+def maya(_):
+    return [*maya_ascii(), *maya_binary(4), *maya_binary(8)]
+
+
+def animated_gltf():
+    box = boxes.Gltf()
+    box.document["meshes"][0]["primitives"][0]["targets"] = [{"POSITION": box.add("VEC3", [0.5] * 24)}]
+    box.animate("spin", 0, "rotation", "CUBICSPLINE", [0, 1], "VEC4", [0, 0, 0.6, 0.8] * 6)
+    box.animate("swell", 0, "weights", "STEP", [0, 1], "SCALAR", [0, 1])
+    return box.file([{"mesh": 0, "extras": {"health": 3, "tint": [1, 0, 0]}}])
+
+
+def as_text(glb):
+    """A .gltf, whose JSON can change its length, and its buffer."""
+    end = 20 + int.from_bytes(glb[12:16], "little")
+    document = json.loads(glb[20:end])
+    document["buffers"][0]["uri"] = "box.bin"
+    return json.dumps(document, indent=0), {"box.bin": glb[end + 8:]}
+
+
+def models(scratch):
+    rig = saved_by_blender(scratch, "blender_rig")
+    yield from (path.read_bytes() for path in sorted([*rig.glob("tube.*"), *ROOT.glob("examples/art/models/*.dae")]))
+    yield shrink.fbx((rig / "tube.fbx").read_bytes())
+    yield boxes.fbx()
+    yield animated_gltf()
+    materials = saved_by_blender(scratch, "blender_scenes") / "materials.glb"
+    yield from map(as_text, (animated_gltf(), (rig / "tube.glb").read_bytes(), materials.read_bytes()))
+    yield boxes.obj(), {"box.mtl": "newmtl wood\nKd 1 0 0\nmap_Kd -s 2 2 1 -clamp on wood.png\n", "wood.png": ""}
+
+    box = boxes.collada({"wood": (1, 0, 0)}, metres=0.01, up="Z_UP")
+    steps = "<lookat>1 1 1 0 0 0 0 1 0</lookat><skew>30 0 1 0 1 0 0</skew><rotate>0 1 0 45</rotate><scale>1 2 3</scale>"
+    linking = boxes.collada_document({}, "", f'<node id="a">{steps}<instance_node url="box.dae#box0"/></node>')
+    yield linking, {"box.dae": box}
+    packed = {"manifest.xml": "<dae_root>./scene/box.dae</dae_root>", "scene/box.dae": box, "wood.png": ""}
+    yield "", packed
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as inner:
+        inner.writestr(zipfile.ZipInfo("box.dae"), box, zipfile.ZIP_DEFLATED)
+    yield archive.getvalue()
+    yield "", {**packed, "more.zip": archive.getvalue()}
+
+
+MAKERS = {"blend": blend, "maya": maya, "models": models}

@@ -1,0 +1,136 @@
+"""Seeds for the files and messages of SNAX itself, and for the small formats of git and Make."""
+
+import functools
+import json
+import re
+import struct
+import subprocess
+
+from project import ROOT, Project
+from seeds_scenes import animated_gltf, saved_by_blender
+
+DEFAULT_GRAPH = (ROOT / "graphs/default.xml").read_text()
+GRAPH = """<?xml version="1.0" encoding="ISO-8859-1"?>
+<Graph version="1" source="art" out="game\\data" exclude="wip/" roots="*.dae" xmlns="urn:snax">
+<Target name="mobile" out="game/mobile"/>
+<File filename="*.{png,tga}" builder="texture" exclude="old/" output="{dir}/{stem}.{ext}" keep="true" version="é">
+<Param name="max-size" value="1024" target="mobile" filename="props/**"/>
+<Param name="kind" value="normal"/>
+</File>
+<File filename="*.svg" builder="command" timeout="1.5" max-jobs="2" group="folder">
+<Arg>draw</Arg><Arg>{in}</Arg><Arg><![CDATA[{out}/{{a}}.png]]></Arg><Arg>{depfile}</Arg>
+<Needs filename="*.css"/>
+<Env name="LANG" value="C"/>
+<Tool path="tools/draw"/>
+<File filename="*.png" builder="atlas" group="all"/>
+</File>
+<File filename="*.dae" builder="model"><Param name="scale" value="0.5"/><Param name="shadow" value="yes"/></File>
+<Output filename="*" builder="package" group="all"/>
+</Graph>
+"""
+SIDECAR = """<Params>
+<Param name="max-size" value="256" target="mobile"/>
+<!-- a comment -->
+<Param name="kind" value="ui" filename="*.png"/>
+</Params>
+"""
+
+
+def graph(_):
+    yield DEFAULT_GRAPH, {"a.png": '<Params><Param name="mips" value="false"/></Params>'}
+    yield '<File filename="*" builder="copy"/>'
+    for encoding in ("utf-8-sig", "latin-1", "utf-16", "utf-32-be"):
+        yield GRAPH.encode(encoding), {"props/a.png": SIDECAR.replace("\n", "\r\n").encode(encoding)}
+
+
+def glob(_):
+    patterns = ["/props/**/é?[!a-c[:digit:]]*", "wip/", "a/**", "{a,{b,c}/}\\*[]x]", "**/*.PNG "]
+    paths = "a.png\nprops/x/É1z_normal_2k.PNG\nwip/a/b\na/b/ui/c.tga"
+    return [f"{pattern}\n{paths}" for pattern in patterns + re.findall('filename="(.*?)"', DEFAULT_GRAPH)]
+
+
+def lfs(_):
+    for host, end in (("git-lfs", "\n"), ("hawser", "\r\n")):
+        yield end.join([f"version https://{host}.github.com/spec/v1", f"oid sha256:{'0123abcd' * 8}", "size 1234", ""])
+
+
+def depfile(scratch):
+    names = ["plain.h", "a b.h", "cost$.h", "#1.h", "c:d.h", "./up/../" + "long" * 20 + ".h"]
+    project = Project(scratch / "depfile")
+    for name in ["up/other.h", *names]:
+        project.write(name, "")
+    project.write("main.c", "".join(f'#include "{name}"\n' for name in names))
+    rules = subprocess.run(["cc", "-M", "-MP", "main.c"], cwd=project.root, check=True, capture_output=True).stdout
+    return [rules, b"# a comment\n" + rules.replace(b"\n", b"\r\n")]
+
+
+@functools.cache
+def built(scratch):
+    """A project that has been built twice, with a shared cache. It has a warning, a failure and a removed file."""
+    project = Project(scratch / "built")
+    project.graph('<File filename="*.{glb,dae}" builder="model"><Param name="lods" value="2"/>'
+                  '<File filename="*.png" builder="texture"/></File>'
+                  '<File filename="*.txt" builder="copy" group="folder"/>')
+    project.write("box.glb", animated_gltf())
+    project.write("tube.glb", (saved_by_blender(scratch, "blender_rig") / "tube.glb").read_bytes())
+    project.write("crate.dae", (ROOT / "examples/art/models/crate.dae").read_bytes())
+    project.write("broken.dae", "<COLLADA>")
+    project.write("notes/kept.txt", "kept")
+    gone = project.write("gone é.txt", "gone")
+    for _ in range(2):
+        project.build("--cache", scratch / "shared", "--cache-write", status=1)
+        gone.unlink(missing_ok=True)
+    return project
+
+
+def formats(scratch):
+    return [data for path, data in built(scratch).outputs().items()
+            if path.endswith((".scene", ".mesh", ".material", ".anim"))]
+
+
+def manifest(scratch):
+    return [(built(scratch).out / ".snax-manifest").read_bytes()]
+
+
+def record(scratch):
+    built(scratch)
+    for path in sorted((scratch / "shared/ac").rglob("*")):
+        if path.is_file():
+            unsealed = path.read_bytes()[:-32]
+            yield unsealed
+            # Its one record follows the version, two hashes and a length.
+            yield re.sub(rb"(?s)\A.{65}[\x80-\xff]*.", b"", unsealed)
+
+
+def frame(kind, *fields):
+    """Numbers are below 128, and texts are shorter."""
+    def put(field):
+        if isinstance(field, str):
+            return bytes([len(field) + 1]) + field.encode() + b"\0"
+        return field if isinstance(field, bytes) else bytes([field])
+
+    body = bytes([kind]) + b"".join(map(put, fields))
+    return struct.pack("I", len(body)) + body
+
+
+def messages(scratch):
+    content = bytes(range(32)) + b"\7"
+    frames = [
+        frame(0, "0.1.0", 0, 1, "copy", "copies", "copy 1", 0, "{path}", 1, 1, 1, "n", 4, "a", "a|b", 0, 0, "help"),
+        frame(1, "copy", "/objects", "/scratch", "/bin", 1, "a", 1, 1, 2, "LANG", "C", 1, "a", "a", "a", "a", content),
+        frame(2, 0, 2, "*.png", 0, 0),
+        frame(3, content, 0, "/a.png", 2, "a.png", "b.png", 1),
+        frame(5, list(record(scratch))[1]),
+    ]
+    yield from frames
+    yield b"".join(frames)
+    version = re.search('SNAX_VERSION "(.*)"', (ROOT / "snaxd/base/protocol.h").read_text())[1]
+    root = "/no such folder/game"
+    yield json.dumps({
+        "version": version, "command": "build", "root": root, "out": f"{root}/../out", "graph": [47, 255],
+        "plugins": [f"{root}/a.so"], "paths": [f"{root}/./a.png"], "target": "mobile", "commit": "main", "full": True,
+        "jobs": 4, "memory": 1e9, "cache": f"{root}/cache", "shard": 1, "shards": 2, "env": ["PATH=/bin"], "hook": True,
+        "allow_refs": ["refs/heads/*"]}, indent=0)
+
+
+MAKERS = {maker.__name__: maker for maker in (graph, glob, lfs, depfile, formats, manifest, record, messages)}

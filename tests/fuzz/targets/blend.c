@@ -1,0 +1,9 @@
+/* A .blend and the libraries that it links to, through the model builder. */
+#include "model/model.h"
+#include "tests/fuzz/harness/job.h"
+
+bool fuzz_target(snax_arena *arena, snax_bytes input)
+{
+    static const char *const settings[] = {"reader", "native", "evaluate", "false", NULL};
+    return fuzz_build(arena, &snax_model_builder, fuzz_split(arena, input, "level.blend"), settings);
+}

@@ -1,0 +1,57 @@
+/* A graph, and then each further file as the sidecar of a source, which is sent through the graph. */
+#include "base/path.h"
+#include "base/text.h"
+#include "graph/foresee.h"
+#include "graph/params.h"
+#include "graph/value.h"
+#include "tests/fuzz/harness/target.h"
+#include "worker/child/builders.h"
+
+#include <string.h>
+
+static void visit(snax_arena *arena, const snax_graph *graph, const snax_node *node, const char *source,
+                  const snax_param_rules *sidecar)
+{
+    const char *target = graph->targets.count ? graph->targets.items[0].name : NULL;
+    snax_strings values = snax_params_resolve(arena, node, target, &(snax_strings){&source, 1, 1}, sidecar);
+    FUZZ_CHECK(values.count == node->builder->params.count);
+    for (size_t i = 0; i < values.count; i++) {
+        const char *again = snax_value_canonical(arena, &node->builder->params.items[i], values.items[i]);
+        FUZZ_CHECK(again && strcmp(again, values.items[i]) == 0);
+    }
+    const char *name = snax_node_foresee(arena, node, &(snax_input){source, source, source, source}, &values);
+    const char *place = snax_node_place(arena, node, "props", name ? name : source);
+    FUZZ_CHECK(!place || snax_path_is_clean(place));
+}
+
+static bool follow(snax_arena *arena, const snax_graph *graph, const fuzz_file *file)
+{
+    snax_param_rules sidecar = {0};
+    snax_error error;
+    bool taken = snax_sidecar_load(&sidecar, arena, graph, file->path, "sidecar", file->bytes, &error) == 0;
+    FUZZ_CHECK(taken || (snax_error_is(&error, "sidecar") && snax_text_starts_with(error.message, "sidecar:")));
+    SNAX_EACH (node, graph->all)
+        visit(arena, graph, *node, file->path, &sidecar);
+    return taken;
+}
+
+bool fuzz_target(snax_arena *arena, snax_bytes input)
+{
+    static snax_builders builders;
+    snax_error error;
+    FUZZ_CHECK(builders.catalog.count > 0 || snax_builders_load(&builders, NULL, 0, &error) == 0);
+
+    fuzz_files files = fuzz_split(arena, input, SNAX_GRAPH_FILE);
+    snax_graph graph;
+    if (snax_graph_load(&graph, arena, SNAX_GRAPH_FILE, files.items[0].bytes, &builders.catalog, &error) < 0) {
+        FUZZ_CHECK(snax_error_is(&error, "graph") && snax_text_starts_with(error.message, SNAX_GRAPH_FILE ":"));
+        return false;
+    }
+    SNAX_EACH (node, graph.all)
+        FUZZ_CHECK(*(*node)->id && snax_graph_find_node(&graph, (*node)->id) == *node);
+    FUZZ_CHECK(!*graph.source || snax_path_is_clean(graph.source));
+    bool taken = true;
+    for (size_t i = 1; i < files.count; i++)
+        taken = snax_path_is_clean(files.items[i].path) && follow(arena, &graph, &files.items[i]) && taken;
+    return taken;
+}

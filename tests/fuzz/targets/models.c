@@ -1,0 +1,43 @@
+/* All that we read ourselves of COLLADA, .zae, FBX, glTF and OBJ, through the model builder. */
+#include "model/model.h"
+#include "tests/fuzz/harness/job.h"
+
+#include <zip.h>
+
+/* Zips all files but the first, so that their checksums are right whatever was changed. */
+static snax_bytes zip_rest(snax_arena *arena, fuzz_files files)
+{
+    zip_source_t *memory = zip_source_buffer_create(NULL, 0, 0, NULL);
+    zip_t *zip = zip_open_from_source(memory, ZIP_TRUNCATE, NULL);
+    zip_source_keep(memory);
+    for (const fuzz_file *file = files.items + 1; file < files.items + files.count; file++) {
+        zip_source_t *content = zip_source_buffer(zip, file->bytes.data, file->bytes.len, 0);
+        zip_int64_t index = zip_file_add(zip, file->path, content, 0);
+        if (index < 0)
+            zip_source_free(content);
+        else
+            zip_set_file_compression(zip, (zip_uint64_t)index, ZIP_CM_STORE, 0);
+    }
+    if (zip_close(zip) < 0)
+        zip_discard(zip);
+    snax_bytes zipped = files.items[0].bytes;
+    zip_stat_t stat;
+    if (zip_source_stat(memory, &stat) == 0 && zip_source_open(memory) == 0) {
+        unsigned char *data = snax_arena_alloc(arena, stat.size + 1);
+        FUZZ_CHECK(zip_source_read(memory, data, stat.size) == (zip_int64_t)stat.size);
+        zipped = (snax_bytes){data, stat.size};
+        zip_source_close(memory);
+    }
+    zip_source_free(memory);
+    return zipped;
+}
+
+/* Content tells the formats apart, but for OBJ. An empty first file stands for a .zae of the others. */
+bool fuzz_target(snax_arena *arena, snax_bytes input)
+{
+    static const char *const settings[] = {"reader", "native", "lods", "1", "shadow", "true", NULL};
+    fuzz_files files = fuzz_split(arena, input, "level.obj");
+    if (files.items[0].bytes.len == 0 && files.count > 1)
+        files.items[0] = (fuzz_file){"level.zae", zip_rest(arena, files)};
+    return fuzz_build(arena, &snax_model_builder, files, settings);
+}
