@@ -10,6 +10,7 @@ enum { MAX_NESTING = 100 };             /* of collections, and of instances */
 typedef struct snax_blend_set {
     snax_blend_object **members;
     size_t count;
+    size_t total; /* with all that their instances show; 0 until it is counted */
     snax_vec3 offset;
     size_t number;    /* from 1; 0 until it is filled */
     size_t listed_in; /* the last set that this collection's objects were added to */
@@ -140,6 +141,13 @@ static void read_object(walk *w, snax_blend_object *object)
         *added = object;
 }
 
+static void check_count(const walk *w, size_t count)
+{
+    if (count > SNAX_RIG_MAX_NODES)
+        snax_blend_links_fail(w->links, "too-large", "has over %d objects, every instance counted; split the scene",
+                              SNAX_RIG_MAX_NODES);
+}
+
 /* Places its parents first. */
 static void place(walk *w, snax_blend_object *object, const set *in, size_t instancer, unsigned descendants)
 {
@@ -160,9 +168,7 @@ static void place(walk *w, snax_blend_object *object, const set *in, size_t inst
     if (depth >= SNAX_RIG_MAX_DEPTH)
         snax_blend_links_fail(w->links, "too-large", "object \"%s\" has parents over %d deep; flatten the scene",
                               snax_blend_name(object->id), SNAX_RIG_MAX_DEPTH);
-    if (layout->placement_count == SNAX_RIG_MAX_NODES)
-        snax_blend_links_fail(w->links, "too-large", "has over %d objects, every instance counted; split the scene",
-                              SNAX_RIG_MAX_NODES);
+    check_count(w, layout->placement_count + 1);
     snax_blend_placement *added =
         w->links->error ? NULL : SNAX_BLEND_APPEND(w->links, layout->placements, layout->placement_count);
     if (!added)
@@ -182,29 +188,49 @@ static void place_set(walk *w, const set *in, size_t instancer)
         place(w, in->members[i], in, instancer, 0);
 }
 
-static void expand_instance(walk *w, size_t instancer)
+/* What an object is an instance of, or NULL. */
+static set *set_shown_by(walk *w, snax_blend_struct id)
 {
-    const snax_blend_placement *placements = w->layout->placements;
-    snax_blend_struct id = placements[instancer].object->id;
-    if (!placements[instancer].is_built || !(snax_blend_int(id, "transflag", 0) & INSTANCES_COLLECTION))
-        return;
+    if (!(snax_blend_int(id, "transflag", 0) & INSTANCES_COLLECTION))
+        return NULL;
     snax_blend_struct collection = snax_blend_resolve(w->links, snax_blend_get(id, "dup_group"));
     set *in = collection.data ? snax_blend_note(w->links, collection, SNAX_NOTE_COLLECTION, 0, sizeof *in) : NULL;
-    if (!in)
-        return;
-    if (!in->number) {
+    if (in && !in->number) {
         float offset[3] = {0};
         snax_blend_floats(offset, 3, collection, "dupli_ofs");
         in->offset = snax_vec3_load(offset);
         in->number = ++w->sets;
         add_collection(w, in, collection, (snax_blend_struct){0}, 0);
     }
+    return in;
+}
+
+/* Without placing them, since instances of instances let a few objects stand for millions. A loop, and nesting that
+ * is too deep, are left for expand_instance to name. */
+static size_t count_objects(walk *w, set *in, unsigned nesting)
+{
+    if (!in || in->total > 0 || nesting > MAX_NESTING)
+        return in ? in->total : 0;
+    size_t total = in->total = in->count;
+    for (size_t i = 0; i < in->count && !w->links->error; i++)
+        check_count(w, total += count_objects(w, set_shown_by(w, in->members[i]->id), nesting + 1));
+    return in->total = total;
+}
+
+static void expand_instance(walk *w, size_t instancer)
+{
+    const snax_blend_placement *placements = w->layout->placements;
+    snax_blend_struct id = placements[instancer].object->id;
+    const set *in = placements[instancer].is_built ? set_shown_by(w, id) : NULL;
+    if (!in)
+        return;
     unsigned nesting = 0;
     for (size_t outer = instancer; outer != SNAX_MODEL_NONE; outer = placements[outer].instancer) {
         if (placements[outer].set == in)
             snax_blend_links_fail(w->links, "endless-instance",
                                   "collection \"%s\" holds an instance of itself, through object \"%s\"; remove that",
-                                  snax_blend_name(collection), snax_blend_name(id));
+                                  snax_blend_name(snax_blend_resolve(w->links, snax_blend_get(id, "dup_group"))),
+                                  snax_blend_name(id));
         if (++nesting > MAX_NESTING)
             snax_blend_links_fail(w->links, "too-large", "has collection instances nested over %d deep; make some real",
                                   MAX_NESTING);
@@ -225,6 +251,7 @@ int snax_blend_lay_out(snax_blend_layout *out, snax_blend_links *links)
     if (all) {
         all->number = ++w.sets;
         add_scene(&w, all, out->scene, global);
+        count_objects(&w, all, 0);
         place_set(&w, all, SNAX_MODEL_NONE);
     }
     for (size_t i = 0; i < out->placement_count && !links->error; i++)

@@ -89,10 +89,14 @@ static size_t stated_size(snax_bytes packed)
     return total;
 }
 
+static bool is_plain(snax_bytes bytes)
+{
+    return bytes.len >= strlen("BLENDER") && memcmp(bytes.data, "BLENDER", strlen("BLENDER")) == 0;
+}
+
 bool snax_blend_has_magic(snax_bytes bytes)
 {
-    size_t length = strlen("BLENDER");
-    return is_gzip(bytes) || is_zstd(bytes) || (bytes.len >= length && memcmp(bytes.data, "BLENDER", length) == 0);
+    return is_gzip(bytes) || is_zstd(bytes) || is_plain(bytes);
 }
 
 static int fail_too_large(snax_blend_file *file)
@@ -125,7 +129,7 @@ int snax_blend_unpack(snax_bytes *bytes, snax_blend_file *file)
         *bytes = (snax_bytes){s.data, s.total < s.capacity ? s.total : s.capacity};
         if (s.total > SNAX_BLEND_MAX_UNPACKED)
             return fail_too_large(file);
-    } while (result == WHOLE && s.total > s.capacity);
+    } while (result == WHOLE && s.total > s.capacity && is_plain(*bytes));
 
     if (result == CORRUPT)
         return snax_blend_damaged(file, "its compressed data cannot be unpacked");

@@ -9,7 +9,7 @@
 enum { MAX_DEPTH = 200, MAX_OBJECTS = 1000000 };
 
 #define TRANSFORMS "transform joint"
-#define LIGHTS "ambientLight directionalLight pointLight spotLight areaLight volumeLight"
+#define SHAPES "mesh camera ambientLight directionalLight pointLight spotLight areaLight volumeLight"
 /* Aids to modelling, which no export shows. */
 #define AIDS "locator imagePlane place3dTexture distanceDimShape annotationShape sketchPlane"
 
@@ -41,6 +41,30 @@ static size_t number_instances(size_t *counts, const snax_maya_context *c, const
         count += number_instances(counts, c, link->parent, depth + 1);
     }
     return counts[node->index] = count;
+}
+
+/* The objects and shapes that a file stands for, with its references. Instances and references multiply, so this is
+ * asked before any is made. It also numbers the instances. */
+static size_t count_objects(const snax_maya_context *c, const snax_maya_file *file)
+{
+    const snax_maya_document *document = file->document;
+    const size_t *known = snax_maya_recall(c, document, "objects");
+    if (known)
+        return *known;
+    size_t *total = snax_maya_alloc(c->home, 1, sizeof *total);
+    size_t *counts = snax_maya_alloc(c->home, document->node_count, sizeof *counts);
+    if (!total || !counts)
+        return 0;
+    for (const snax_maya_node *node = document->nodes; node && is_within_limits(c, 0, *total); node = node->next) {
+        size_t instances = number_instances(counts, c, node, 0);
+        *total += snax_maya_is(node, TRANSFORMS " " SHAPES) ? instances : 0;
+    }
+    size_t index = 0;
+    for (const snax_maya_reference *reference = document->references; reference && is_within_limits(c, 0, *total);
+         reference = reference->next, index++)
+        *total += 1 + (file->referenced && file->referenced[index] ? count_objects(c, file->referenced[index]) : 0);
+    snax_maya_remember(c, document, "objects", total);
+    return *total;
 }
 
 static bool is_default_view(const snax_maya_node *node)
@@ -153,7 +177,7 @@ static void add_children(const snax_maya_context *c, const snax_maya_node *node,
         place below = at;
         below.instance += link->first_instance;
         bool is_top = !node->parents, is_transform = snax_maya_is(child, TRANSFORMS);
-        bool is_shape = snax_maya_is(child, "mesh camera " LIGHTS);
+        bool is_shape = snax_maya_is(child, SHAPES);
         if (is_top && !is_transform && !is_shape && !child->children)
             c->all->visits--; /* it is not in the DAG */
         else if ((is_top && is_default_view(child)) || snax_maya_number(c, child, "io", 0) != 0 ||
@@ -179,12 +203,10 @@ static void add_children(const snax_maya_context *c, const snax_maya_node *node,
 static void prepare(const snax_maya_context *c)
 {
     const snax_maya_document *document = c->file->document;
-    size_t *counts = snax_maya_alloc(c->home, document->node_count, sizeof *counts);
     for (const snax_maya_node *node = document->nodes; node && !snax_maya_stopped(c); node = node->next) {
         const snax_maya_connection *history = snax_maya_is(node, "mesh") ? snax_maya_input(c, node, "i") : NULL;
         if (history && snax_maya_number(c, node, "io", 0) == 0)
             snax_maya_need_for(c, history);
-        number_instances(counts, c, node, 0);
     }
     if (document->unread)
         snax_maya_need(c, NULL, snax_maya_format(c->home, "has %s", document->unread), "save it again from Maya");
@@ -232,6 +254,7 @@ int snax_maya_evaluate(snax_maya_scene *out, const snax_maya_file *main)
     snax_maya_evaluation all = {.scene = out, .main = main};
     snax_maya_context c = {.all = &all, .file = main, .prefix = "", .home = main->document};
     out->is_z_up = is_z_up(&c);
-    add_file(&c, 0);
+    if (is_within_limits(&c, 0, count_objects(&c, main)))
+        add_file(&c, 0);
     return c.home->error;
 }

@@ -1,5 +1,6 @@
 #include "model/archive.h"
 
+#include "image/decoder.h"
 #include "model/find_texture.h"
 #include "model/text.h"
 #include "model/xml.h"
@@ -55,8 +56,11 @@ static int fail_to_unzip(const unpacker *u, zip_error_t *error)
 }
 
 /* Asks for a byte more than the entry claims, which has its checksum verified and catches a false size. */
-static int read_entry(snax_bytes *out, const unpacker *u, zip_t *zip, const zip_stat_t *stat)
+static int read_entry(snax_bytes *out, const unpacker *u, zip_t *zip, size_t archive_size, const zip_stat_t *stat)
 {
+    static const char false_size[] = "a file in its ZIP archive is not the size that it claims";
+    if (stat->size / SNAX_DEFLATE_BEST_RATIO > archive_size)
+        return snax_model_fail_damaged(u->file, false_size);
     unsigned char *bytes = snax_job_alloc(u->file->job, stat->size + 1, 1);
     if (!bytes)
         return SNAX_ENOMEM;
@@ -68,13 +72,13 @@ static int read_entry(snax_bytes *out, const unpacker *u, zip_t *zip, const zip_
     if (size < 0 || (more = zip_fread(stream, bytes + stat->size, 1)) < 0)
         rc = fail_to_unzip(u, zip_file_get_error(stream));
     else if ((zip_uint64_t)size != stat->size || more > 0)
-        rc = snax_model_fail_damaged(u->file, "a file in its ZIP archive is not the size that it claims");
+        rc = snax_model_fail_damaged(u->file, false_size);
     zip_fclose(stream);
     *out = (snax_bytes){bytes, stat->size};
     return rc;
 }
 
-static int unpack_entry(unpacker *u, zip_t *zip, zip_uint64_t index, const char *folder, int depth)
+static int unpack_entry(unpacker *u, zip_t *zip, size_t archive_size, zip_uint64_t index, const char *folder, int depth)
 {
     snax_job *job = u->file->job;
     zip_stat_t stat;
@@ -88,7 +92,7 @@ static int unpack_entry(unpacker *u, zip_t *zip, zip_uint64_t index, const char 
     entry *added = &u->entries[u->count];
     *added = (entry){.path = snax_job_format(job, "%s%s", folder, name), .order = u->count};
     u->count++;
-    int rc = read_entry(&added->bytes, u, zip, &stat);
+    int rc = read_entry(&added->bytes, u, zip, archive_size, &stat);
     if (rc == 0 && is_archive(name) && snax_model_starts_with(added->bytes, SNAX_ZIP_MAGIC))
         rc = unpack(u, added->bytes, snax_job_format(job, "%s/", added->path), depth + 1);
     return rc;
@@ -104,7 +108,7 @@ static int unpack(unpacker *u, snax_bytes bytes, const char *folder, int depth)
     zip_t *zip = source ? zip_open_from_source(source, ZIP_RDONLY, &error) : NULL;
     int rc = zip ? 0 : fail_to_unzip(u, &error);
     for (zip_int64_t i = 0; rc == 0 && i < zip_get_num_entries(zip, 0); i++)
-        rc = unpack_entry(u, zip, (zip_uint64_t)i, folder, depth);
+        rc = unpack_entry(u, zip, bytes.len, (zip_uint64_t)i, folder, depth);
     if (zip)
         zip_discard(zip);
     else

@@ -5,14 +5,19 @@
 #include "model/text.h"
 
 #include <ctype.h>
+#include <libxml/SAX2.h>
 #include <libxml/parser.h>
 #include <libxml/parserInternals.h>
 #include <limits.h>
 #include <string.h>
 #include <strings.h>
 
+/* Of tags. It leaves room for the deepest nodes allowed, and bounds each walk that recurses, ours or assimp's. */
+enum { MAX_DEPTH = 2048 };
+
 typedef struct {
     int code, line;
+    bool is_too_deep;
     char message[200];
 } xml_fault;
 
@@ -22,8 +27,24 @@ static void keep_first_fault(xmlParserCtxt *parser, const xmlError *error)
     if (fault->code != XML_ERR_OK || error->level != XML_ERR_FATAL)
         return;
     const char *message = error->message ? error->message : "";
-    *fault = (xml_fault){.code = error->code, .line = error->line};
+    fault->code = error->code;
+    fault->line = error->line;
     snprintf(fault->message, sizeof fault->message, "%.*s", (int)strcspn(message, "\n"), message);
+}
+
+static void start_element(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
+                          int namespace_count, const xmlChar **namespaces, int attribute_count, int defaulted_count,
+                          const xmlChar **attributes)
+{
+    xmlParserCtxt *parser = context;
+    if (parser->nodeNr < MAX_DEPTH) {
+        xmlSAX2StartElementNs(parser, name, prefix, uri, namespace_count, namespaces, attribute_count, defaulted_count,
+                              attributes);
+        return;
+    }
+    ((xml_fault *)parser->_private)->is_too_deep = true;
+    parser->wellFormed = 0;
+    xmlStopParser(parser);
 }
 
 /* Whether the XML declaration names an encoding that is not a form of Unicode, such as Shift JIS. */
@@ -51,6 +72,7 @@ static xmlDoc *parse(xml_fault *fault, snax_bytes xml, bool is_utf8)
     }
     parser->_private = fault;
     parser->sax->serror = (xmlStructuredErrorFunc)keep_first_fault;
+    parser->sax->startElementNs = start_element;
     parser->sax->entityDecl = NULL; /* entities can expand without bound */
     parser->sax->comment = NULL;    /* assimp reads an array only as far as its first comment */
     parser->sax->processingInstruction = NULL;
@@ -106,6 +128,9 @@ static int explain(const snax_model_file *file, const xml_fault *fault)
     const char *text = (const char *)file->text.data;
     if (fault->code == XML_ERR_NO_MEMORY)
         return snax_model_fail_memory(file->job);
+    if (fault->is_too_deep)
+        return snax_job_fail(file->job, SNAX_EINPUT, "too-large", "has tags nested over %d deep; flatten the scene",
+                             MAX_DEPTH);
     if (!strstr(text, "<COLLADA") && strstr(text, "</"))
         return fail_not_collada(file);
     if (!memmem(text, file->text.len, "</COLLADA>", strlen("</COLLADA>")))

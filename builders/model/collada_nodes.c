@@ -6,8 +6,9 @@
 
 typedef struct {
     snax_collada_document document;
-    xmlNode *flat;      /* the scene for assimp */
-    xmlHashTable *made; /* by an element's address: its carrier, or the numbered copy of a geometry */
+    xmlNode *flat;        /* the scene for assimp */
+    xmlHashTable *made;   /* by an element's address: its carrier, or the numbered copy of a geometry */
+    xmlHashTable *counts; /* by an instanced element's address: how many nodes it stands for */
     size_t scopes;
 } walker;
 
@@ -204,6 +205,38 @@ static bool is_repeat(const snax_collada_document *d, const xmlNode *element)
     return known && known != element && strcmp(snax_collada_name(known), snax_collada_name(element)) == 0;
 }
 
+static xmlNode *find_shown(const snax_collada_document *d, const xmlNode *instance)
+{
+    const char *url = snax_xml_attribute(instance, "url");
+    xmlNode *shown = snax_collada_find(d, url, "node");
+    return shown ? shown : snax_collada_find(d, url, "visual_scene");
+}
+
+/* Adds up the nodes below an element without making them: instances of instances let a few lines stand for millions. */
+static int count_below(size_t *total, const walker *w, xmlNode *element, unsigned depth)
+{
+    const snax_collada_document *d = &w->document;
+    int rc = 0;
+    for (xmlNode *child = xmlFirstElementChild(element); rc == 0 && child; child = xmlNextElementSibling(child)) {
+        xmlNode *shown = snax_xml_is(child, "instance_node") ? find_shown(d, child) : NULL;
+        if (!shown && (!snax_xml_is(child, "node") || is_repeat(d, child)))
+            continue;
+        const xmlChar *key = shown ? key_of(w, shown) : NULL;
+        const size_t *known = shown ? xmlHashLookup(w->counts, key) : NULL;
+        size_t before = *total;
+        *total += known ? *known : 1;
+        if ((rc = snax_rig_check_size(d->rig, *total, depth)) < 0 || known)
+            continue;
+        if ((rc = count_below(total, w, shown ? shown : child, depth + 1)) < 0 || !shown)
+            continue;
+        size_t *count = snax_job_alloc(d->job, 1, sizeof *count);
+        if (!count || xmlHashAddEntry(w->counts, key, count) < 0)
+            return fail_memory(w);
+        *count = *total - before;
+    }
+    return rc;
+}
+
 static int read_children(walker *w, xmlNode *element, size_t index, unsigned depth, size_t scope)
 {
     int rc = 0;
@@ -212,9 +245,7 @@ static int read_children(walker *w, xmlNode *element, size_t index, unsigned dep
             rc = read_node(w, child, index, depth, scope);
         if (!snax_xml_is(child, "instance_node"))
             continue;
-        const char *url = snax_xml_attribute(child, "url");
-        xmlNode *shown = snax_collada_find(&w->document, url, "node");
-        shown = shown ? shown : snax_collada_find(&w->document, url, "visual_scene");
+        xmlNode *shown = find_shown(&w->document, child);
         w->document.rig->is_incomplete |= !shown;
         rc = shown ? read_node(w, shown, index, depth, ++w->scopes) : 0;
     }
@@ -244,7 +275,9 @@ static int read_document(walker *w, xmlNode *library)
         scene = snax_xml_find(d->root, "visual_scene");
     if (!use || !scene)
         return snax_model_fail_damaged(d->rig->file, "its main scene is not there");
-    int rc = read_children(w, scene, SNAX_MODEL_NONE, 0, 0);
+    int rc = count_below(&(size_t){0}, w, scene, 0);
+    if (rc == 0)
+        rc = read_children(w, scene, SNAX_MODEL_NONE, 0, 0);
     for (size_t i = 0; rc == 0 && i < d->origin_count; i++)
         if (!d->origins[i].controller || (rc = snax_collada_read_shape(d, i)) == 0)
             rc = find_carrier(w, i);
@@ -272,9 +305,12 @@ int snax_collada_read_rig(snax_model_file *file, xmlNode *root, xmlHashTable *el
                      blender_version(root)},
         .flat = xmlNewChild(library, NULL, BAD_CAST "visual_scene", NULL),
         .made = xmlHashCreate(0),
+        .counts = xmlHashCreate(0),
     };
-    int rc = w.document.rig && w.document.aliases && w.flat && w.made ? read_document(&w, library) : fail_memory(&w);
+    bool has_memory = w.document.rig && w.document.aliases && w.flat && w.made && w.counts;
+    int rc = has_memory ? read_document(&w, library) : fail_memory(&w);
     xmlHashFree(w.document.aliases, NULL);
     xmlHashFree(w.made, NULL);
+    xmlHashFree(w.counts, NULL);
     return rc;
 }

@@ -1,5 +1,6 @@
 #include "model/fbx_tree.h"
 
+#include "image/decoder.h"
 #include "model/rig.h"
 
 #include <ctype.h>
@@ -7,7 +8,7 @@
 #include <string.h>
 #include <zlib.h>
 
-enum { HEADER_SIZE = 27, MAX_DEPTH = 64, BEST_COMPRESSION = 1032 /* what deflate can reach */ };
+enum { HEADER_SIZE = 27, MAX_DEPTH = 64 };
 
 typedef struct {
     const snax_model_file *file;
@@ -18,6 +19,12 @@ typedef struct {
 static int fail(const snax_model_file *file)
 {
     return snax_model_fail_damaged(file, "a record cannot be read");
+}
+
+static int fail_too_deep(const snax_model_file *file)
+{
+    return snax_job_fail(file->job, SNAX_EINPUT, "too-large", "has records nested over %d deep; export it again",
+                         MAX_DEPTH);
 }
 
 /* ---- Binary ---- */
@@ -81,7 +88,9 @@ static bool take_field(snax_fbx_field *out, parser *p)
         return false;
     out->count = count;
     out->is_compressed = encoding != 0;
-    return take(&out->bytes, p, size);
+    /* Even of an array that only assimp reads, as it sets aside all that is claimed. */
+    return count * number_size(toupper((int)type)) <= size * (out->is_compressed ? SNAX_DEFLATE_BEST_RATIO : 1) &&
+           take(&out->bytes, p, size);
 }
 
 static int parse_binary(snax_fbx_record **link, parser *p, unsigned depth)
@@ -90,7 +99,9 @@ static int parse_binary(snax_fbx_record **link, parser *p, unsigned depth)
         uint64_t end, field_count, size, name_size;
         if (!take_unsigned(&end, p, p->offset_size) || end == 0)
             return 0;
-        if (depth > MAX_DEPTH || end > (size_t)(p->end - p->file->bytes.data) || p->file->bytes.data + end < p->at)
+        if (depth > MAX_DEPTH)
+            return fail_too_deep(p->file);
+        if (end > (size_t)(p->end - p->file->bytes.data) || p->file->bytes.data + end < p->at)
             return fail(p->file);
         parser inner = {p->file, p->at, p->file->bytes.data + end, p->offset_size};
         snax_bytes name;
@@ -155,7 +166,9 @@ static const char *read_field(snax_fbx_field *out, const char *text)
 static int parse_text(snax_fbx_record **link, const snax_model_file *file, const char **text, unsigned depth)
 {
     while (*(*text = skip_blanks(*text)) && **text != '}') {
-        if (depth > MAX_DEPTH || !starts_record(*text))
+        if (depth > MAX_DEPTH)
+            return fail_too_deep(file);
+        if (!starts_record(*text))
             return fail(file);
         snax_fbx_record *record = snax_job_alloc(file->job, 1, sizeof *record);
         if (!record)
@@ -252,8 +265,6 @@ int snax_fbx_read_array(snax_fbx_array *out, const snax_model_file *file, const 
         return 0;
     int type = toupper(field.type);
     size_t size = number_size(type);
-    if (field.count * size > field.bytes.len * (field.is_compressed ? BEST_COMPRESSION : 1))
-        return fail(file);
     if (field.is_compressed) {
         uLongf length = field.count * size;
         unsigned char *plain = snax_job_alloc(file->job, length, 1);

@@ -34,11 +34,17 @@ static int find_glb_json(snax_bytes *out, const snax_model_file *file)
     return 0;
 }
 
-static int check_buffer(const snax_model_file *file, const json_t *buffer)
+static bool is_beside(const json_t *buffer)
 {
     const char *uri = json_string_value(json_object_get(buffer, "uri"));
-    if (!uri || strncmp(uri, "data:", strlen("data:")) == 0)
+    return uri && strncmp(uri, "data:", strlen("data:")) != 0;
+}
+
+static int check_buffer(const snax_model_file *file, const json_t *buffer)
+{
+    if (!is_beside(buffer))
         return 0;
+    const char *uri = snax_gltf_text(buffer, "uri");
     snax_bytes bytes;
     const snax_model_guess *guessed = *file->guesses;
     int rc = snax_model_read_beside(&bytes, file, uri);
@@ -97,6 +103,30 @@ static void note_attributes(snax_model_file *file, const json_t *root, const jso
     }
 }
 
+/* An accessor with no buffer view stands for any number of zeros. A true one, sparse or compressed, has about as many
+ * as something else in the file has values. */
+static int check_accessors(const snax_model_file *file, const json_t *root)
+{
+    enum { ALWAYS_BELIEVED = 1 << 16, PER_BYTE = 16, PER_BYTE_OF_DRACO = 4096 };
+    double bytes = (double)file->bytes.len, per_byte = PER_BYTE;
+    size_t i;
+    json_t *item;
+    json_array_foreach (json_object_get(root, "buffers"), i, item)
+        if (is_beside(item))
+            bytes += json_number_value(json_object_get(item, "byteLength"));
+    json_array_foreach (json_object_get(root, "extensionsUsed"), i, item)
+        if (has_prefix(json_string_value(item), "KHR_draco_"))
+            per_byte = PER_BYTE_OF_DRACO;
+    json_array_foreach (json_object_get(root, "accessors"), i, item) {
+        double count = json_number_value(json_object_get(item, "count"));
+        if (!json_object_get(item, "bufferView") && count > ALWAYS_BELIEVED + per_byte * bytes)
+            return snax_job_fail(
+                file->job, SNAX_EINPUT, "too-large",
+                "accessor %zu claims %.0f values, far more than the file has data for; export it again", i, count);
+    }
+    return 0;
+}
+
 static int check_document(snax_model_file *file, const json_t *root)
 {
     const char *version = json_string_value(json_object_get(json_object_get(root, "asset"), "version"));
@@ -126,13 +156,17 @@ static int check_document(snax_model_file *file, const json_t *root)
     json_array_foreach (json_object_get(root, "meshes"), i, item)
         json_array_foreach (json_object_get(item, "primitives"), j, primitive)
             note_attributes(file, root, primitive);
-    return 0;
+    return check_accessors(file, root);
 }
 
 static int fail_to_parse(const snax_model_file *file, snax_bytes json, const json_error_t *error)
 {
     if (json_error_code(error) == json_error_out_of_memory)
         return snax_model_fail_memory(file->job);
+    if (json_error_code(error) == json_error_stack_overflow)
+        return snax_job_fail(file->job, SNAX_EINPUT, "too-large",
+                             "has JSON nested over %d deep; export it without custom properties",
+                             JSON_PARSER_MAX_DEPTH);
     if (json_error_code(error) == json_error_premature_end_of_input || (size_t)error->position >= json.len)
         return snax_model_fail_truncated(file, snax_job_format(file->job, "its JSON stops at line %d", error->line));
     return snax_model_fail_damaged(file, snax_job_format(file->job, "line %d: %s", error->line, error->text));

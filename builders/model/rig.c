@@ -31,12 +31,20 @@ void *snax_rig_append(snax_job *job, void *array_address, size_t *count, size_t 
     return array + (*count)++ * size;
 }
 
+int snax_rig_check_size(const snax_rig *rig, size_t node_count, unsigned depth)
+{
+    if (node_count <= SNAX_RIG_MAX_NODES && depth <= SNAX_RIG_MAX_DEPTH)
+        return 0;
+    return snax_job_fail(rig->job, SNAX_EINPUT, "too-large",
+                         "has over %d objects, or objects nested over %d deep; split or flatten the scene",
+                         SNAX_RIG_MAX_NODES, SNAX_RIG_MAX_DEPTH);
+}
+
 int snax_rig_add_node(snax_rig *rig, const char *name, size_t parent, unsigned depth)
 {
-    if (rig->node_count >= SNAX_RIG_MAX_NODES || depth > SNAX_RIG_MAX_DEPTH)
-        return snax_job_fail(rig->job, SNAX_EINPUT, "too-large",
-                             "has over %d objects, or objects nested over %d deep; split or flatten the scene",
-                             SNAX_RIG_MAX_NODES, SNAX_RIG_MAX_DEPTH);
+    int rc = snax_rig_check_size(rig, rig->node_count + 1, depth);
+    if (rc < 0)
+        return rc;
     snax_rig_node *node = SNAX_RIG_APPEND(rig->job, rig->nodes, rig->node_count);
     if (!node)
         return SNAX_ENOMEM;

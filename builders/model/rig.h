@@ -129,6 +129,8 @@ static inline uint32_t snax_rig_index(double number)
     return number >= 0 && number < UINT32_MAX ? (uint32_t)number : UINT32_MAX;
 }
 
+/* Refuses a scene that is past the limits. */
+int snax_rig_check_size(const snax_rig *rig, size_t node_count, unsigned depth);
 /* The new node is the last. */
 int snax_rig_add_node(snax_rig *rig, const char *name, size_t parent, unsigned depth);
 snax_rig_value *snax_rig_new_value(snax_job *job, const double *numbers, size_t count);

@@ -11,6 +11,8 @@
 #define JUMP_SPAN 0.0001   /* seconds that a jump takes in a channel that is not stepped throughout */
 #define LARGEST_TURN 60.0  /* degrees between keys, so that whole turns cannot go unseen */
 
+enum { MAX_TURNS = 10000 }; /* from one of the file's keys to the next */
+
 typedef struct {
     const snax_rig *rig;
     snax_model_scene *scene;
@@ -68,7 +70,12 @@ static int add_span_times(sampler *s, const snax_rig_curve *curve, size_t key, s
     if (curve->joins[key] == SNAX_JOIN_HOLD || from == to)
         return add_time(s, to - JUMP_SPAN);
     bool is_angle = kind == SNAX_STEP_EULER || kind == SNAX_STEP_AXIS_ANGLE;
-    size_t pieces = is_angle ? (size_t)fmin(ceil(change / LARGEST_TURN), SNAX_RIG_MAX_KEYS) : 1;
+    if (is_angle && change > 360.0 * MAX_TURNS)
+        return snax_job_fail(
+            s->rig->job, SNAX_EINPUT, "too-large",
+            "object \"%s\" turns over %d times between two keys; repair its keys, or loop a shorter clip",
+            s->node->plain.name, MAX_TURNS);
+    size_t pieces = is_angle ? (size_t)ceil(change / LARGEST_TURN) : 1;
     int rc = 0;
     for (size_t i = 1; rc == 0 && i < pieces; i++) {
         double time = from + (to - from) * (double)i / (double)pieces;

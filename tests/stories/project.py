@@ -9,6 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("SNAX_BIN", ROOT / "build" / "bin")).resolve()
 ART = Path(os.environ.get("SNAX_ART", ROOT.parent / "shared" / "assets")).resolve()
+SMALL_MEMORY = "1G" if "ASAN_OPTIONS" in os.environ else "64M"  # the sanitizer holds on to what is freed
 PATIENCE = 300  # seconds; only ends a test that hangs
 
 

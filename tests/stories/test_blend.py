@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from model_outputs import Model, read_material
+from project import SMALL_MEMORY
 
 OLD_FILES = Path("/usr/share/assimp/models/BLEND")
 GOLDEN = {6: "758ac031fb3f3924fc1dde406c84a246e60d6725206d01b1f5aa015e0695adc9"}
@@ -99,7 +100,7 @@ def test_the_active_view_layer_counts_and_keys_that_could_show_an_object_are_war
 
 def test_too_many_instances_are_refused_and_no_scene_is_an_empty_one(project, saved):
     saved.copy(project, "explosion.blend", "sceneless.blend")
-    result = project.build(status=1)
+    result = project.build("--memory", SMALL_MEMORY, status=1)
     assert [(f["source"], f["code"]) for f in result["failures"]] == [("explosion.blend", "too-large")]
     assert [(w["source"], w["code"]) for w in result["warnings"]] == [("sceneless.blend", "no-meshes")]
 

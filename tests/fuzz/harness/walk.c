@@ -10,7 +10,10 @@
 #define TOUCH_RUN(items, first, count, total)                                                                          \
     (FUZZ_CHECK((uint64_t)(first) + (count) <= (total)), TOUCH((items) + (first), count))
 #define TOUCH_OPTIONAL(items, index, total) ((index) == SNAX_NO_INDEX ? (void)0 : TOUCH_RUN(items, index, 1, total))
-#define EACH(item, items, count) __typeof__(&*(items)) item = (items); (item) < (items) + (count); (item)++
+#define EACH(item, items, count)                                                                                       \
+    __typeof__(&*(items)) item = (items);                                                                              \
+    (item) < (items) + (count);                                                                                        \
+    (item)++
 
 static void touch_text(const snax_file *file, snax_string text)
 {

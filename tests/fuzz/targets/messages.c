@@ -74,7 +74,8 @@ static bool read_request(snax_arena *arena, const json_t *message)
 
 bool fuzz_target(snax_arena *arena, snax_bytes input)
 {
-    json_t *message = input.len > 0 && *input.data == '{' ? json_loadb((const char *)input.data, input.len, 0, NULL) : NULL;
+    json_t *message =
+        input.len > 0 && *input.data == '{' ? json_loadb((const char *)input.data, input.len, 0, NULL) : NULL;
     bool taken = message ? read_request(arena, message) : read_frames(arena, input);
     json_decref(message);
     return taken;
