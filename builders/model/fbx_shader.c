@@ -44,7 +44,7 @@ static void get_color(float *out, const converter *c, const char *name, float fa
 /* Puts a map in its slot, unless that is full. One that is switched off is no loss. */
 static void take_if(const converter *c, bool is_on, snax_model_slot slot, const char *name)
 {
-    for (snax_fbx_map *map = c->shader->maps; map < c->shader->maps + c->shader->map_count; map++) {
+    for (snax_fbx_map *map = c->shader->maps; map && map < c->shader->maps + c->shader->map_count; map++) {
         snax_model_texture *place = &c->out->textures[map->is_normal ? SNAX_SLOT_NORMAL : slot];
         if (!is_called(c, map->name, name) || (is_on && place->path))
             continue;

@@ -1,5 +1,6 @@
 # make fuzz         builds the libFuzzer targets with clang and runs each for FUZZ_SECONDS of CPU; see docs/fuzzing.md
 # make fuzz-build   only puts the programs and their seeds into FUZZ_WORK, where a running campaign takes them up
+# make fuzz-seeds   writes the seeds again; fuzz-build does so only if there are none
 FUZZ_NAMES := $(basename $(notdir $(wildcard tests/fuzz/targets/*.c)))
 FUZZ_TARGETS ?= $(FUZZ_NAMES)
 FUZZ_SECONDS ?= 600
@@ -32,10 +33,18 @@ fuzz-build:
 	@$(MAKE) $(AGAIN) --silent all
 	@$(MAKE) $(AGAIN) --silent $(FUZZ_TARGETS:%=$(BUILD)/fuzz/fuzzers/%) BUILD=$(BUILD)/fuzz CC=clang WERROR= \
 		CFLAGS='-O1 -g $(SANITIZE) -fsanitize=fuzzer-no-link' CPPFLAGS=-D__SANITIZE_ADDRESS__
-	@SNAX_BIN=$(BUILD)/bin $(PYTHON) tests/fuzz/seeds.py $(BUILD)/fuzz/seeds $(FUZZ_TARGETS)
+	@test -d $(BUILD)/fuzz/seeds || $(MAKE) --no-print-directory fuzz-seeds
 	@$(PYTHON) scripts/fuzz.py $(FUZZ_WORK) install $(BUILD)/fuzz $(FUZZ_TARGETS)
+
+fuzz-seeds: export SNAX_BIN = $(abspath $(BUILD)/bin)
+fuzz-seeds: export PYTHONPATH = tests/stories
+fuzz-seeds: $(PROGRAMS)
+	@rm -rf $(BUILD)/fuzz/seeds $(BUILD)/fuzz/sown
+	@$(PYTHON) tests/fuzz/seeds.py $(BUILD)/fuzz/sown
+	@$(PYTHON) tests/fuzz/harvest.py $(BUILD)/fuzz/sown
+	@mv $(BUILD)/fuzz/sown $(BUILD)/fuzz/seeds
 
 fuzz: fuzz-build
 	@exec $(PYTHON) scripts/fuzz.py $(FUZZ_WORK) run --seconds $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
-.PHONY: fuzz fuzz-build fuzz-replay
+.PHONY: fuzz fuzz-build fuzz-seeds fuzz-replay

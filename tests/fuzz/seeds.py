@@ -1,17 +1,15 @@
-"""Writes the seeds of the fuzz targets: seeds.py FOLDER TARGET...
+"""Writes the seeds of the fuzz targets: seeds.py FOLDER
 
-Each comes from the stories' own writers, from Blender, or from SNAX, and each is a file that its target takes."""
+Each comes from the stories' own writers, from Blender, or from SNAX, and each is a file that its target takes.
+Like the files beside it, this needs tests/stories on PYTHONPATH."""
 
-import shutil
 import sys
 import tempfile
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "stories"))
-
-import seeds_images  # noqa: E402
-import seeds_scenes  # noqa: E402
-import seeds_snax  # noqa: E402
+import seeds_images
+import seeds_scenes
+import seeds_snax
 
 MAKERS = {**seeds_images.MAKERS, **seeds_scenes.MAKERS, **seeds_snax.MAKERS}
 
@@ -23,14 +21,13 @@ def joined(seed):
     return seed.encode() if isinstance(seed, str) else seed
 
 
-def write(folder, targets):
+def write(folder):
     with tempfile.TemporaryDirectory() as scratch:
-        for target in targets:
-            shutil.rmtree(folder / target, ignore_errors=True)
+        for target, make in MAKERS.items():
             (folder / target).mkdir(parents=True)
-            for number, seed in enumerate(MAKERS[target](Path(scratch))):
+            for number, seed in enumerate(make(Path(scratch))):
                 (folder / target / f"{number:03}").write_bytes(joined(seed))
 
 
 if __name__ == "__main__":
-    write(Path(sys.argv[1]), sys.argv[2:] or MAKERS)
+    write(Path(sys.argv[1]))

@@ -1,5 +1,6 @@
 """The fuzz targets, run with no libFuzzer: they must take their seeds, or a campaign would stop at the first check."""
 
+import os
 import subprocess
 import sys
 
@@ -16,7 +17,8 @@ def refused(target, *inputs):
 
 
 def test_each_target_takes_its_seeds_and_survives_them_cut_short(tmp_path):
-    subprocess.run([sys.executable, ROOT / "tests/fuzz/seeds.py", tmp_path], check=True)
+    subprocess.run([sys.executable, ROOT / "tests/fuzz/seeds.py", tmp_path], check=True,
+                   env={**os.environ, "PYTHONPATH": str(ROOT / "tests/stories")})
     assert sorted(folder.name for folder in tmp_path.iterdir()) == TARGETS
     for target in TARGETS:
         seeds = sorted((tmp_path / target).iterdir())
