@@ -28,7 +28,8 @@ static void choose_layers(chosen_layers *chosen, snax_blend_mesh *out, const sna
     const char *render_uvs = snax_blend_text(shape->mesh, "default_uv_map_attribute");
     const char *render_colors = snax_blend_text(shape->mesh, "default_color_attribute");
     for (int pass = 0; pass < 2; pass++) {
-        for (const snax_blend_layer *layer = shape->layers; layer && layer < shape->layers + shape->layer_count; layer++) {
+        for (const snax_blend_layer *layer = shape->layers; layer && layer < shape->layers + shape->layer_count;
+             layer++) {
             bool is_color = (layer->value == SNAX_BLEND_BYTE_COLOR || layer->value == SNAX_BLEND_FLOAT_COLOR) &&
                             (layer->domain == SNAX_BLEND_POINTS || is_on_corners(shape, layer));
             if (layer->name[0] == '.') /* Blender's own */

@@ -55,7 +55,8 @@ static bool find_bind_pose(node_state *states, const snax_model_scene *scene, co
         if (!shape)
             continue;
         number_joints(states, shape, false);
-        for (const snax_rig_joint *joint = shape->joints; joint && joint < shape->joints + shape->joint_count; joint++) {
+        for (const snax_rig_joint *joint = shape->joints; joint && joint < shape->joints + shape->joint_count;
+             joint++) {
             if (joint->node == SNAX_MODEL_NONE)
                 continue;
             snax_affine bound = rig->file->format == SNAX_FORMAT_GLTF
