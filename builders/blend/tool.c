@@ -24,7 +24,7 @@
 
 #define GLB "scene.glb"
 
-enum { OLDEST_BLENDER = 300 };
+enum { OLDEST_BLENDER = 300, BLENDER_AT_REST = 160 << 20, BLENDER_GROWTH = 20 /* for each byte of the file */ };
 
 typedef struct {
     snax_job *job;
@@ -256,6 +256,7 @@ int snax_blend_read_with_tool(snax_model_scene *out, snax_blend_origins *origins
         index++;
     int rc;
     *out = (snax_model_scene){.to_standard = SNAX_AFFINE_IDENTITY};
+    snax_job_reserve(job, BLENDER_AT_REST + BLENDER_GROWTH * snax_job_input_size(job, index));
     if ((rc = find_blender(&s)) == 0 && (rc = snax_job_read_input(&bytes, job, index)) == 0 &&
         (rc = snax_blend_stage_files(&s.stage, job, input, bytes, survey)) == 0 &&
         (rc = snax_blend_stage_script(job)) == 0 && (rc = converse(&s)) == 0 && (rc = read_glb(out, &s)) == 0 &&

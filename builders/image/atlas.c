@@ -3,6 +3,7 @@
 
 #include "decode.h"
 #include "output.h"
+#include "reserve.h"
 #include "texture.h"
 
 #include <stdio.h>
@@ -148,6 +149,8 @@ static void fill_gaps(snax_image *image, const snax_atlas_page *page, snax_image
 
 static int emit_page(snax_job *job, const char *name, const snax_atlas *atlas, const snax_atlas_page *page)
 {
+    snax_image_outline outline = {.size = page->size};
+    snax_job_reserve(job, snax_image_decoding_need(outline) + snax_image_output_need(job, outline));
     snax_image image = {.width = page->size.width, .height = page->size.height};
     if (!(image.pixels = calloc(snax_image_pixel_count(&image), 4)))
         return snax_job_fail(job, SNAX_ENOMEM, "memory",

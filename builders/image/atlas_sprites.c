@@ -4,6 +4,7 @@
 #include "decode.h"
 #include "light.h"
 #include "output.h"
+#include "reserve.h"
 #include "survey.h"
 
 #include <stdlib.h>
@@ -90,6 +91,7 @@ static int read_one(snax_job *job, size_t index)
     int rc = snax_job_read_input(&file, job, index);
     if (rc < 0)
         return rc;
+    snax_job_reserve(job, 2 * snax_image_decoding_need(snax_image_outline_of(file))); /* and the copy that is kept */
     snax_decoded decoded;
     if ((rc = decode(&decoded, job, file)) == 0)
         rc = keep(&being_read->sprites[index], job, &decoded.image);

@@ -4,6 +4,7 @@
 #include "kind.h"
 #include "output.h"
 #include "pass_on.h"
+#include "reserve.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -43,6 +44,8 @@ static void pass_on_warnings(snax_job *job, const snax_decoded *decoded)
 
 static int convert(snax_job *job, const char *name, snax_bytes file, const char *kind)
 {
+    snax_image_outline outline = snax_image_outline_of(file);
+    snax_job_reserve(job, snax_image_decoding_need(outline) + snax_image_output_need(job, outline));
     snax_decoded decoded;
     int rc = snax_image_decode(&decoded, file);
     if (rc == 0 && snax_output_content(kind) == SNAX_CONTENT_COLOR)

@@ -2,6 +2,7 @@
 
 #include "maya/collada.h"
 #include "maya/files.h"
+#include "model/reserve.h"
 #include "model/text.h"
 
 #include <libxml/parser.h>
@@ -69,6 +70,7 @@ static int export(snax_job *job, size_t index, const snax_maya_files *files)
 static int build_input(snax_job *job, size_t index)
 {
     snax_maya_files files;
+    snax_model_reserve(job, index);
     int rc = snax_maya_open_files(&files, job, index);
     if (rc == 0)
         rc = export(job, index, &files);

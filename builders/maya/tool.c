@@ -174,14 +174,16 @@ static int read_result(snax_bytes *out, snax_job *job)
 
 int snax_maya_export_with_tool(snax_bytes *out, snax_job *job, size_t index, const snax_maya_survey *survey)
 {
+    enum { MAYA_AT_REST = 1 << 30, MAYA_GROWTH = 10 }; /* guesses, until the scene has a peak of its own */
     const char *mayapy = NULL, *request = NULL;
     snax_bytes text = {0};
     int rc = find_mayapy(&mayapy, job, survey);
     if (rc == 0)
         rc = prepare(&request, job, index, survey);
-    if (rc == 0)
-        rc = ask(&text, job, mayapy, request);
     if (rc < 0)
+        return rc;
+    snax_job_reserve(job, MAYA_AT_REST + MAYA_GROWTH * snax_job_input_size(job, index));
+    if ((rc = ask(&text, job, mayapy, request)) < 0)
         return rc;
     json_t *reply = json_loadb((const char *)text.data, text.len, 0, NULL);
     rc = take_reply(job, reply);

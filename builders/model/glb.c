@@ -8,6 +8,7 @@
 #include "model/import.h"
 #include "model/losses.h"
 #include "model/model.h"
+#include "model/reserve.h"
 
 #include <string.h>
 #include <zlib.h>
@@ -32,6 +33,7 @@ static int build_input(snax_job *job, size_t index)
     unsigned outputs = SNAX_MODEL_MATERIALS | SNAX_MODEL_SCENE;
     snax_model_scene scene;
     int rc;
+    snax_model_reserve(job, index);
     if ((rc = snax_model_import(&scene, job, index, outputs)) < 0 || (rc = snax_model_finish(job, &scene)) < 0 ||
         (with_textures && (rc = snax_model_find_textures(job, input, &scene)) < 0))
         return rc;

@@ -8,6 +8,7 @@
 #include "model/import.h"
 #include "model/losses.h"
 #include "model/names.h"
+#include "model/reserve.h"
 #include "model/textures.h"
 #include "model/write.h"
 
@@ -43,6 +44,7 @@ static int build_input(snax_job *job, size_t index, unsigned outputs)
     const char **material_files;
     int rc;
 
+    snax_model_reserve(job, index);
     if ((rc = snax_model_import(&scene, job, index, outputs)) < 0 ||
         (rc = name_materials(&material_files, job, &scene)) < 0)
         return rc;

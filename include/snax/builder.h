@@ -103,6 +103,8 @@ typedef struct {
 size_t snax_job_input_count(const snax_job *job);
 bool snax_job_is_grouped(const snax_job *job);
 const snax_input *snax_job_input(const snax_job *job, size_t index);
+/* In bytes, without reading it; 0 past the last. Since ABI 3. */
+size_t snax_job_input_size(const snax_job *job, size_t index);
 int snax_job_read_input(snax_bytes *out, snax_job *job, size_t index);
 
 /* Calls build_one for each input until one fails. Meanwhile warnings and failures name that input's source, and

@@ -217,7 +217,6 @@ void snax_footprint_put(snax_buffer *buffer, const snax_footprint *footprint)
     snax_put_number(buffer, footprint->kept);
     snax_put_number(buffer, footprint->warm);
     snax_put_number(buffer, footprint->used_warm);
-    snax_put_number(buffer, footprint->announced);
     snax_frame_end(buffer, begun);
 }
 
@@ -228,6 +227,5 @@ bool snax_footprint_get(snax_footprint *out, snax_bytes body)
     out->kept = snax_get_number(&reader);
     out->warm = snax_get_number(&reader);
     out->used_warm = snax_get_small(&reader, 1);
-    out->announced = snax_get_small(&reader, 1);
     return snax_reader_finished(&reader);
 }

@@ -69,7 +69,6 @@ typedef struct {
     uint64_t kept; /* by the worker afterwards */
     uint64_t warm; /* and by its resident tool */
     bool used_warm;
-    bool announced; /* the builder called snax_job_reserve */
 } snax_footprint;
 
 typedef struct {

@@ -7,7 +7,7 @@
 
 enum { SNAX_MIB = 1 << 20, SNAX_FIRST_GUESS = 256 * SNAX_MIB, SNAX_RECENT_PEAKS = 32 };
 
-/* What tasks of one kind have taken without announcing it. Nothing is known when zeroed. */
+/* What tasks of one kind have taken beyond what their builders announced. Nothing is known when zeroed. */
 typedef struct {
     uint64_t recent[SNAX_RECENT_PEAKS]; /* so that one giant does not hold back its kind for good */
     uint64_t finished;

@@ -87,10 +87,15 @@ static void reserve(snax_slot *self, const snax_ask *ask)
     const snax_task *task = self->tasks.first;
     snax_progress *doing = &self->doing;
     uint64_t budget = self->pool->limits.memory;
+    uint64_t asked = ask->memory < budget ? ask->memory : budget;
     uint64_t least =
         ask->announces && !doing->announced ? snax_larger(task->past_peak, task->least_need) : doing->reserved;
-    doing->announced = doing->announced || ask->announces;
-    doing->wanted = snax_larger(ask->memory < budget ? ask->memory : budget, least);
+    if (ask->announces) {
+        doing->announced = snax_larger(doing->announced, asked);
+        asked += task->peers ? task->peers->largest : 0;
+    }
+    doing->wanted = snax_larger(asked, least);
+    doing->wanted = doing->wanted < budget ? doing->wanted : budget;
     self->held = self->warm + (ask->held < budget ? ask->held : budget);
     if (doing->wanted <= doing->reserved)
         snax_slot_grant(self);
@@ -125,7 +130,7 @@ static void take_footprint(snax_slot *self)
     self->warm = footprint->warm;
     if (footprint->used_warm)
         self->warm_kind = snax_hash_mix(0, task->kind);
-    snax_kind_learn(task->peers, footprint->announced ? footprint->kept : self->doing.peak);
+    snax_kind_learn(task->peers, snax_excess(self->doing.peak, self->doing.announced));
     self->footprint = (snax_footprint){0};
 }
 

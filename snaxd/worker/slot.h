@@ -17,12 +17,12 @@ typedef enum { SNAX_FATE_BLAME, SNAX_FATE_CANCEL, SNAX_FATE_REPEAT } snax_fate;
 
 /* Of the task that a worker is doing. Times are in nanoseconds. */
 typedef struct {
-    uint64_t began;    /* moved on by its waits for answers */
-    uint64_t asked;    /* when it asked, or 0 if no answer is owed */
-    bool borrows;      /* it has asked for idle cores */
-    uint64_t reserved; /* bytes, apart from a tool that was warm before it */
-    uint64_t wanted;   /* the reservation that it waits for, or 0 */
-    bool announced;    /* its builder has said what it needs */
+    uint64_t began;     /* moved on by its waits for answers */
+    uint64_t asked;     /* when it asked, or 0 if no answer is owed */
+    bool borrows;       /* it has asked for idle cores */
+    uint64_t reserved;  /* bytes, apart from a tool that was warm before it */
+    uint64_t wanted;    /* the reservation that it waits for, or 0 */
+    uint64_t announced; /* the most that its builder has said it needs, or 0 */
     uint64_t peak;
     size_t reads, bytes_asked;
 } snax_progress;

@@ -18,7 +18,6 @@ static bool is_stale;    /* the mark may be an earlier job's */
 static uint64_t warm;    /* what the resident tool holds */
 static uint64_t unasked; /* reservations too small to ask for one by one */
 static uint64_t tool_peak, resident_peak;
-static bool announced;
 
 static snax_reading read_own(void)
 {
@@ -30,7 +29,6 @@ static snax_reading read_own(void)
 void snax_footprint_begin(const snax_builder *builder)
 {
     unasked = tool_peak = resident_peak = 0;
-    announced = false;
     if (is_stale && own.pid && !(builder->flags & SNAX_BUILDER_CHEAP))
         snax_gauge_reset(&own);
     is_stale = true;
@@ -52,8 +50,7 @@ void snax_footprint_end(snax_buffer *frames, const snax_builder *builder)
     snax_footprint footprint = {.peak = peak_with_tool(&reading) + resident_peak,
                                 .kept = reading.held,
                                 .warm = warm,
-                                .used_warm = resident_peak > 0,
-                                .announced = announced};
+                                .used_warm = resident_peak > 0};
     if (reading.held > WORTH_TRIMMING && malloc_trim(0))
         footprint.kept = read_own().held;
     is_stale = reading.peak > footprint.kept + WORTH_RESETTING;
@@ -101,6 +98,5 @@ void snax_footprint_expect(const snax_job *job, size_t bytes)
 
 void snax_job_reserve(snax_job *job, size_t bytes)
 {
-    announced = true;
     ask_for(job, bytes, true);
 }

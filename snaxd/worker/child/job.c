@@ -73,6 +73,11 @@ const snax_input *snax_job_input(const snax_job *job, size_t index)
     return index < job->order->inputs.count ? &job->order->inputs.items[index].names : NULL;
 }
 
+size_t snax_job_input_size(const snax_job *job, size_t index)
+{
+    return index < job->order->inputs.count ? job->order->inputs.items[index].content.size : 0;
+}
+
 int snax_job_each_input(snax_job *job, int (*build_one)(snax_job *job, size_t index))
 {
     snax_arena *outer = job->lent;

@@ -1,0 +1,7 @@
+/* reserve.h: setting memory aside for a model, from its file's size. docs/limits.md compares it with real peaks. */
+#pragma once
+
+#include <snax/builder.h>
+
+/* Call before reading the input. */
+void snax_model_reserve(snax_job *job, size_t index);
