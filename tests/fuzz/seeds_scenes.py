@@ -66,7 +66,8 @@ def maya_ascii():
         '\tsetAttr ".iog[0].og[1].gcl" -type "componentList" 1 "f[1:1]";\n',
         ma.shader("phong", "bark", "foldShape.iog.og[0]", c=(1, 0, 0), it=(0.5, 0.5, 0.5), cp=20),
         ma.shader("standardSurface", "steel", "foldShape.iog.og[1]", m=1, sr=0.25),
-        ma.texture("map", "C:/maps/b\\\\ark.png", re=(2, 3), of=(0.5, 0), ro=30, mu=True), ma.node("bump2d", "bump", bi=1),
+        ma.texture("map", "C:/maps/b\\\\ark.png", re=(2, 3), of=(0.5, 0), ro=30, mu=True),
+        ma.node("bump2d", "bump", bi=1),
         ma.connect("map.oc", "bark.c"), ma.connect("map.oa", "bump.bv"), ma.connect("bump.o", "steel.n"),
         views="", codeset="UTF-8")
     yield ma.scene(

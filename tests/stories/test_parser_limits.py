@@ -1,5 +1,6 @@
 """Small files that claim to be huge or deep. Each must meet its parser's own refusal, within a small cap on memory."""
 
+import functools
 import json
 import struct
 import subprocess
@@ -33,6 +34,10 @@ def jpeg(side):
     return patched(data, data.index(b"\xff\xc0") + 5, ">HH", side, side)
 
 
+def psd(method, side):
+    return patched(image_files.psd(SMALL, method=method), 14, ">II", side, side)
+
+
 def ktx2(side):
     return b"\xabKTX 20\xbb\r\n\x1a\n" + struct.pack("<9I", 37, 1, side, side, 0, 0, 1, 1, 0) + bytes(32) + \
         struct.pack("<3Q", 104, 4 * side * side, 4 * side * side) + bytes(256)
@@ -48,8 +53,7 @@ IMAGES = {
     "hdr": lambda side: b"#?RADIANCE\n\n-Y %d +X %d\n" % (side, side) + bytes(64),
     "dds": lambda side: patched(save(SMALL, "DDS"), 12, "<II", side, side),
     "ktx2": ktx2,
-    **{f"{method}.psd": lambda side, method=method: patched(image_files.psd(SMALL, method=method), 14, ">II", side, side)
-       for method in range(4)},
+    **{f"{method}.psd": functools.partial(psd, method) for method in range(4)},
 }
 
 
@@ -59,7 +63,8 @@ def collada(nodes, library=""):
 
 
 def collada_instances(levels, copies):
-    shown = "".join(f'<node id="n{i}">' + f'<instance_node url="#n{i + 1}"/>' * copies + "</node>" for i in range(levels))
+    shown = "".join(f'<node id="n{i}">' + f'<instance_node url="#n{i + 1}"/>' * copies + "</node>"
+                    for i in range(levels))
     return collada('<node><instance_node url="#n0"/></node>', f'{shown}<node id="n{levels}"/>')
 
 
@@ -222,7 +227,8 @@ def test_each_is_refused_by_its_parser_under_a_memory_cap(project):
         for path, data in {name: content, **others}.items():
             project.write(path, data)
         expected[name] = code, words
-    failures = {failure["source"]: failure for failure in project.build("--memory", SMALL_MEMORY, "-j1", status=1)["failures"]}
+    result = project.build("--memory", SMALL_MEMORY, "-j1", status=1)
+    failures = {failure["source"]: failure for failure in result["failures"]}
     found = {name: failures.get(name, {"code": "built", "message": ""}) for name in expected}
     assert [f"{name}: {found[name]['code']}: {found[name]['message']}" for name, (code, words) in expected.items()
             if found[name]["code"] != code or words not in found[name]["message"]] == []
