@@ -44,8 +44,8 @@ int __wrap_snax_assimp_parse(const struct aiScene **out, const snax_model_file *
     MAKE(arena, scene->mMaterials[0], 1);
     MAKE(arena, scene->mMeshes, rig->node_count);
     MAKE(arena, root->mChildren, rig->carrier_count);
-    while (root->mNumChildren < rig->carrier_count)
-        MAKE(arena, root->mChildren[root->mNumChildren++], 1);
+    for (; root->mNumChildren < rig->carrier_count; root->mNumChildren++)
+        MAKE(arena, root->mChildren[root->mNumChildren], 1);
     for (size_t i = 0; i < rig->node_count; i++) {
         if (rig->nodes[i].carrier >= rig->carrier_count)
             continue;

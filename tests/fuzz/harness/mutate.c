@@ -74,14 +74,19 @@ static void replace(mutant *m, span old, const void *with, size_t size)
     m->size = old.start + size + after;
 }
 
+static bool is_among(uint8_t byte, const char *set)
+{
+    return byte && strchr(set, byte);
+}
+
 static span pick_number(mutant *m)
 {
     span found = {.start = below(m, m->size)};
     while (found.start < m->size && !isdigit(m->data[found.start]))
         found.start++;
-    while (found.start > 0 && memchr("0123456789.-", m->data[found.start - 1], 12))
+    while (found.start > 0 && is_among(m->data[found.start - 1], "0123456789.-"))
         found.start--;
-    for (found.end = found.start; found.end < m->size && memchr("0123456789.-", m->data[found.end], 12);)
+    for (found.end = found.start; found.end < m->size && is_among(m->data[found.end], "0123456789.-");)
         found.end++;
     return found;
 }
@@ -91,7 +96,7 @@ static span pick_between(mutant *m, uint8_t mark)
 {
     span found = {.start = 2 + below(m, m->size - 2)};
     while (found.start < m->size &&
-           (m->data[found.start - 1] != mark || (mark == '"' && !memchr("= \t:,[{", m->data[found.start - 2], 7))))
+           (m->data[found.start - 1] != mark || (mark == '"' && !is_among(m->data[found.start - 2], "= \t:,[{"))))
         found.start++;
     const uint8_t *next = memchr(m->data + found.start, mark, m->size - found.start);
     found.end = next ? (size_t)(next - m->data) + 1 : m->size;
