@@ -160,6 +160,18 @@ static void inherit_from_members(verdict *out, comparing *self, int side, int64_
     snax_arena_free(&scratch);
 }
 
+static void weigh_states(verdict *out, const comparing *self, const snax_unit units[SIDES])
+{
+    bool failed = units[REAL].state != SNAX_UNIT_GOOD;
+    bool fails = units[CLEAN].state != SNAX_UNIT_GOOD;
+    /* A group that waits for a failure, or a source that only stale files refer to, may not be in a clean build. */
+    bool follows_failure = failed && (out->cause == SNAX_CAUSE_STALE || !(self->behind || self->graph_changed));
+    if ((units[REAL].owed & (SNAX_OWED_CHECK | SNAX_OWED_SETTLE)) || (fails != failed && !follows_failure))
+        raise_to(&out->cause, SNAX_CAUSE_OUTDATED);
+    else if (failed && out->cause != SNAX_CAUSE_UNREPEATABLE)
+        out->cause = SNAX_CAUSE_STALE;
+}
+
 static const verdict *judge(comparing *self, const snax_unit *unit)
 {
     snax_arena scratch = {0};
@@ -173,12 +185,7 @@ static const verdict *judge(comparing *self, const snax_unit *unit)
         compare_jobs(found, self, unit, units);
         for (int side = REAL; side < SIDES && found->jobs_differ && *unit->node; side++)
             inherit_from_members(found, self, side, units[side].id);
-        bool fails = units[CLEAN].state != SNAX_UNIT_GOOD;
-        bool failed = units[REAL].state != SNAX_UNIT_GOOD;
-        if ((units[REAL].owed & (SNAX_OWED_CHECK | SNAX_OWED_SETTLE)) || fails != failed)
-            raise_to(&found->cause, SNAX_CAUSE_OUTDATED);
-        else if (fails && found->cause != SNAX_CAUSE_UNREPEATABLE)
-            found->cause = SNAX_CAUSE_STALE;
+        weigh_states(found, self, units);
         raise_to(&self->seen, found->cause);
     }
     snax_arena_free(&scratch);

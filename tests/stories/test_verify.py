@@ -167,6 +167,16 @@ def test_changes_and_failures_are_no_faults(built):
     assert causes(built.json("verify", "--rebuild")) == {"a.txt.up": "stale"}
 
 
+def test_a_group_that_waits_for_a_failure_is_stale(project):
+    script = 'grep -q fine "$1" && mkdir "$0/parts" && cp "$1" "$0/parts/a.part"'
+    project.graph(node("*.level", script, join("*.part", "pack", group="folder")))
+    project.write("one.level", "fine")
+    project.build()
+    project.write("one.level", "broken")
+    project.build(status=1)
+    assert causes(project.json("verify", "--rebuild")) == {"parts/pack": "stale"}
+
+
 def test_the_first_unrepeatable_job_is_named_and_not_its_children(project, tmp_path):
     hidden = tmp_path / "hidden"
     hidden.write_text("1")
