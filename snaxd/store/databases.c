@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "store/cache.h"
 #include "store/inventory.h"
+#include "store/pages.h"
 #include "store/schema.h"
 #include "store/sql.h"
 
@@ -19,7 +20,7 @@ static const char *find_fault(snax_arena *arena, const char *path)
     sqlite3 *db = NULL;
     sqlite3_stmt *rows = NULL;
     const char *fault = NULL;
-    int code = sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE, NULL);
+    int code = sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE, snax_pages_vfs());
     if (code == SQLITE_OK) {
         sqlite3_busy_timeout(db, 30000);
         code = sqlite3_prepare_v2(db, "PRAGMA integrity_check(1)", -1, &rows, NULL);

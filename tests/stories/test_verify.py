@@ -3,14 +3,14 @@
 import hashlib
 import json
 import os
+import shutil
 import signal
-import sqlite3
 import subprocess
 import time
-from contextlib import closing
 
 import pytest
-from daemon import Gate, wait_until
+from daemon import Daemon, Gate, wait_until
+from faults import editing
 from nodes import copy, join, node, shout, stamps
 from project import PATIENCE, tree
 
@@ -31,7 +31,7 @@ def object_of(project, content):
 
 
 def sql(project, statement, *values, database="snax.db"):
-    with closing(sqlite3.connect(project.root / ".snax" / database)) as connection, connection:
+    with editing(project.root / ".snax" / database) as connection:
         return connection.execute(statement, values).fetchall()
 
 
@@ -114,12 +114,12 @@ def test_a_wrong_manifest_is_written_anew(built, damage):
 
 
 @pytest.mark.parametrize("name", ["snax.db", "cache/index.db"])
-@pytest.mark.parametrize("where", ["header", "last page"])
+@pytest.mark.parametrize("where", ["header", "row"])
 def test_a_damaged_database_is_set_aside_only_by_a_repair(built, name, where):
     database = built.root / ".snax" / name
-    with database.open("r+b") as stream:
-        stream.seek(*((0,) if where == "header" else (-4096, os.SEEK_END)))
-        stream.write(b"\xff" * 100)
+    data = bytearray(database.read_bytes())
+    data[0 if where == "header" else data.rindex(b"a.txt.up")] ^= 1
+    database.write_bytes(data)
     aside = database.with_suffix(".db.damaged")
     assert [entry["path"] for entry in built.json("verify", status=1)["damaged_databases"]] == [str(database)]
     assert "verify --repair" in built.snax("gc", status=2).stderr
@@ -129,7 +129,7 @@ def test_a_damaged_database_is_set_aside_only_by_a_repair(built, name, where):
 
 
 def test_without_a_state_the_manifest_is_the_measure(built):
-    subprocess.run(["rm", "-r", built.root / ".snax"], check=True)
+    shutil.rmtree(built.root / ".snax")
     (built.out / "a.txt.up").write_text("edited")
     assert found(built.json("verify", status=1)) == {"damaged": ["a.txt.up"]}
     assert not (built.root / ".snax").exists()
@@ -282,7 +282,18 @@ def test_what_a_killed_rebuild_leaves_is_swept(project, tmp_path):
 def test_a_repair_beside_a_daemon(built, daemon):
     daemon(built)
     built.build()
-    rot(built, "a.txt.up")
+    (built.out / "a.txt.up").write_text("edited")
     built.snax("verify", "--repair")
     assert built.build()["jobs"]["ran"] == 0
     built.assert_equals_clean()
+
+
+def test_the_log_that_a_killed_daemon_leaves_is_no_damage(built):
+    server = Daemon(built)
+    built.write("a.txt", "new")
+    built.build()
+    server.process.kill()
+    server.process.communicate(timeout=PATIENCE)
+    assert (built.root / ".snax/snax.db-wal").stat().st_size > 0
+    assert found(built.json("verify")) == found(built.json("verify")) == {}
+    assert built.build()["run"] == 3 and len(built.json("log")["runs"]) == 3
