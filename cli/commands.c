@@ -1,5 +1,6 @@
 #include "commands.h"
 
+#include "graph.h"
 #include "history.h"
 #include "hook.h"
 #include "inspect.h"
@@ -8,6 +9,7 @@
 #include "summary.h"
 #include "upkeep.h"
 #include "usage.h"
+#include "why.h"
 
 const cli_flag cli_flags[FLAG_COUNT] = {
     [FLAG_COMMIT] = {"--commit", NULL, VALUE_TEXT, "REV", "commit", NULL,
@@ -53,6 +55,8 @@ const cli_flag cli_flags[FLAG_COUNT] = {
                       "also build clean on the side, and compare"},
     [FLAG_REPAIR] = {"--repair", NULL, VALUE_NONE, NULL, "repair", NULL, "mend what is found to be wrong"},
     [FLAG_KEEP_RUNS] = {"--keep-runs", NULL, VALUE_NUMBER, "N", "keep_runs", "1000", "how many runs the history keeps"},
+    [FLAG_TRACE] = {"--trace", NULL, VALUE_PATH, "FILE", NULL, NULL, "write the run's timeline, for ui.perfetto.dev"},
+    [FLAG_DOT] = {"--dot", NULL, VALUE_NONE, NULL, NULL, NULL, "print it for Graphviz"},
     [FLAG_STRICT] = {"--strict", NULL, VALUE_NONE, NULL, "strict", NULL, "exit with status 1 on warnings too"},
     [FLAG_JUNIT] = {"--junit", NULL, VALUE_PATH, "FILE", NULL, NULL, "write a JUnit XML report for a CI server"},
     [FLAG_VERBOSE] = {"--verbose", "-v", VALUE_NONE, NULL, NULL, NULL, "show every detail, and shorten no list"},
@@ -147,6 +151,18 @@ const cli_command cli_commands[COMMAND_COUNT] = {
             .examples = "snax ls\nsnax ls levels",
             .print = cli_print_ls,
         },
+    [COMMAND_WHY] =
+        {
+            .name = "why",
+            .operand_count = OPERANDS_ONE,
+            .operand_name = "PATH",
+            .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_VERBOSE),
+            .summary = "Explain how a file was built, or why it was not",
+            .details = "PATH is a source or a built file. Shows each job on the way, all that went into\n"
+                       "it, and what had changed when it last ran.",
+            .examples = "snax why textures/wood.png\nsnax why build/assets/levels/dock.zip --verbose",
+            .print = cli_print_why,
+        },
     [COMMAND_USES] =
         {
             .name = "uses",
@@ -181,11 +197,11 @@ const cli_command cli_commands[COMMAND_COUNT] = {
             .name = "show",
             .operand_count = OPERANDS_OPTIONAL,
             .operand_name = "RUN",
-            .flags = FLAG_BIT(FLAG_STATE) | FLAG_BIT(FLAG_VERBOSE),
+            .flags = FLAG_BIT(FLAG_STATE) | FLAG_BIT(FLAG_TRACE) | FLAG_BIT(FLAG_VERBOSE),
             .summary = "Show what one build did, and why each job ran",
             .details = "RUN is a number from `snax log`; without it, the latest. --verbose adds what\n"
                        "each job read, and the logs of tools that succeeded.",
-            .examples = "snax show\nsnax show 12 --verbose",
+            .examples = "snax show\nsnax show 12 --verbose\nsnax show 12 --trace run.json",
             .print = cli_print_show,
         },
     [COMMAND_VERIFY] =
@@ -237,6 +253,14 @@ const cli_command cli_commands[COMMAND_COUNT] = {
             .details = "Checks the sidecars too. Builds nothing.",
             .examples = "snax check\nsnax check --graph draft.xml",
             .print = cli_print_check,
+        },
+    [COMMAND_GRAPH] =
+        {
+            .name = "graph",
+            .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_COMMIT) | FLAG_BIT(FLAG_DOT),
+            .summary = "Draw the graph, with the work done at each node",
+            .examples = "snax graph\nsnax graph --dot | dot -Tsvg >graph.svg",
+            .print = cli_print_graph,
         },
     [COMMAND_BUILDERS] =
         {

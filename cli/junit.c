@@ -19,7 +19,7 @@ typedef struct {
     const char *source, *builder;
     double seconds;
     verdict verdict;
-    const char *code, *message, *log; /* NULL until a problem is known */
+    const char *code, *message, *origin, *log; /* NULL until a problem is known */
 } test_case;
 
 struct cli_junit {
@@ -81,6 +81,7 @@ static void add_problems(cli_junit *report, const json_t *problems, verdict outc
         job->verdict = outcome;
         job->code = cli_text(report->arena, problem, "code");
         job->message = cli_problem_text(report->arena, problem);
+        job->origin = cli_problem_origin(report->arena, problem);
         job->log = snax_json_string(problem, "log");
     }
 }
@@ -124,6 +125,8 @@ static void write_case(const cli_junit *report, const test_case *job)
         write_attribute(file, "type", job->code);
     fputc('>', file);
     write_line(file, message);
+    if (job->origin && *job->origin)
+        write_line(file, job->origin);
     snax_strings lines = cli_printable_lines(report->arena, job->log);
     SNAX_EACH (line, lines)
         write_line(file, *line);

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/map.h"
+#include "history.h"
 #include "wording.h"
 
 #include <ctype.h>
@@ -38,6 +39,31 @@ const char *cli_problem_text(snax_arena *arena, const json_t *problem)
     return !*source || names_its_sidecar(message) ? message : snax_arena_format(arena, "%s: %s", source, message);
 }
 
+const char *cli_problem_origin(snax_arena *arena, const json_t *problem)
+{
+    const json_t *causes = json_object_get(problem, "causes");
+    size_t count = json_array_size(causes);
+    const char *text = cli_text(arena, json_object_get(problem, "broke"), "text");
+    for (size_t i = 0; i < count && i < BRIEF_LINES; i++)
+        text = snax_arena_format(arena, "%s%s%s", text, i ? ", " : "blocked by the failure of ",
+                                 cli_text(arena, json_array_get(causes, i), "source"));
+    return count > BRIEF_LINES ? snax_arena_format(arena, "%s and others", text) : text;
+}
+
+static void print_origin(const cli_terminal *terminal, const json_t *problem, cli_detail detail)
+{
+    snax_arena *arena = terminal->arena;
+    const json_t *causes = json_object_get(problem, "causes");
+    const json_t *commits = json_object_get(json_object_get(problem, "broke"), "commits");
+    const char *origin = cli_problem_origin(arena, problem);
+    bool is_said = json_array_size(causes) == 1 &&
+                   strstr(snax_json_string(problem, "message"), snax_json_string(json_array_get(causes, 0), "source"));
+    if (*origin && !is_said)
+        cli_print_lines(terminal, STYLE_FAINT, "  ", origin);
+    for (size_t i = 0; detail != DETAIL_BRIEF && json_array_size(commits) > 1 && i < json_array_size(commits); i++)
+        cli_print_lines(terminal, STYLE_FAINT, "    ", cli_sources_text(arena, json_array_get(commits, i)));
+}
+
 static void print_problem(const cli_terminal *terminal, const json_t *problem, cli_detail detail)
 {
     const char *line = cli_problem_text(terminal->arena, problem);
@@ -45,6 +71,7 @@ static void print_problem(const cli_terminal *terminal, const json_t *problem, c
     int subject = colon ? (int)(colon - line) : 0;
     cli_print(terminal, STYLE_STRONG, "%.*s", subject, line);
     fprintf(terminal->file, "%s\n", line + subject);
+    print_origin(terminal, problem, detail);
     if (detail == DETAIL_LOGS)
         cli_print_lines(terminal, STYLE_FAINT, "  | ", snax_json_string(problem, "log"));
 }

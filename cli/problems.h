@@ -21,3 +21,5 @@ void cli_print_failure_list(const cli_terminal *terminal, const json_t *result, 
 
 /* "source: message", printable. */
 const char *cli_problem_text(snax_arena *arena, const json_t *problem);
+/* Who broke a failure, or which failures block a job: printable, and "" if the problem does not say. */
+const char *cli_problem_origin(snax_arena *arena, const json_t *problem);

@@ -106,8 +106,13 @@ int cli_request_make(json_t **out, const cli_options *options, const cli_place *
         add_shard(*out, cli_parse_shard(cli_options_value(options, FLAG_SHARD)));
     if (command->builds || command == &cli_commands[COMMAND_VERIFY])
         cli_request_add_environment(*out);
+    if (cli_options_has(options, FLAG_TRACE))
+        json_object_set_new(*out, "trace", json_true());
+    bool is_why = command == &cli_commands[COMMAND_WHY];
+    if (is_why && !cli_options_has(options, FLAG_VERBOSE) && !cli_options_has(options, FLAG_JSON))
+        json_object_set_new(*out, "brief", json_true());
     if (command == &cli_commands[COMMAND_SHOW] || command == &cli_commands[COMMAND_CANCEL])
         return add_run(*out, options, error);
-    bool takes_paths = command->operand_count == OPERANDS_ANY || command == &cli_commands[COMMAND_USES];
+    bool takes_paths = command->operand_count == OPERANDS_ANY || command == &cli_commands[COMMAND_USES] || is_why;
     return takes_paths ? add_paths(*out, options, place, error) : 0;
 }

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "connection.h"
+#include "history.h"
 #include "hook.h"
 #include "inspect.h"
 #include "junit.h"
@@ -97,6 +98,9 @@ int cli_run(cli_answer *out, cli_options *options, snax_error *error)
         return -1;
     if (rc == 0 && json_object_get(out->result, "preview") && !cli_was_interrupted())
         return cli_write_preview(out->result, arena, error);
+    if (rc == 0 && cli_options_has(options, FLAG_TRACE))
+        return cli_write_trace(out->result, arena,
+                               cli_place_resolve(&place, arena, cli_options_value(options, FLAG_TRACE)), error);
     if (rc == 0 && options->command == &cli_commands[COMMAND_BUILDERS] && options->operands.count)
         return cli_select_builder(out->result, arena, options->operands.items[0], error);
     return rc;

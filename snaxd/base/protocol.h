@@ -9,6 +9,7 @@
  *    "changed": bool    paths is a full list of what changed, so work left from earlier runs is done as well
  *    "full", "dry_run", "strict": bool, "jobs", "memory", "cache_size": numbers,
  *    "run": for show, 0 is the latest, "limit": for log, "rebuild", "repair": for verify, "keep_runs": for gc,
+ *    "brief": bool      for why, which shortens its lists; "trace": bool has show add the run's timeline as "trace"
  *    "cache": a shared cache's URL, or its folder's path; "cache_write", "refresh": bool; "shard", "shards": I and N
  *    "revision", "author", "subject": text   for the history, in place of a commit's
  *    "env": ["NAME=value", written like paths]   the client's environment, for PATH and for what graphs pass on

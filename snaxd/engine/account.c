@@ -1,5 +1,6 @@
 #include "engine/account.h"
 
+#include "engine/blame.h"
 #include "engine/outline.h"
 #include "engine/report.h"
 #include "store/browse.h"
@@ -32,6 +33,8 @@ void snax_account_begin(snax_build *self, const char *out)
         self->row.commit = commit->id;
         self->row.author = commit->author;
         self->row.subject = commit->subject;
+    } else {
+        self->row.head = snax_snapshot_head(run->arena, run->project.snapshot);
     }
     run->number = request->number;
     if (!run->number && !run->rehearsal)
@@ -115,6 +118,7 @@ int snax_account_close(snax_build *self, snax_error *error)
     snax_run *run = &self->run;
     snax_error lesser;
     record_problems(self);
+    snax_blame_failures(&run->store, self->usual_folder ? self->usual_folder : run->store.folder, &run->project);
     judge(self, snax_session_is_cancelled(run->session));
     snax_cache_trim(run->cache, run->request->cache_size ? run->request->cache_size : SNAX_DEFAULT_CACHE_SIZE);
     if (snax_cache_commit(run->cache, &lesser) < 0)
@@ -156,8 +160,13 @@ void snax_account_false_start(snax_build *self, const snax_error *error)
     /* The usual folder is now behind its branch, and says so until its next run. */
     snax_store usual = run->store;
     bool is_usual = !run->request->dry_run && (!run->request->routed || run->project.route.current);
-    if (is_usual && snax_store_choose_usual_folder(run->arena, &usual, run->request->target))
+    if (is_usual && snax_store_choose_usual_folder(run->arena, &usual, run->request->target)) {
         snax_history_set_problems(&usual, 0, SNAX_FROM_RUN, &self->problems);
+        snax_blame_failures(&usual, usual.folder, &run->project);
+        self->usual_folder = usual.folder;
+    }
+    /* An earlier false start is no sign that nothing has been built since. */
+    snax_history_set_problems(&run->store, 0, SNAX_FROM_RUN, &(snax_problems){0});
     snax_account_close(self, &later);
 }
 

@@ -6,15 +6,20 @@
 
 enum { MARK_BYTES = 7 };
 
+uint64_t snax_taken_mark(const snax_hash *hash)
+{
+    uint64_t mark = 0;
+    for (size_t at = 0; at < MARK_BYTES; at++)
+        mark = mark << 8 | hash->bytes[at];
+    return mark;
+}
+
 snax_bytes snax_taken_encode(snax_arena *arena, const char *input, const snax_file *files, size_t count)
 {
     snax_buffer packed = {0};
     for (size_t i = 0; i < count; i++) {
-        uint64_t mark = 0;
-        for (size_t at = 0; at < MARK_BYTES; at++)
-            mark = mark << 8 | files[i].content.hash.bytes[at];
         snax_put_text(&packed, strcmp(files[i].path, input) == 0 ? NULL : files[i].path);
-        snax_put_number(&packed, mark);
+        snax_put_number(&packed, snax_taken_mark(&files[i].content.hash));
         snax_put_number(&packed, files[i].content.size);
     }
     snax_bytes bytes = {snax_arena_copy(arena, packed.data, packed.len), packed.len};
@@ -60,4 +65,19 @@ json_t *snax_job_row_recipe(snax_arena *arena, snax_store *store, const snax_job
 {
     const char *recipe = snax_recipe_get(arena, store, &row->code);
     return recipe ? json_loads(recipe, 0, NULL) : NULL;
+}
+
+json_t *snax_job_row_differences(const snax_job_row *row)
+{
+    json_t *list = row->story.differences ? json_loads(row->story.differences, 0, NULL) : NULL;
+    return list ? list : json_array();
+}
+
+void snax_job_row_changed_inputs(snax_map *paths, const snax_job_row *row)
+{
+    json_t *differences = snax_job_row_differences(row);
+    for (size_t i = 0; i < json_array_size(differences); i++)
+        if (strcmp(snax_json_string(json_array_get(differences, i), "kind"), "input") == 0)
+            snax_map_add(paths, snax_json_string(json_array_get(differences, i), "name"));
+    json_decref(differences);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "base/map.h"
 #include "store/units.h"
 
 /* An input, with just enough of its hash to tell a person that it changed. */
@@ -12,6 +13,7 @@ typedef struct {
 
 typedef SNAX_ARRAY(snax_taken) snax_taken_files;
 
+uint64_t snax_taken_mark(const snax_hash *hash);
 /* For a row's `taken`. `input` is the row's. */
 snax_bytes snax_taken_encode(snax_arena *arena, const char *input, const snax_file *files, size_t count);
 /* Empty for a row from a version 2 database. */
@@ -23,3 +25,7 @@ snax_record snax_job_row_record(snax_arena *arena, const snax_job_row *row);
 json_t *snax_job_row_params(snax_arena *arena, const snax_job_row *row);
 /* See snax_node_recipe. NULL if it is not known. */
 json_t *snax_job_row_recipe(snax_arena *arena, snax_store *store, const snax_job_row *row);
+/* Its story's differences; an empty list if it has none. */
+json_t *snax_job_row_differences(const snax_job_row *row);
+/* Adds the paths of the inputs among those to a set. */
+void snax_job_row_changed_inputs(snax_map *paths, const snax_job_row *row);

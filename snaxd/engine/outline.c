@@ -1,9 +1,10 @@
 #include "engine/outline.h"
 
-#include "base/json.h"
 #include "base/message.h"
 #include "graph/params.h"
+#include "store/browse.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 int64_t snax_node_number(const snax_node *node)
@@ -16,6 +17,16 @@ static json_t *pattern_of(const snax_glob *glob)
     return snax_json_text(glob ? snax_glob_pattern(glob) : NULL);
 }
 
+static json_t *params_of(const snax_node *node)
+{
+    json_t *list = json_array();
+    SNAX_EACH (rule, node->params)
+        json_array_append_new(list, json_pack("{sosososo}", "name", snax_json_text(rule->name), "value",
+                                              snax_json_text(rule->value), "filename", pattern_of(rule->filename),
+                                              "target", snax_json_text(rule->target)));
+    return list;
+}
+
 static void add_nodes(json_t *list, const snax_nodes *nodes, json_t *parent)
 {
     static const char *const groups[] = {
@@ -23,11 +34,12 @@ static void add_nodes(json_t *list, const snax_nodes *nodes, json_t *parent)
     SNAX_EACH (item, *nodes) {
         const snax_node *node = *item;
         json_t *id = json_sprintf("%lld", (long long)snax_node_number(node));
-        json_array_append_new(
-            list, json_pack("{sOsO?sososssisbsososb}", "id", id, "parent", parent, "filename",
-                            pattern_of(node->filename), "builder", snax_json_text(node->builder->name), "group",
-                            groups[node->group], "line", node->line, "output", node->takes_published, "exclude",
-                            pattern_of(node->exclude), "place", snax_json_text(node->output), "keep", node->keep));
+        json_array_append_new(list,
+                              json_pack("{sOsO?sososssisbsososbso}", "id", id, "parent", parent, "filename",
+                                        pattern_of(node->filename), "builder", snax_json_text(node->builder->name),
+                                        "group", groups[node->group], "line", node->line, "output",
+                                        node->takes_published, "exclude", pattern_of(node->exclude), "place",
+                                        snax_json_text(node->output), "keep", node->keep, "params", params_of(node)));
         add_nodes(list, &node->children, id);
         json_decref(id);
     }
@@ -86,4 +98,23 @@ char *snax_node_recipe(snax_arena *arena, const snax_node *node)
         identity[end - 1] = '\0';
     return snax_json_dump(arena, json_pack("{sosososo}", "builder", snax_json_text(identity), "version",
                                            snax_json_text(node->version), "settings", settings, "defaults", defaults));
+}
+
+static void add_totals(json_t *node, const snax_nodes_totals *all)
+{
+    snax_node_totals own = {0};
+    int64_t id = strtoll(snax_json_string(node, "id"), NULL, 10);
+    SNAX_EACH (totals, *all)
+        if (totals->node == id)
+            own = *totals;
+    json_object_update_new(node, json_pack("{sIsIsf}", "jobs", (json_int_t)own.jobs, "failed", (json_int_t)own.failed,
+                                           "seconds", (double)own.milliseconds / 1000));
+}
+
+void snax_outline_add_totals(json_t *outline, snax_arena *arena, snax_store *store)
+{
+    snax_nodes_totals totals = snax_browse_nodes(arena, store);
+    json_t *nodes = json_object_get(outline, "nodes");
+    for (size_t i = 0; i < json_array_size(nodes); i++)
+        add_totals(json_array_get(nodes, i), &totals);
 }

@@ -1,9 +1,15 @@
-/* `log`, `show`, `failures` and `ls`. */
+/* `log`, `show`, `failures`, `ls`, `why` and `graph`. */
 #include "engine/queries.h"
 
 #include "base/path.h"
+#include "engine/outline.h"
 #include "engine/report.h"
+#include "engine/trace.h"
+#include "engine/troubles.h"
+#include "engine/why.h"
 #include "store/claims.h"
+
+#include <string.h>
 
 enum { DEFAULT_LOG_LENGTH = 20 };
 
@@ -37,6 +43,12 @@ static int show_run(snax_session *session, snax_store *store, snax_error *error)
     if (!snax_report_stored_run(session->result, session->request, store, wanted))
         return wanted ? snax_error_set(error, "usage", "there is no run %lld; `snax log` lists them", (long long)wanted)
                       : snax_error_set(error, "usage", "nothing has been built here yet; run `snax build`");
+    json_t *trace = NULL;
+    if (session->request->trace && snax_trace(&trace, store, error) < 0)
+        return -1;
+    if (trace)
+        json_object_set_new(session->result, "trace", trace);
+    snax_report_highlights(session->result, store);
     snax_run_jobs jobs = snax_history_jobs(&session->arena, store);
     json_t *list = json_array();
     SNAX_EACH (job, jobs)
@@ -80,10 +92,10 @@ static int list_failures(snax_session *session, snax_store *store, snax_error *e
     const char *out;
     if (snax_query_choose_folder(&out, session, store, error) < 0)
         return -1;
-    snax_problems problems = snax_history_problems(&session->arena, store);
-    snax_report_problems(session->result, &problems);
-    SNAX_EACH (problem, problems)
-        if (problem->kind == SNAX_FAILURE)
+    snax_problem_rows rows = snax_history_problem_rows(&session->arena, store);
+    snax_troubles_report(session->result, store, &rows);
+    SNAX_EACH (row, rows)
+        if (row->problem.kind == SNAX_FAILURE)
             session->exit = SNAX_EXIT_FAILED;
     return 0;
 }
@@ -122,6 +134,49 @@ static int list_outputs(snax_session *session, snax_store *store, snax_error *er
     }
     snax_outputs_visit(store, list_holding, &self);
     return json_object_set_new(session->result, "outputs", self.list);
+}
+
+static int explain(snax_session *session, snax_store *store, snax_error *error)
+{
+    const snax_request *request = session->request;
+    snax_question question = {.root = request->root, .brief = request->brief};
+    if (request->paths.count != 1)
+        return snax_error_set(error, "usage", "name one source or built file");
+    question.path = snax_project_relative(request, request->paths.items[0]);
+    if (snax_query_choose_folder(&question.out, session, store, error) < 0 ||
+        snax_why(session->result, store, &question, error) < 0)
+        return -1;
+    if (strcmp(snax_json_string(session->result, "verdict"), "missing") == 0)
+        session->exit = SNAX_EXIT_FAILED;
+    return 0;
+}
+
+/* The graph as it is now, with the work that the last build left at each node. */
+static int draw_graph(snax_session *session, snax_store *store, snax_error *error)
+{
+    snax_project project;
+    int rc = snax_project_open(&project, session, error);
+    if (rc == 0) {
+        const char *out = snax_project_relative(session->request, project.out);
+        snax_store_choose_folder(store, out, false);
+        json_object_update_new(session->result,
+                               json_loads(snax_graph_outline(&session->arena, &project.graph), 0, NULL));
+        snax_outline_add_totals(session->result, &session->arena, store);
+        json_object_set_new(session->result, "out", snax_report_folder(session->request, out));
+        json_object_set_new(session->result, "built", json_boolean(store->folder));
+    }
+    snax_project_close(&project);
+    return rc;
+}
+
+int snax_command_why(snax_session *session, snax_error *error)
+{
+    return snax_query_store(session, explain, error);
+}
+
+int snax_command_graph(snax_session *session, snax_error *error)
+{
+    return snax_query_store(session, draw_graph, error);
 }
 
 int snax_command_log(snax_session *session, snax_error *error)

@@ -1,6 +1,7 @@
 #include "engine/report.h"
 
 #include "base/path.h"
+#include "engine/troubles.h"
 
 #include <string.h>
 #include <time.h>
@@ -14,7 +15,7 @@ json_t *snax_report_folder(const snax_request *request, const char *stored)
     return path;
 }
 
-static json_t *time_text(int64_t seconds)
+json_t *snax_report_time(int64_t seconds)
 {
     char text[32] = "";
     struct tm parts;
@@ -23,18 +24,23 @@ static json_t *time_text(int64_t seconds)
     return json_string(text);
 }
 
+json_t *snax_report_count(int64_t number)
+{
+    return number ? json_integer(number) : json_null();
+}
+
 static json_t *heading_of(const snax_request *request, const snax_run_row *run)
 {
     json_t *jobs = json_pack("{sIsIsIsI}", "ran", (json_int_t)run->ran, "cached", (json_int_t)run->cached, "failed",
                              (json_int_t)run->failed, "blocked", (json_int_t)run->blocked);
     json_t *heading = json_object();
-    json_object_set_new(heading, "run", run->number ? json_integer(run->number) : json_null());
+    json_object_set_new(heading, "run", snax_report_count(run->number));
     json_object_set_new(heading, "status", snax_json_text(run->status));
     json_object_set_new(heading, "commit", snax_json_text(run->commit));
     json_object_set_new(heading, "revision", snax_json_text(run->revision));
     json_object_set_new(heading, "author", snax_json_text(run->author));
     json_object_set_new(heading, "subject", snax_json_text(run->subject));
-    json_object_set_new(heading, "started", time_text(run->started));
+    json_object_set_new(heading, "started", snax_report_time(run->started));
     json_object_set_new(heading, "seconds", json_real(run->seconds));
     json_object_set_new(heading, "out", snax_report_folder(request, run->out));
     json_object_set_new(heading, "target", snax_json_text(run->target));
@@ -69,25 +75,15 @@ json_t *snax_report_job(snax_arena *arena, const snax_run_job *job)
     char *rest = snax_arena_strdup(arena, job->reads);
     for (const char *line; (line = strsep(&rest, "\n")) && *line;)
         json_array_append_new(reads, snax_json_text(line));
-    return json_pack("{sosososososfsoso*}", "source", snax_json_text(job->source), "input", snax_json_text(job->input),
-                     "builder", snax_json_text(job->builder), "outcome", snax_json_text(job->outcome), "reason",
-                     snax_json_text(job->reason), "seconds", job->seconds, "reads", reads, "log",
+    return json_pack("{sosososososfsososososo*}", "source", snax_json_text(job->source), "input",
+                     snax_json_text(job->input), "builder", snax_json_text(job->builder), "outcome",
+                     snax_json_text(job->outcome), "reason", snax_json_text(job->reason), "seconds", job->seconds,
+                     "start", job->start < 0 ? json_null() : json_real(job->start), "lane",
+                     snax_report_count(job->lane), "peak", snax_report_count(job->peak), "reads", reads, "log",
                      job->log ? snax_json_text(job->log) : NULL);
 }
 
-void snax_report_problems(json_t *object, const snax_problems *problems)
-{
-    for (size_t kind = 0; kind < SNAX_PROBLEM_KINDS; kind++) {
-        json_t *list = json_array();
-        SNAX_EACH (problem, *problems)
-            if (problem->kind == kind)
-                json_array_append_new(list, kind == SNAX_STALE ? snax_json_text(problem->source)
-                                                               : snax_report_problem(problem));
-        json_object_set_new(object, snax_problem_kind_names[kind], list);
-    }
-}
-
-static json_t *text_list(const snax_strings *texts)
+json_t *snax_report_texts(const snax_strings *texts)
 {
     json_t *list = json_array();
     SNAX_EACH (text, *texts)
@@ -99,13 +95,13 @@ void snax_report_run(json_t *object, const snax_request *request, snax_store *st
 {
     snax_arena scratch = {0};
     snax_changes changes = store ? snax_history_changes(&scratch, store) : (snax_changes){0};
-    snax_problems problems = store ? snax_history_problems(&scratch, store) : (snax_problems){0};
+    snax_problem_rows problems = store ? snax_history_problem_rows(&scratch, store) : (snax_problem_rows){0};
     json_object_update_new(object, heading_of(request, run));
     json_object_set_new(object, "dry_run", json_boolean(request->dry_run));
-    json_object_set_new(object, "added", text_list(&changes.added));
-    json_object_set_new(object, "changed", text_list(&changes.changed));
-    json_object_set_new(object, "removed", text_list(&changes.removed));
-    snax_report_problems(object, &problems);
+    json_object_set_new(object, "added", snax_report_texts(&changes.added));
+    json_object_set_new(object, "changed", snax_report_texts(&changes.changed));
+    json_object_set_new(object, "removed", snax_report_texts(&changes.removed));
+    snax_troubles_report(object, store, &problems);
     json_t *unmatched = run->unmatched ? json_loads(run->unmatched, 0, NULL) : NULL;
     json_object_set_new(object, "unmatched", unmatched ? unmatched : json_array());
     json_object_set_new(object, "pending", json_integer(run->pending));
@@ -133,4 +129,35 @@ json_t *snax_report_unmatched(const snax_kind_counts *kinds)
         json_array_append_new(
             list, json_pack("{sosI}", "kind", snax_json_text(kind->kind), "count", (json_int_t)kind->count));
     return list;
+}
+
+json_t *snax_report_change(const snax_change_row *row, const char *change)
+{
+    if (!change && row->old_size < 0)
+        change = "added";
+    else if (!change)
+        change = row->new_size < 0 ? "removed" : "changed";
+    return json_pack("{sosssoso}", "path", snax_json_text(row->path), "change", change, "old_size",
+                     row->old_size < 0 ? json_null() : json_integer(row->old_size), "size",
+                     row->new_size < 0 ? json_null() : json_integer(row->new_size));
+}
+
+void snax_report_highlights(json_t *object, snax_store *store)
+{
+    enum { MOST = 10 };
+    snax_arena scratch = {0};
+    snax_run_row run;
+    json_t *slowest = json_array();
+    json_t *largest = json_array();
+    snax_history_run(&run, &scratch, store, store->run);
+    snax_run_jobs jobs = snax_history_slowest_jobs(&scratch, store, MOST);
+    snax_change_rows changes = snax_browse_largest_changes(&scratch, store, MOST);
+    SNAX_EACH (job, jobs)
+        json_array_append_new(slowest, snax_report_job(&scratch, job));
+    SNAX_EACH (change, changes)
+        json_array_append_new(largest, snax_report_change(change, NULL));
+    json_object_update_new(object, json_pack("{sosososb}", "slowest", slowest, "largest", largest, "phases",
+                                             json_loads(run.phases ? run.phases : "[]", 0, NULL), "trimmed",
+                                             snax_history_is_trimmed(store)));
+    snax_arena_free(&scratch);
 }

@@ -81,6 +81,8 @@ int snax_request_parse(snax_request *out, snax_arena *arena, const json_t *messa
         .rebuild = json_is_true(json_object_get(message, "rebuild")),
         .repair = json_is_true(json_object_get(message, "repair")),
         .keep_runs = number(message, "keep_runs"),
+        .brief = json_is_true(json_object_get(message, "brief")),
+        .trace = json_is_true(json_object_get(message, "trace")),
         .env = texts_in(arena, json_object_get(message, "env")),
         .hook = json_is_true(json_object_get(message, "hook")),
         .allow_refs = texts_in(arena, json_object_get(message, "allow_refs")),

@@ -29,6 +29,8 @@ typedef struct {
     const char *revision, *author, *subject;
     bool rebuild, repair; /* for verify */
     int64_t keep_runs;    /* for gc */
+    bool brief;           /* for why */
+    bool trace;           /* for show */
     bool hook;
     snax_strings allow_refs;
 

@@ -51,5 +51,7 @@ int snax_command_failures(snax_session *session, snax_error *error);
 int snax_command_ls(snax_session *session, snax_error *error);
 int snax_command_uses(snax_session *session, snax_error *error);
 int snax_command_unused(snax_session *session, snax_error *error);
+int snax_command_why(snax_session *session, snax_error *error);
+int snax_command_graph(snax_session *session, snax_error *error);
 int snax_command_verify(snax_session *session, snax_error *error);
 int snax_command_gc(snax_session *session, snax_error *error);

@@ -244,12 +244,18 @@ bool snax_history_run(snax_run_row *out, snax_arena *arena, snax_store *store, i
     return out->id != 0;
 }
 
-int64_t snax_history_run_before(snax_store *store, int64_t id, bool whole)
+int64_t snax_history_run_before(snax_store *store, int64_t id)
 {
     return ONE_NUMBER(store->sql,
-                      "SELECT id FROM runs WHERE folder = ? AND id < ? AND (NOT ?"
-                      " OR (status IN ('ok', 'failed') AND pending = 0 AND limited IS NOT 1)) ORDER BY id DESC LIMIT 1",
-                      NUMBER(store->folder), NUMBER(id), NUMBER(whole));
+                      "SELECT id FROM runs WHERE folder = ? AND id < ? AND status IN ('ok', 'failed')"
+                      " AND pending = 0 AND limited IS NOT 1 ORDER BY id DESC LIMIT 1",
+                      NUMBER(store->folder), NUMBER(id));
+}
+
+int64_t snax_history_latest_run(snax_store *store)
+{
+    return ONE_NUMBER(store->sql, "SELECT id FROM runs WHERE folder = ? ORDER BY id DESC LIMIT 1",
+                      NUMBER(store->folder));
 }
 
 snax_problems snax_history_problems(snax_arena *arena, snax_store *store)
@@ -315,4 +321,13 @@ snax_run_jobs snax_history_slowest_jobs(snax_arena *arena, snax_store *store, in
     return read_jobs(arena, store,
                      QUERY(store->sql, JOBS "AND outcome <> 'cached' ORDER BY seconds DESC, ordinal LIMIT ?",
                            NUMBER(store->run), NUMBER(most)));
+}
+
+bool snax_history_is_trimmed(snax_store *store)
+{
+    return ONE_NUMBER(store->sql,
+                      "SELECT (ran + cached AND NOT EXISTS (SELECT 1 FROM run_jobs WHERE run = ?1))"
+                      " OR (added + changed + removed AND NOT EXISTS (SELECT 1 FROM run_changes WHERE run = ?1))"
+                      " FROM runs WHERE id = ?1",
+                      NUMBER(store->run));
 }

@@ -111,8 +111,10 @@ int64_t snax_history_last_number(snax_store *store);
 /* Up to `most` runs, from number `newest` (0: the highest) down. */
 snax_run_rows snax_history_runs(snax_arena *arena, snax_store *store, int64_t newest, int64_t most);
 bool snax_history_run(snax_run_row *out, snax_arena *arena, snax_store *store, int64_t id);
-/* The id of store->folder's last run before that one, or 0. With `whole`, of one that left no source unchecked. */
-int64_t snax_history_run_before(snax_store *store, int64_t id, bool whole);
+/* The id of store->folder's last run before that one that left no source unchecked, or 0. */
+int64_t snax_history_run_before(snax_store *store, int64_t id);
+/* The id of its latest run, or 0. */
+int64_t snax_history_latest_run(snax_store *store);
 /* What stood after store->run, or now if that is 0, in store->folder. Sorted by source. */
 snax_problems snax_history_problems(snax_arena *arena, snax_store *store);
 snax_problem_rows snax_history_problem_rows(snax_arena *arena, snax_store *store);
@@ -122,6 +124,8 @@ snax_problem_rows snax_history_problems_of(snax_arena *arena, snax_store *store,
 snax_problem_rows snax_history_unblamed(snax_arena *arena, snax_store *store);
 snax_changes snax_history_changes(snax_arena *arena, snax_store *store);
 snax_run_jobs snax_history_jobs(snax_arena *arena, snax_store *store);
+/* Whether store->run's jobs or changes have been deleted. */
+bool snax_history_is_trimmed(snax_store *store);
 /* Up to `most` of those that a builder did, slowest first. */
 snax_run_jobs snax_history_slowest_jobs(snax_arena *arena, snax_store *store, int most);
 

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "engine/report.h"
+#include "engine/trace.h"
 #include "server/http/reply.h"
 #include "server/http/server.h"
 
@@ -160,16 +161,15 @@ static void shorten(json_t *run, json_t *totals, const char *key)
 
 int snax_api_get_build(snax_exchange *exchange, snax_store *store, snax_error *error)
 {
-    static const char *const no_or_yes[] = {"0", "1", "false", "true"};
-    size_t brief = 0;
-    if (snax_exchange_choice(&brief, exchange, "brief", no_or_yes, SNAX_COUNT(no_or_yes), error) < 0)
+    bool brief;
+    if (snax_exchange_flag(&brief, exchange, "brief", error) < 0)
         return -1;
     if (!exchange->found) {
         exchange->found = json_object();
         if (!snax_report_stored_run(exchange->found, exchange->http->project, store, exchange->run))
             return no_such_run(exchange, error);
     }
-    if (brief % 2) {
+    if (brief) {
         json_t *totals = json_object();
         for (size_t i = 0; i < SNAX_COUNT(CHANGES); i++)
             shorten(exchange->found, totals, CHANGES[i]);
@@ -178,6 +178,27 @@ int snax_api_get_build(snax_exchange *exchange, snax_store *store, snax_error *e
         json_object_set_new(exchange->found, "totals", totals);
     }
     return snax_reply_json(exchange, MHD_HTTP_OK, json_incref(exchange->found));
+}
+
+int snax_api_get_highlights(snax_exchange *exchange, snax_store *store, snax_error *error)
+{
+    if (choose_run(exchange, store, error) < 0)
+        return -1;
+    json_t *highlights = json_pack("{sI}", "run", (json_int_t)exchange->run);
+    snax_report_highlights(highlights, store);
+    return snax_reply_json(exchange, MHD_HTTP_OK, highlights);
+}
+
+int snax_api_get_trace(snax_exchange *exchange, snax_store *store, snax_error *error)
+{
+    json_t *trace = NULL;
+    if (choose_run(exchange, store, error) < 0 || snax_trace(&trace, store, error) < 0)
+        return -1;
+    snax_reply_json(exchange, MHD_HTTP_OK, trace);
+    snax_reply_header(
+        exchange, "Content-Disposition",
+        snax_arena_format(&exchange->arena, "attachment; filename=\"snax-run-%lld.json\"", (long long)exchange->run));
+    return 0;
 }
 
 static int reply_with_page(snax_exchange *exchange, const char *key, json_t *list, const snax_page *page)
@@ -202,22 +223,12 @@ int snax_api_list_jobs(snax_exchange *exchange, snax_store *store, snax_error *e
     return reply_with_page(exchange, "jobs", list, &page);
 }
 
-static json_t *describe_change(const char *path, const char *change, int64_t old_size, int64_t size)
-{
-    return json_pack("{sosssoso}", "path", snax_json_text(path), "change", change, "old_size",
-                     old_size < 0 ? json_null() : json_integer(old_size), "size",
-                     size < 0 ? json_null() : json_integer(size));
-}
-
 static json_t *stored_changes(snax_arena *arena, snax_store *store, snax_page *page)
 {
     json_t *list = json_array();
     snax_change_rows rows = snax_browse_changes(arena, store, page);
-    SNAX_EACH (row, rows) {
-        const char *change = row->new_size < 0 ? "removed" : "changed";
-        json_array_append_new(
-            list, describe_change(row->path, row->old_size < 0 ? "added" : change, row->old_size, row->new_size));
-    }
+    SNAX_EACH (row, rows)
+        json_array_append_new(list, snax_report_change(row, NULL));
     return list;
 }
 
@@ -243,7 +254,8 @@ static json_t *foreseen_changes(snax_arena *arena, const json_t *run, snax_page 
     json_t *list = json_array();
     for (size_t i = 0; i < later.count && i < page->limit; i++) {
         page->after.text = later.items[i].path;
-        json_array_append_new(list, describe_change(later.items[i].path, later.items[i].change, -1, -1));
+        json_array_append_new(
+            list, snax_report_change(&(snax_change_row){later.items[i].path, -1, -1}, later.items[i].change));
     }
     return list;
 }

@@ -121,3 +121,12 @@ int snax_exchange_folder(const char **path, snax_exchange *exchange, snax_store 
         *path = chosen;
     return 0;
 }
+
+int snax_exchange_flag(bool *out, snax_exchange *exchange, const char *name, snax_error *error)
+{
+    static const char *const no_or_yes[] = {"0", "1", "false", "true"};
+    size_t choice = 0;
+    int rc = snax_exchange_choice(&choice, exchange, name, no_or_yes, SNAX_COUNT(no_or_yes), error);
+    *out = choice % 2;
+    return rc;
+}

@@ -46,6 +46,8 @@ int snax_exchange_number(int64_t *out, const snax_exchange *exchange, const char
                          snax_error *error);
 int snax_exchange_choice(size_t *out, snax_exchange *exchange, const char *name, const char *const *choices,
                          size_t count, snax_error *error);
+/* 0, 1, false or true; false if it is absent. */
+int snax_exchange_flag(bool *out, snax_exchange *exchange, const char *name, snax_error *error);
 /* From `limit` and `cursor`. */
 int snax_exchange_page(snax_page *out, snax_exchange *exchange, snax_error *error);
 /* Chooses the folder that `folder` names, or the usual one. *path, if wanted, is NULL before the first build. */

@@ -1,13 +1,16 @@
-/* The output folders: which there are, what is wrong in each, and the graph that made it. */
+/* The output folders: which there are, what is wrong in each, the graph that made it, and why. */
 #include "server/http/routes.h"
 
 #include "base/path.h"
 #include "base/protocol.h"
+#include "engine/outline.h"
 #include "engine/report.h"
+#include "engine/troubles.h"
+#include "engine/why.h"
 #include "server/http/reply.h"
 #include "server/http/server.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 static json_t *problem_totals(snax_store *store)
 {
@@ -41,7 +44,7 @@ int snax_api_get_status(snax_exchange *exchange, snax_store *store, snax_error *
     snax_browse_choose_folder(&exchange->arena, store, 0);
     json_t *outline = outline_of(&exchange->arena, store);
     json_object_set(status, "targets", json_object_get(outline, "targets"));
-    json_object_set_new(status, "folder", snax_reply_id(store->folder));
+    json_object_set_new(status, "folder", snax_report_count(store->folder));
     json_decref(outline);
 
     json_t *list = json_array();
@@ -51,7 +54,7 @@ int snax_api_get_status(snax_exchange *exchange, snax_store *store, snax_error *
         json_array_append_new(list, json_pack("{sIsosososossso}", "id", (json_int_t)folder->id, "out",
                                               snax_report_folder(exchange->http->project, folder->path), "target",
                                               snax_json_text(folder->target), "branch", snax_json_text(folder->branch),
-                                              "run", snax_reply_id(folder->run), "status", folder->status, "totals",
+                                              "run", snax_report_count(folder->run), "status", folder->status, "totals",
                                               problem_totals(store)));
     }
     json_object_set_new(status, "folders", list);
@@ -67,40 +70,48 @@ int snax_api_list_failures(snax_exchange *exchange, snax_store *store, snax_erro
         return -1;
     json_t *list = json_array();
     snax_problem_rows rows = snax_browse_problems(&exchange->arena, store, &page, (snax_problem_kind)kind);
+    snax_troubles troubles = {.store = store};
     SNAX_EACH (row, rows) {
-        json_t *problem = snax_report_problem(&row->problem);
+        json_t *problem = snax_troubles_describe(&troubles, row);
         snax_run_row since;
         snax_history_run(&since, &exchange->arena, store, row->since);
-        json_object_set_new(problem, "since", snax_reply_id(since.number));
+        json_object_set_new(problem, "since", snax_report_count(since.number));
         json_array_append_new(list, problem);
     }
+    snax_troubles_free(&troubles);
     return snax_reply_json(exchange, MHD_HTTP_OK,
-                           json_pack("{sosssososo}", "folder", snax_reply_id(store->folder), "kind",
+                           json_pack("{sosssososo}", "folder", snax_report_count(store->folder), "kind",
                                      snax_problem_kind_names[kind], "totals", problem_totals(store), "problems", list,
                                      "next", snax_reply_cursor(&page)));
-}
-
-static void add_totals(json_t *node, const snax_nodes_totals *all)
-{
-    snax_node_totals own = {0};
-    int64_t id = strtoll(snax_json_string(node, "id"), NULL, 10);
-    SNAX_EACH (totals, *all)
-        if (totals->node == id)
-            own = *totals;
-    json_object_update_new(node, json_pack("{sIsIsf}", "jobs", (json_int_t)own.jobs, "failed", (json_int_t)own.failed,
-                                           "seconds", (double)own.milliseconds / 1000));
 }
 
 int snax_api_get_graph(snax_exchange *exchange, snax_store *store, snax_error *error)
 {
     if (snax_exchange_folder(NULL, exchange, store, error) < 0)
         return -1;
-    snax_nodes_totals totals = snax_browse_nodes(&exchange->arena, store);
     json_t *graph = outline_of(&exchange->arena, store);
-    json_t *nodes = json_object_get(graph, "nodes");
-    for (size_t i = 0; i < json_array_size(nodes); i++)
-        add_totals(json_array_get(nodes, i), &totals);
+    snax_outline_add_totals(graph, &exchange->arena, store);
     json_object_del(graph, "targets");
-    json_object_set_new(graph, "folder", snax_reply_id(store->folder));
+    json_object_set_new(graph, "folder", snax_report_count(store->folder));
     return snax_reply_json(exchange, MHD_HTTP_OK, graph);
+}
+
+int snax_api_explain(snax_exchange *exchange, snax_store *store, snax_error *error)
+{
+    const char *output = snax_exchange_parameter(exchange, "output");
+    const char *path = output ? output : snax_exchange_parameter(exchange, "path");
+    snax_question question = {.root = exchange->http->project->root};
+    if (snax_exchange_flag(&question.brief, exchange, "brief", error) < 0 ||
+        snax_exchange_folder(&question.out, exchange, store, error) < 0)
+        return -1;
+    if (!path || !snax_path_is_clean(path) || strlen(path) > SNAX_MAX_PATH)
+        return snax_error_set(error, "usage",
+                              "give \"path\", a file's path from the project's top, such as props/crate.fbx");
+    if (!question.out)
+        return snax_error_set(error, "not-found", "nothing has been built yet; start a build");
+    question.path = output ? snax_path_join(&exchange->arena, question.out, output) : path;
+    exchange->found = json_pack("{so}", "folder", snax_report_count(store->folder));
+    if (snax_why(exchange->found, store, &question, error) < 0)
+        return -1;
+    return snax_reply_json(exchange, MHD_HTTP_OK, json_incref(exchange->found));
 }

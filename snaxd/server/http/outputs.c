@@ -1,6 +1,7 @@
 /* The built files: searching them, and sending one. */
 #include "server/http/routes.h"
 
+#include "engine/report.h"
 #include "publish/disk.h"
 #include "server/http/reply.h"
 #include "server/http/server.h"
@@ -32,8 +33,8 @@ int snax_api_list_outputs(snax_exchange *exchange, snax_store *store, snax_error
     SNAX_EACH (output, outputs)
         json_array_append_new(list, describe_output(&exchange->arena, store->folder, output));
     return snax_reply_json(exchange, MHD_HTTP_OK,
-                           json_pack("{sososIsIso}", "folder", snax_reply_id(store->folder), "outputs", list, "total",
-                                     (json_int_t)page.total, "total_size", (json_int_t)bytes, "next",
+                           json_pack("{sososIsIso}", "folder", snax_report_count(store->folder), "outputs", list,
+                                     "total", (json_int_t)page.total, "total_size", (json_int_t)bytes, "next",
                                      snax_reply_cursor(&page)));
 }
 

@@ -100,8 +100,3 @@ json_t *snax_reply_cursor(const snax_page *page)
     snax_buffer_free(&text);
     return cursor;
 }
-
-json_t *snax_reply_id(int64_t id)
-{
-    return id ? json_integer(id) : json_null();
-}

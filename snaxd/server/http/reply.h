@@ -19,5 +19,3 @@ void snax_reply_header(snax_exchange *exchange, const char *name, const char *va
 
 /* A page's "next". */
 json_t *snax_reply_cursor(const snax_page *page);
-/* A run's number or a folder's id; null for 0. */
-json_t *snax_reply_id(int64_t id);

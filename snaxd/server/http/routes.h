@@ -18,10 +18,10 @@ void snax_routes_admit(snax_exchange *exchange);
 /* builds.c */
 snax_handler snax_api_submit_build, snax_api_cancel_build, snax_api_gather_builds, snax_api_find_build;
 snax_store_handler snax_api_refuse_cancel, snax_api_list_builds, snax_api_get_build, snax_api_list_jobs,
-    snax_api_list_changes;
+    snax_api_list_changes, snax_api_get_highlights, snax_api_get_trace;
 /* folders.c */
 snax_handler snax_api_gather_status;
-snax_store_handler snax_api_get_status, snax_api_list_failures, snax_api_get_graph;
+snax_store_handler snax_api_get_status, snax_api_list_failures, snax_api_get_graph, snax_api_explain;
 /* outputs.c */
 snax_store_handler snax_api_list_outputs, snax_api_download_output;
 /* metrics.c */
