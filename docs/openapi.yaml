@@ -161,6 +161,31 @@ paths:
                   next: {$ref: "#/components/schemas/Next"}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/v1/builds/{run}/highlights:
+    get:
+      operationId: highlights
+      summary: A run's phases, slowest jobs and largest size changes.
+      parameters:
+        - $ref: "#/components/parameters/run"
+      responses:
+        "200":
+          description: The lists are empty for a waiting run or a dry run.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Highlights"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/builds/{run}/trace:
+    get:
+      operationId: trace
+      summary: A run's timeline, as an attachment for Perfetto.
+      parameters:
+        - $ref: "#/components/parameters/run"
+      responses:
+        "200":
+          description: Chrome's Trace Event Format.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Trace"}}}
+        "404": {$ref: "#/components/responses/Error", description: "No such run, or it has no timeline."}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/v1/builds/{run}/cancel:
     post:
       operationId: cancelBuild
@@ -199,6 +224,23 @@ paths:
                   totals: {$ref: "#/components/schemas/ProblemTotals"}
                   problems: {type: array, items: {$ref: "#/components/schemas/OpenProblem"}}
                   next: {$ref: "#/components/schemas/Next"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/v1/why:
+    get:
+      operationId: why
+      summary: How a file was built, or why it was not. Give one of `path`, `source` and `output`.
+      parameters:
+        - $ref: "#/components/parameters/folder"
+        - {name: path, in: query, description: "From the project's top, or as in `outputs`.", schema: {type: string}}
+        - {name: source, in: query, description: Relative to the source folder., schema: {type: string}}
+        - {name: output, in: query, description: Relative to the output folder., schema: {type: string}}
+        - {name: brief, in: query, description: Shortens long lists., schema: {enum: ["1", "true", "0", "false"]}}
+      responses:
+        "200":
+          description: The answer, even if that is that there is no such file.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Explanation"}}}
+        "404": {$ref: "#/components/responses/Error", description: Nothing has been built yet.}
         default: {$ref: "#/components/responses/Error"}
 
   /api/v1/outputs:
@@ -263,6 +305,8 @@ paths:
                   folder: {$ref: "#/components/schemas/FolderId"}
                   file: {type: [string, "null"], description: The graph's name.}
                   roots: {type: [string, "null"], description: Its `roots` glob.}
+                  source: {type: string, description: Its source folder.}
+                  exclude: {type: [string, "null"], description: Its `exclude` glob.}
                   nodes: {type: array, items: {$ref: "#/components/schemas/Node"}}
         default: {$ref: "#/components/responses/Error"}
 
@@ -539,13 +583,160 @@ components:
         code: {type: string, description: A short stable word.}
         message: {type: string, description: "The cause, then the fix."}
         log: {type: string, description: "What the tool printed, if anything."}
+        broke: {$ref: "#/components/schemas/Blame", description: Of a failure.}
+        causes:
+          type: array
+          description: Of a blocked job, up to 50 of the failures that it comes down to.
+          items:
+            type: object
+            required: [source, builder, code]
+            properties: {source: {type: string}, builder: {type: string}, code: {type: string}}
+
+    Commit:
+      type: [object, "null"]
+      required: [commit, author, subject]
+      properties:
+        commit: {type: [string, "null"]}
+        author: {type: [string, "null"]}
+        subject: {type: [string, "null"]}
+
+    RunMark:
+      $ref: "#/components/schemas/Commit"
+      required: [run, started, revision]
+      properties:
+        run: {type: [integer, "null"]}
+        started: {type: string, format: date-time}
+        revision: {type: [string, "null"]}
+
+    Blame:
+      description: The run in which a failure began, and the commits that may be its cause. See explain.md.
+      $ref: "#/components/schemas/RunMark"
+      required: [text, last_good, commits, commit_count, authors, narrowed, uncommitted, gap]
+      properties:
+        text: {type: string, description: All of this in a sentence.}
+        last_good: {$ref: "#/components/schemas/RunMark"}
+        commits: {type: array, items: {$ref: "#/components/schemas/Commit"}, description: "Up to 20, newest first."}
+        commit_count: {type: integer}
+        authors: {type: array, items: {type: string}}
+        narrowed: {type: boolean, description: The commits are those that touched what the job was made from.}
+        uncommitted: {type: boolean}
+        gap: {enum: [shallow, rewritten, long, null]}
+
+    Highlights:
+      type: object
+      required: [schema, run, slowest, largest, phases, trimmed]
+      properties:
+        schema: {const: 1}
+        run: {type: integer}
+        slowest: {type: array, items: {$ref: "#/components/schemas/Job"}, maxItems: 10}
+        largest: {type: array, items: {$ref: "#/components/schemas/Change"}, maxItems: 10}
+        phases:
+          type: array
+          items:
+            type: object
+            required: [name, start, seconds]
+            properties: {name: {enum: [scan, build, publish]}, start: {type: number}, seconds: {type: number}}
+        trimmed: {type: boolean, description: "`snax gc` has deleted its jobs and changes."}
+
+    Trace:
+      type: object
+      required: [traceEvents]
+      properties:
+        schema: {const: 1}
+        displayTimeUnit: {const: ms}
+        traceEvents: {type: array, items: {type: object, required: [ph, pid, tid, name, ts]}}
+
+    Explanation:
+      description: explain.md says what each member means.
+      type: object
+      required: [schema, folder, path, kind, source, verdict, message, hints, last_commit, changed_since, outputs,
+                 read_by, totals, steps, more_steps, failures, blocked, warnings, graph, as_of]
+      properties:
+        schema: {const: 1}
+        folder: {$ref: "#/components/schemas/FolderId"}
+        path: {type: string}
+        kind: {enum: [source, output, other]}
+        source: {type: [string, "null"]}
+        verdict: {type: string, examples: [built, failed, unmatched]}
+        message: {type: string}
+        hints: {type: array, items: {type: string}}
+        last_commit: {$ref: "#/components/schemas/Commit"}
+        changed_since: {$ref: "#/components/schemas/Paths"}
+        outputs: {$ref: "#/components/schemas/Paths"}
+        read_by: {$ref: "#/components/schemas/Paths"}
+        totals: {type: object, additionalProperties: {type: integer}, description: The whole lengths of those two.}
+        steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
+        more_steps: {type: boolean}
+        failures: {$ref: "#/components/schemas/Problems"}
+        blocked: {$ref: "#/components/schemas/Problems"}
+        warnings: {$ref: "#/components/schemas/Problems"}
+        graph: {type: [string, "null"]}
+        as_of: {$ref: "#/components/schemas/RunMark"}
+
+    Step:
+      type: object
+      required: [builder, input, node, identity, version, settings, answer, failed, run, reason, seconds, peak,
+                 differences, inputs, reads, parameters, outputs, totals]
+      properties:
+        builder: {type: string}
+        input: {type: string}
+        node: {type: [object, "null"], description: "A Node, without its `jobs`, `failed` and `seconds`."}
+        identity: {type: [string, "null"]}
+        version: {type: [string, "null"]}
+        settings: {type: [array, "null"], items: {type: string}}
+        answer: {enum: [ran, cache, shared-cache, blocked, null]}
+        failed: {type: boolean}
+        run: {$ref: "#/components/schemas/RunMark"}
+        reason: {type: [string, "null"]}
+        seconds: {type: number}
+        peak: {type: [integer, "null"]}
+        differences:
+          type: array
+          items:
+            type: object
+            required: [kind, text]
+            properties:
+              kind: {enum: [new, input, read, parameter, builder, version, settings, code, full, lost, retry]}
+              text: {type: string}
+              name: {type: string}
+              change: {type: string}
+              from: {type: [string, integer, array], items: {type: string}}
+              to: {type: [string, integer, array], items: {type: string}}
+        inputs:
+          type: array
+          items:
+            type: object
+            required: [path, size, source]
+            properties: {path: {type: string}, size: {type: [integer, "null"]}, source: {type: [string, "null"]}}
+        reads:
+          type: array
+          items:
+            type: object
+            required: [kind, name, found]
+            properties:
+              kind: {enum: [file, exists, list, tool, program, variable, namesakes, place, references]}
+              name: {type: string}
+              found: {type: boolean}
+        parameters:
+          type: array
+          items:
+            type: object
+            required: [name, value, default]
+            properties: {name: {type: string}, value: {type: string}, default: {type: [string, "null"]}}
+        outputs:
+          type: array
+          items:
+            type: object
+            required: [path, size, published]
+            properties: {path: {type: string}, size: {type: integer}, published: {type: boolean}}
+        totals: {type: object, additionalProperties: {type: integer}, description: The whole lengths of the lists.}
 
     OpenProblem:
       description: Of a stale output, `source` is its published path and the other texts are empty.
       $ref: "#/components/schemas/Problem"
       required: [since]
       properties:
-        since: {type: [integer, "null"], description: The run that first had it.}
+        since: {type: [integer, "null"], description: The run that first had it in these words.}
 
     Job:
       type: object
@@ -557,6 +748,9 @@ components:
         outcome: {enum: [ran, cached, failed]}
         reason: {type: string}
         seconds: {type: number}
+        start: {type: [number, "null"], description: Seconds into the run.}
+        lane: {type: [integer, "null"], description: "The worker that ran it, from 1."}
+        peak: {type: [integer, "null"], description: "The most memory that it held, in bytes."}
         reads: {type: array, items: {type: string}}
         log: {type: string}
 
@@ -592,6 +786,18 @@ components:
         group: {type: string, examples: [file, folder, all]}
         output: {type: boolean, description: "An Output node, which takes published files."}
         line: {type: integer}
+        exclude: {type: [string, "null"]}
+        place: {type: string, description: Its `output` template.}
+        keep: {type: boolean}
+        params:
+          type: array
+          items:
+            type: object
+            properties:
+              name: {type: string}
+              value: {type: string}
+              filename: {type: [string, "null"]}
+              target: {type: [string, "null"]}
         jobs: {type: integer}
         failed: {type: integer}
         seconds: {type: number, description: What those jobs took when they last ran.}

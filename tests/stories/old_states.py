@@ -12,7 +12,13 @@ INDEXES_2 = ("links_by_target owed_units troubled_units reads_by_unit members_by
 
 
 def downgrade(project, version):
-    database = sqlite3.connect(project.root / ".snax/snax.db")
+    path = project.root / ".snax/snax.db"
+    database = sqlite3.connect(path)
+    dump = "\n".join(database.iterdump())
+    database.close()
+    path.unlink()  # its pages have checksums, and an older file's have none
+    database = sqlite3.connect(path)
+    database.executescript(f"PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; {dump}")
     for kind, name in database.execute("SELECT type, name FROM sqlite_master WHERE sql NOT NULL ORDER BY 1").fetchall():
         if name not in VERSION_2 and name not in INDEXES_2:
             database.execute(f"DROP {kind} {name}")

@@ -275,3 +275,24 @@ def test_a_revision_label_stands_where_a_commit_would(page, daemon, project):
     assert "r812 · artist" in page.see("Repaint", "#view tbody tr")
     page.press("Run 1")
     page.see("r812", "#view code")
+
+
+def test_a_file_is_explained_and_a_run_has_a_timeline(page, daemon, repo):
+    commit_texts(repo, inn="inn", mill="the mill")
+    server = built(daemon, repo)
+    commit = commit_texts(repo, inn="broken")
+    server.wait(server.submit())
+    page.open(server.link)
+    page.see(f"Broke in run 2, with commit {commit[:8]} by Test Author", ".problem")
+    page.press("Explain")
+    page.see("Input inn.txt changed (from 3 to 6 bytes)", ".explained")
+    page.find("input[type=search]").clear()
+    page.see("How was a file built")
+    page.find("input[type=search]").send_keys("mil.txt", Keys.ENTER)
+    page.see("Did you mean mill.txt?")
+
+    page.press("Runs")
+    page.press("Run 1")
+    page.see("+8 B", "[aria-label='Largest size changes'] tbody tr:first-child")
+    page.press("Timeline for Perfetto")
+    wait_until((page.downloads / "snax-run-1.json").exists, "the download")

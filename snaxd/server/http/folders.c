@@ -99,7 +99,9 @@ int snax_api_get_graph(snax_exchange *exchange, snax_store *store, snax_error *e
 int snax_api_explain(snax_exchange *exchange, snax_store *store, snax_error *error)
 {
     const char *output = snax_exchange_parameter(exchange, "output");
-    const char *path = output ? output : snax_exchange_parameter(exchange, "path");
+    const char *source = snax_exchange_parameter(exchange, "source");
+    const char *path = output ? output : source;
+    path = path ? path : snax_exchange_parameter(exchange, "path");
     snax_question question = {.root = exchange->http->project->root};
     if (snax_exchange_flag(&question.brief, exchange, "brief", error) < 0 ||
         snax_exchange_folder(&question.out, exchange, store, error) < 0)
@@ -109,7 +111,8 @@ int snax_api_explain(snax_exchange *exchange, snax_store *store, snax_error *err
                               "give \"path\", a file's path from the project's top, such as props/crate.fbx");
     if (!question.out)
         return snax_error_set(error, "not-found", "nothing has been built yet; start a build");
-    question.path = output ? snax_path_join(&exchange->arena, question.out, output) : path;
+    const char *top = source ? snax_store_source_folder(&exchange->arena, store) : "";
+    question.path = snax_path_join(&exchange->arena, output ? question.out : top, path);
     exchange->found = json_pack("{so}", "folder", snax_report_count(store->folder));
     if (snax_why(exchange->found, store, &question, error) < 0)
         return -1;

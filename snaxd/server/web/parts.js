@@ -64,6 +64,25 @@ export function pathText(path) {
     return html("span", { class: "path" }, html("span", { class: "folder" }, steps), name);
 }
 
+/**
+ * A link to the explanation of a file.
+ * @param {"path" | "source" | "output"} kind what the path is relative to: the project, the sources or the outputs
+ * @param {string} path
+ * @param {Children} children the path, if none are given
+ */
+export function whyLink(kind, path, ...children) {
+    const attributes = { href: `#/why?${kind}=${encodeURIComponent(path)}`, title: `Explain ${path}` };
+    return html("a", attributes, ...(children.length ? children : [pathText(path)]));
+}
+
+/**
+ * Messages put commands in backticks.
+ * @param {string} text
+ */
+export function withCode(text) {
+    return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? html("code", {}, part) : part));
+}
+
 /** @param {string | null} time */
 export function timeText(time) {
     return time && html("time", { datetime: time, title: date(time) }, ago(time));

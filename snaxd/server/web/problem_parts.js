@@ -2,8 +2,8 @@
 import { html, update } from "./dom.js";
 import { capitalised, causeAndFix, count } from "./format.js";
 import { pagedList } from "./pager.js";
-import { badge, foldedLog, icon, pathText } from "./parts.js";
-import { runLink } from "./run_parts.js";
+import { badge, foldedLog, icon, pathText, whyLink, withCode } from "./parts.js";
+import { commitText, runLink } from "./run_parts.js";
 
 /** @type {Record<ProblemKind, {title: string, tone: Tone, icon: import("./parts.js").IconName, meaning: string}>} */
 const KINDS = {
@@ -19,14 +19,6 @@ const KINDS = {
 };
 
 /**
- * Messages put commands in backticks.
- * @param {string} text
- */
-function withCode(text) {
-    return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? html("code", {}, part) : part));
-}
-
-/**
  * Rewords a message that was written to follow a file's name in a terminal.
  * @param {Problem} problem
  */
@@ -40,24 +32,40 @@ function explain({ message, builder, log }) {
     };
 }
 
+/** @param {Blame} blame */
+function blameRow({ text, commits }) {
+    const suspects = html("ul", { class: "detail" }, commits.map((commit) => html("li", {}, commitText(commit))));
+    return [html("dt", {}, "Since"), html("dd", {}, capitalised(text), commits.length > 1 && suspects)];
+}
+
+/** @param {{source: string}[]} causes */
+function causesRow(causes) {
+    const links = causes.map(({ source }) => html("li", {}, whyLink("source", source)));
+    return [html("dt", {}, "Mend"), html("dd", {}, html("ul", {}, links))];
+}
+
 /**
  * @param {ProblemKind} kind
  * @param {Problem} problem
  */
 export function problemCard(kind, problem) {
     const { cause, fix } = explain(problem);
+    const since = problem.broke?.run ?? problem.since;
     const heading = html(
         "div",
         { class: "row" },
         html("h3", {}, icon(KINDS[kind].icon), pathText(problem.source || "The whole build")),
         problem.builder && badge("neutral", problem.builder),
-        problem.since ? html("span", { class: "detail end" }, "since ", runLink(problem.since)) : null
+        kind === "failures" && problem.builder && whyLink("source", problem.source, "Explain"),
+        since ? html("span", { class: "detail end" }, "since ", runLink(since)) : null
     );
+    const advice = fix && [html("dt", {}, "Fix"), html("dd", {}, withCode(fix))];
     const explanation = html(
         "dl",
         {},
         [html("dt", {}, "Cause"), html("dd", {}, withCode(cause))],
-        fix && [html("dt", {}, "Fix"), html("dd", {}, withCode(fix))]
+        problem.causes?.length ? causesRow(problem.causes) : advice,
+        problem.broke && blameRow(problem.broke)
     );
     const log = problem.log && foldedLog("The tool’s log", problem.log, kind === "failures");
     const attributes = { class: `card problem ${KINDS[kind].tone}`, "data-key": problem.source };
@@ -66,7 +74,8 @@ export function problemCard(kind, problem) {
 
 /** @param {Problem[]} problems */
 function staleList(problems) {
-    return html("ul", { class: "card paths" }, problems.map((problem) => html("li", {}, pathText(problem.source))));
+    const items = problems.map(({ source }) => html("li", {}, whyLink("output", source)));
+    return html("ul", { class: "card paths" }, items);
 }
 
 /**

@@ -11,6 +11,7 @@ import { runView } from "./view_run.js";
 import { runsView } from "./view_runs.js";
 import { sceneView } from "./view_scene.js";
 import { textureView } from "./view_texture.js";
+import { whyView } from "./view_why.js";
 
 /** @type {{pattern: RegExp, section: string, make: (context: ViewContext) => View}[]} */
 const ROUTES = [
@@ -22,9 +23,17 @@ const ROUTES = [
     { pattern: /^\/scenes\/(.+)$/, section: "Assets", make: sceneView },
     { pattern: /^\/textures\/(.+)$/, section: "Assets", make: textureView },
     { pattern: /^\/graph$/, section: "Graph", make: graphView },
+    { pattern: /^\/why$/, section: "Why", make: whyView },
 ];
 
-const SECTIONS = { Overview: "#/", Runs: "#/runs", Problems: "#/problems", Assets: "#/assets", Graph: "#/graph" };
+const SECTIONS = {
+    Overview: "#/",
+    Runs: "#/runs",
+    Problems: "#/problems",
+    Assets: "#/assets",
+    Graph: "#/graph",
+    Why: "#/why",
+};
 
 const container = byId("view", HTMLElement);
 

@@ -34,6 +34,12 @@ export function runLink(number, text = `Run ${number}`) {
     return html("a", { href: `#/runs/${number}`, class: "run-link" }, text);
 }
 
+/** @param {Commit} commit or a run, which may have had none */
+export function commitText({ commit, revision, subject, author }) {
+    const parts = [commit?.slice(0, 8) ?? revision, subject, author && authorName(author)];
+    return parts.filter(Boolean).join(" · ") || "files on disk";
+}
+
 /** @param {RunHeading} run */
 export function runSubject(run) {
     return run.subject ?? run.branch ?? run.commit ?? run.revision ?? (run.out ? "Files on disk" : "");

@@ -73,6 +73,64 @@ interface Problem {
     message: string;
     log?: string;
     since?: number | null;
+    broke?: Blame;
+    causes?: { source: string }[];
+}
+
+interface Commit {
+    commit: string | null;
+    revision?: string | null;
+    author: string | null;
+    subject: string | null;
+}
+
+interface Blame {
+    run: number | null;
+    text: string;
+    commits: Commit[];
+}
+
+interface Highlights {
+    run: number;
+    slowest: Job[];
+    largest: Change[];
+    phases: { name: string; seconds: number }[];
+    trimmed: boolean;
+}
+
+interface Step {
+    builder: string;
+    input: string;
+    node: { line: number } | null;
+    identity: string | null;
+    version: string | null;
+    settings: string[] | null;
+    answer: "ran" | "cache" | "shared-cache" | "blocked" | null;
+    failed: boolean;
+    run: (Commit & { run: number | null; started: string }) | null;
+    seconds: number;
+    peak: number | null;
+    differences: { text: string }[];
+    inputs: { path: string; size: number | null; source: string | null }[];
+    reads: { name: string; found: boolean }[];
+    parameters: { name: string; value: string; default: string | null }[];
+    outputs: { path: string; size: number; published: boolean }[];
+    totals: Record<"differences" | "inputs" | "reads" | "outputs", number>;
+}
+
+interface Explanation extends Record<"failures" | "blocked" | "warnings", Problem[]> {
+    path: string;
+    source: string | null;
+    graph: string | null;
+    verdict: string;
+    message: string;
+    hints: string[];
+    last_commit: Commit | null;
+    outputs: string[];
+    read_by: string[];
+    steps: Step[];
+    more_steps: boolean;
+    totals: Record<"outputs" | "read_by", number>;
 }
 
 interface Job {
@@ -82,6 +140,7 @@ interface Job {
     outcome: "ran" | "cached" | "failed";
     reason: string;
     seconds: number;
+    peak: number | null;
     reads: string[];
     log?: string;
 }

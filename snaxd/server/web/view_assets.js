@@ -3,7 +3,7 @@ import { get } from "./api.js";
 import { html, update } from "./dom.js";
 import { plural, size } from "./format.js";
 import { pagedList } from "./pager.js";
-import { badge, emptyState, icon, pathText, table } from "./parts.js";
+import { badge, emptyState, icon, pathText, table, whyLink } from "./parts.js";
 import { viewerAddress, viewerOf } from "./published.js";
 
 const TYPING_PAUSE_MS = 120;
@@ -35,6 +35,7 @@ const COLUMNS = [
     { title: "File", class: "wide", cell: fileCell },
     { title: "Builder", class: "narrow secondary", cell: (output) => output.builder },
     { title: "Size", class: "number", cell: (output) => size(output.size) },
+    { title: "Why", class: "narrow", cell: (output) => whyLink("output", output.path, "Explain") },
     { title: "Get", class: "narrow", cell: downloadLink },
 ];
 

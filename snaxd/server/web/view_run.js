@@ -3,7 +3,7 @@ import { get } from "./api.js";
 import { html, update } from "./dom.js";
 import { authorName, capitalised, count, date, duration, size, sizeChange } from "./format.js";
 import { pagedList } from "./pager.js";
-import { badge, banner, facts, foldedLog, icon, pathText, table } from "./parts.js";
+import { badge, banner, facts, foldedLog, icon, pathText, table, whyLink } from "./parts.js";
 import { problemSections } from "./problem_parts.js";
 import { viewerAddress, viewerOf } from "./published.js";
 import { CHANGES, changesInWords, isLive, runSubject, runTags, statusBadge } from "./run_parts.js";
@@ -22,7 +22,7 @@ function jobCell(job) {
         job.log && foldedLog("The tool’s log", job.log),
     ];
     return [
-        pathText(job.input),
+        job.source === job.input && !job.source.includes("*") ? whyLink("source", job.source) : pathText(job.input),
         job.source !== job.input && html("div", { class: "detail" }, "from ", pathText(job.source)),
         html("div", { class: "detail" }, capitalised(job.reason), folded),
     ];
@@ -60,6 +60,46 @@ const changeColumns = (folderAddress) => [
         cell: (change) => sizeChange((change.size ?? 0) - (change.old_size ?? 0)),
     },
 ];
+
+/** @type {import("./parts.js").Column<Job>[]} */
+const SLOWEST_COLUMNS = [
+    { title: "Input", class: "wide", cell: (job) => pathText(job.input) },
+    { title: "Builder", class: "narrow secondary", cell: (job) => job.builder },
+    { title: "Memory", class: "number secondary", cell: (job) => (job.peak ? size(job.peak) : "–") },
+    { title: "Time", class: "number", cell: (job) => duration(job.seconds) },
+];
+
+/** @type {import("./parts.js").Column<Change>[]} */
+const LARGEST_COLUMNS = [
+    { title: "File", class: "wide", cell: (change) => pathText(change.path) },
+    { ...changeColumns()[3], class: "number" },
+];
+
+/**
+ * A list of one would only say again what is below it.
+ * @template Row
+ * @param {string} title
+ * @param {import("./parts.js").Column<Row>[]} columns
+ * @param {Row[]} rows
+ */
+function ranking(title, columns, rows) {
+    const first = rows.slice(0, 5);
+    const listed = table(title, columns, first, (row) => first.indexOf(row));
+    return rows.length > 1 && html("section", { "data-key": title }, html("h2", {}, title), listed);
+}
+
+/** @param {Highlights} highlights */
+function timeline({ run, phases, trimmed }) {
+    if (trimmed) {
+        return note("The jobs and changes of this run were trimmed from the history by snax gc.");
+    }
+    const spent = (/** @type {string} */ name) =>
+        phases.reduce((sum, phase) => sum + (phase.name === name ? phase.seconds : 0), 0);
+    const words = ["scan", "build", "publish"].map((name) => `${name} ${duration(spent(name))}`).join(", ");
+    const attributes = { href: `api/v1/builds/${run}/trace`, download: "", title: "Open it at ui.perfetto.dev" };
+    const link = html("a", attributes, icon("download"), " Timeline for Perfetto");
+    return phases.length > 0 && html("p", { class: "row detail" }, capitalised(words), link);
+}
 
 /** @param {string} text */
 function note(text) {
@@ -115,6 +155,7 @@ export function runView({ captures: [number], reload }) {
     /** @type {string | undefined} */
     let folderAddress;
     const top = html("div", { class: "stack tight" });
+    const rankings = html("div", { class: "stack halves" });
     const problems = problemSections(3, reload);
 
     /** @param {Change[]} items */
@@ -150,6 +191,8 @@ export function runView({ captures: [number], reload }) {
         dryRun = run.dry_run;
         const own = status.folders.find(({ out }) => out === run.out);
         folderAddress = own && (own === folder ? "" : `?folder=${own.id}`);
+        /** @type {Highlights} */
+        const highlights = await get(`builds/${number}/highlights`, {}, signal);
         await Promise.all([
             problems.load(run.totals, async (kind, paging) => problemPage(run, kind, paging)),
             changes.load(async (paging) => {
@@ -161,13 +204,18 @@ export function runView({ captures: [number], reload }) {
                 return { ...reply, items: reply.jobs };
             }),
         ]);
-        update(top, summary(run), isLive(run) && note("The results will appear here when the run ends."));
+        const waiting = isLive(run) && note("The results will appear here when the run ends.");
+        update(top, summary(run), waiting || timeline(highlights));
+        const slowest = ranking("Slowest jobs", SLOWEST_COLUMNS, highlights.slowest);
+        const largest = ranking("Largest size changes", LARGEST_COLUMNS, highlights.largest);
+        update(rankings, waiting ? [] : [slowest, largest]);
         update(changesTitle, dryRun ? "What would change" : "Changes");
-        changesSection.hidden = isLive(run) || !run.out;
+        changesSection.hidden = isLive(run) || !run.out || highlights.trimmed;
         jobsSection.hidden = changesSection.hidden || dryRun;
     }
 
     const [failures, ...lesserProblems] = problems.elements;
-    const element = html("div", { class: "stack" }, top, failures, changesSection, jobsSection, lesserProblems);
+    const lists = [rankings, changesSection, jobsSection];
+    const element = html("div", { class: "stack" }, top, failures, lists, lesserProblems);
     return { title: `Run ${number}`, element, load };
 }

@@ -60,7 +60,8 @@
     X(view_run, js, SCRIPT)                                                                                            \
     X(view_runs, js, SCRIPT)                                                                                           \
     X(view_scene, js, SCRIPT)                                                                                          \
-    X(view_texture, js, SCRIPT)
+    X(view_texture, js, SCRIPT)                                                                                        \
+    X(view_why, js, SCRIPT)
 
 /* The path is from the repository's root, where make runs. */
 #define EMBED(stem, extension, type)                                                                                   \
