@@ -50,28 +50,36 @@ const char *cli_problem_origin(snax_arena *arena, const json_t *problem)
     return count > BRIEF_LINES ? snax_arena_format(arena, "%s and others", text) : text;
 }
 
-static void print_origin(const cli_terminal *terminal, const json_t *problem, cli_detail detail)
+/* The message names its one cause, or all that is known is that it began in the run being reported. */
+static bool origin_goes_without_saying(const json_t *result, const json_t *problem)
+{
+    const json_t *causes = json_object_get(problem, "causes");
+    const json_t *broke = json_object_get(problem, "broke");
+    if (json_array_size(causes) == 1)
+        return strstr(snax_json_string(problem, "message"), snax_json_string(json_array_get(causes, 0), "source"));
+    return json_equal(json_object_get(broke, "run"), json_object_get(result, "run")) && !cli_length(broke, "authors") &&
+           !*snax_json_string(broke, "revision");
+}
+
+static void print_origin(const cli_terminal *terminal, const json_t *result, const json_t *problem, cli_detail detail)
 {
     snax_arena *arena = terminal->arena;
-    const json_t *causes = json_object_get(problem, "causes");
     const json_t *commits = json_object_get(json_object_get(problem, "broke"), "commits");
     const char *origin = cli_problem_origin(arena, problem);
-    bool is_said = json_array_size(causes) == 1 &&
-                   strstr(snax_json_string(problem, "message"), snax_json_string(json_array_get(causes, 0), "source"));
-    if (*origin && !is_said)
+    if (*origin && !origin_goes_without_saying(result, problem))
         cli_print_lines(terminal, STYLE_FAINT, "  ", origin);
     for (size_t i = 0; detail != DETAIL_BRIEF && json_array_size(commits) > 1 && i < json_array_size(commits); i++)
         cli_print_lines(terminal, STYLE_FAINT, "    ", cli_sources_text(arena, json_array_get(commits, i)));
 }
 
-static void print_problem(const cli_terminal *terminal, const json_t *problem, cli_detail detail)
+static void print_problem(const cli_terminal *terminal, const json_t *result, const json_t *problem, cli_detail detail)
 {
     const char *line = cli_problem_text(terminal->arena, problem);
     const char *colon = strstr(line, ": ");
     int subject = colon ? (int)(colon - line) : 0;
     cli_print(terminal, STYLE_STRONG, "%.*s", subject, line);
     fprintf(terminal->file, "%s\n", line + subject);
-    print_origin(terminal, problem, detail);
+    print_origin(terminal, result, problem, detail);
     if (detail == DETAIL_LOGS)
         cli_print_lines(terminal, STYLE_FAINT, "  | ", snax_json_string(problem, "log"));
 }
@@ -120,7 +128,7 @@ void cli_print_warnings(const cli_terminal *terminal, const json_t *result, cli_
         const warning_group *group = snax_map_get(&by_code, *code);
         size_t shown = lines_to_show(group->count, detail);
         for (size_t i = 0; i < shown; i++)
-            print_problem(terminal, group->items[i], detail);
+            print_problem(terminal, result, group->items[i], detail);
         print_rest(terminal, group->count - shown, snax_arena_format(arena, " of kind \"%s\"", *code));
     }
     snax_map_free(&by_code);
@@ -144,7 +152,7 @@ void cli_print_held_back(const cli_terminal *terminal, const json_t *result, cli
         cli_heading(terminal, STYLE_WARNING, "%s blocked by a failure",
                     cli_count_text(arena, cli_length(result, "blocked"), "job"));
     for (size_t i = 0; i < shown; i++)
-        print_problem(terminal, json_array_get(blocked, i), detail);
+        print_problem(terminal, result, json_array_get(blocked, i), detail);
     print_rest(terminal, json_array_size(blocked) - shown, "");
 }
 
@@ -160,5 +168,5 @@ void cli_print_failure_list(const cli_terminal *terminal, const json_t *result, 
         cli_heading(terminal, STYLE_BAD, "%s%s",
                     cli_count_text(terminal->arena, cli_length(result, "failures"), "failure"), pointer);
     for (size_t i = 0; i < json_array_size(failures); i++)
-        print_problem(terminal, json_array_get(failures, i), detail);
+        print_problem(terminal, result, json_array_get(failures, i), detail);
 }

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { MAX_LISTED = 20, MAX_NAMED = 3, SHORT_ID = 8 };
+enum { MAX_LISTED = 20, MAX_NAMED = 3, SHORT_ID = 7 };
 
 typedef struct {
     snax_arena arena; /* for one failure */

@@ -173,8 +173,9 @@ void snax_chain_to(snax_chain *chain, const snax_claim *claim)
     snax_step *maker = maker_of(chain, loaded, claim->path, &claim->content);
     if (maker)
         trace_back(chain, loaded, maker);
-    else /* a stale file: the jobs that made it have given way to those that failed */
-        list_unit(chain, loaded);
+    /* Of a stale file, the jobs that made it have given way to those that failed. */
+    for (size_t i = 0; !maker && i < loaded->steps.count && !is_full(chain); i++)
+        trace_back(chain, loaded, &loaded->steps.items[i]);
 }
 
 void snax_chain_from(snax_chain *chain, const snax_unit *unit)

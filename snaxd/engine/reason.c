@@ -154,6 +154,9 @@ static void compare_reads(json_t *list, snax_arena *arena, const snax_job_row *b
     snax_record is = snax_job_row_record(arena, now);
     snax_map seen = {0};
     snax_map said = {0};
+    for (size_t i = 0; i < json_array_size(list); i++) /* a job may read its input by name too */
+        if (strcmp(snax_json_string(json_array_get(list, i), "kind"), "input") == 0)
+            snax_map_add(&said, snax_json_string(json_array_get(list, i), "name"));
     SNAX_EACH (read, is.reads)
         snax_map_put(&seen, read_key(arena, read), &read->seen);
     if (suspicion->read)

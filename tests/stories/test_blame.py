@@ -63,7 +63,7 @@ def test_a_failure_that_was_mended_starts_anew(repo, good):
     change(repo, "Second", a_txt="fine")
     repo.build("--commit", "HEAD")
     again = change(repo, "Third", a_txt="bad")
-    repo.build("--commit", "HEAD", "snax.xml")  # says nothing of a.txt
+    repo.build("--commit", "HEAD", "docs/notes.md")  # says nothing of a.txt
     blame = broke(repo, "--commit", "HEAD")
     assert (blame["run"], blame["last_good"]["run"], commits(blame)) == (5, 3, [again])
 

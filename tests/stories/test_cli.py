@@ -132,7 +132,7 @@ def test_version(project):
         (["show", "1", "2"], '"2" is one argument too many'),
         (["inspect"], "needs a FILE"),
         (["inspect", "none.dds"], "there is no file none.dds"),
-        (["builders", "textrue"], 'did you mean "texture"?'),
+        (["graph", "builders", "textrue"], 'did you mean "texture"?'),
     ],
 )
 def test_a_mistake_names_its_fix(project, args, expected):

@@ -55,7 +55,7 @@ def test_a_broken_asset_shows_its_cause_fix_and_log_until_it_is_mended(page, dae
     failures = {failure["source"]: failure for failure in server.wait(server.submit())["failures"]}
     page.see("2 failures to fix")
     cause, fix = failures["ui/logo.png"]["message"].lower().rsplit("; ", 1)
-    assert page.see("ui/logo.png", "article").lower().splitlines()[-4:] == ["cause", cause, "fix", fix]
+    assert page.see("ui/logo.png", "article").lower().splitlines()[-6:-2] == ["cause", cause, "fix", fix]
     assert page.texts("article pre") == ["error: it is broken"]
 
     page.press("Problems")
@@ -283,7 +283,7 @@ def test_a_file_is_explained_and_a_run_has_a_timeline(page, daemon, repo):
     commit = commit_texts(repo, inn="broken")
     server.wait(server.submit())
     page.open(server.link)
-    page.see(f"Broke in run 2, with commit {commit[:8]} by Test Author", ".problem")
+    page.see(f"Broke in run 2, with commit {commit[:7]} by Test Author", ".problem")
     page.press("Explain")
     page.see("Input inn.txt changed (from 3 to 6 bytes)", ".explained")
     page.find("input[type=search]").clear()
