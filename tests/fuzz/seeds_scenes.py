@@ -5,6 +5,7 @@ import io
 import json
 import os
 import re
+import struct
 import subprocess
 import zipfile
 
@@ -101,7 +102,9 @@ def maya_binary(width):
         width=width)
     yield painted
     holed = mb.mesh(SQUARE, [[[0, 1, 2, 3], [4, 5, 6]]], hard=False)
-    yield (mb.scene(*mb.reference("kit.mb", "kit"), mb.node("XFRM", "wall"),
+    plugin = "HEAD", [("PLUG", mb.text("mtoa", "5.3", "", "aiOptions") + b"aiOP")]
+    health = "ATTR", b"aDBL\0\0\0\x08\0\0\0\1DBLE" + mb.text("health", "hp") + b"DBLE" + struct.pack(">d", 3)
+    yield (mb.scene(plugin, *mb.reference("kit.mb", "kit"), mb.node("XFRM", "wall", health), mb.node("aiOP", "options"),
                     mb.node("DMSH", "shape", holed, parent="wall"), width=width), {"kit.mb": painted})
 
 

@@ -103,7 +103,7 @@ def record(scratch):
 
 
 def frame(kind, *fields):
-    """Numbers are below 128, and texts are shorter."""
+    """The kind and fields are as in snaxd/base/message.c. Numbers are below 128, and texts are shorter."""
     def put(field):
         if isinstance(field, str):
             return bytes([len(field) + 1]) + field.encode() + b"\0"
@@ -117,10 +117,12 @@ def messages(scratch):
     content = bytes(range(32)) + b"\7"
     frames = [
         frame(0, "0.1.0", 0, 1, "copy", "copies", "copy 1", 0, "{path}", 1, 1, 1, "n", 4, "a", "a|b", 0, 0, "help"),
-        frame(1, "copy", "/objects", "/scratch", "/bin", 1, "a", 1, 1, 2, "LANG", "C", 1, "a", "a", "a", "a", content),
-        frame(2, 0, 2, "*.png", 0, 0),
+        frame(1, "copy", "/objects", "/scratch", "/bin", 1, "a", 1, 64, 1, 2, "LANG", "C",
+              1, "a", "a", "a", "a", content),
+        frame(2, 0, 2, "*.png", 0, 0, 64, 8, 1),
         frame(3, content, 0, "/a.png", 2, "a.png", "b.png", 1),
-        frame(5, list(record(scratch))[1]),
+        frame(5, 64, 8, 0, 0),
+        frame(6, list(record(scratch))[1]),
     ]
     yield from frames
     yield b"".join(frames)

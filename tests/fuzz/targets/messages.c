@@ -11,6 +11,7 @@ static bool rewrite(snax_buffer *out, snax_arena *arena, snax_message_type type,
     snax_order order;
     snax_ask ask;
     snax_answer answer;
+    snax_footprint footprint;
     snax_record record;
     if (type == SNAX_MESSAGE_HELLO && snax_hello_get(&hello, arena, body)) {
         snax_hello_put(out, &hello);
@@ -20,6 +21,8 @@ static bool rewrite(snax_buffer *out, snax_arena *arena, snax_message_type type,
         snax_ask_put(out, &ask);
     } else if (type == SNAX_MESSAGE_ANSWER && snax_answer_get(&answer, arena, body)) {
         snax_answer_put(out, &answer);
+    } else if (type == SNAX_MESSAGE_FOOTPRINT && snax_footprint_get(&footprint, body)) {
+        snax_footprint_put(out, &footprint);
     } else if (type == SNAX_MESSAGE_DONE && snax_record_get(&record, arena, body, 1)) {
         size_t begun = snax_frame_begin(out, type);
         snax_record_put(out, &record);
