@@ -260,6 +260,26 @@ static void explain_output(json_t *object, snax_inquiry *self, snax_chain *chain
                           there ? "touched" : "deleted");
 }
 
+/* A group that is in trouble goes by its glob in the lists of problems, so it may be asked about by that. */
+static bool explain_group(json_t *object, snax_inquiry *self, snax_chain *chain, const char *label)
+{
+    snax_problem_rows rows = snax_history_problem_rows(&self->arena, self->store);
+    SNAX_EACH (row, rows) {
+        snax_unit unit;
+        if (row->problem.kind == SNAX_WARNING || strcmp(row->problem.source, label) != 0 ||
+            !snax_unit_get(&unit, &self->arena, self->store, row->unit) || !*unit.node)
+            continue;
+        bool failed = row->problem.kind == SNAX_FAILURE;
+        snax_chain_from(chain, &unit);
+        add_problems(object, self, chain, &unit);
+        add_outputs(object, self, &unit);
+        snax_inquiry_conclude(self, failed ? "failed" : "blocked", "it names a job that %s",
+                              failed ? "failed" : "is blocked");
+        return true;
+    }
+    return false;
+}
+
 /* A path may be given from the project's top, or as `snax ls` has it. */
 static void explain(json_t *object, snax_inquiry *self, snax_chain *chain)
 {
@@ -277,7 +297,7 @@ static void explain(json_t *object, snax_inquiry *self, snax_chain *chain)
         explain_output(object, self, chain, &claims.items[0]);
     } else if (!output && !is_there && find_in_base(&entry, self, path)) {
         explain_source(object, self, chain, path);
-    } else {
+    } else if (!explain_group(object, self, chain, source ? source : path)) {
         snax_why_unknown(self, source);
         if (source)
             add_readers(object, self, source, true);
