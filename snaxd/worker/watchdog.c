@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { TICK_MS = 50, TICKS_A_SWEEP = 20, MAX_LOG = 64 * SNAX_MIB, MAX_READS = 1000000 };
+enum { TICK_MS = 50, TICKS_A_SWEEP = 20, MAX_LOG = 64 * SNAX_MIB, MAX_READS = 1000000, MAX_NAME = 64 * 1024 };
 
 bool snax_watchdog_check_log(snax_slot *self)
 {
@@ -22,12 +22,14 @@ bool snax_watchdog_check_ask(snax_slot *self, const snax_ask *ask)
 {
     if (ask->cores || ask->memory)
         return true;
-    self->doing.bytes_asked += strlen(ask->name);
-    if (++self->doing.reads <= MAX_READS && self->doing.bytes_asked <= SNAX_MAX_REPLY)
+    size_t length = strlen(ask->name);
+    self->doing.bytes_asked += length;
+    if (length <= MAX_NAME && ++self->doing.reads <= MAX_READS && self->doing.bytes_asked <= SNAX_MAX_REPLY)
         return true;
     snax_error_set(&self->trouble, "too-many-reads",
-                   "one job reads or looks for more than the limit of %d files, or %d MiB of their names; split it up",
-                   MAX_READS, SNAX_MAX_REPLY / SNAX_MIB);
+                   "one job reads or looks for more than the limit of %d files, with names of %d KiB each and "
+                   "%d MiB in all; split it up",
+                   MAX_READS, MAX_NAME / 1024, SNAX_MAX_REPLY / SNAX_MIB);
     snax_slot_stop(self, SNAX_FATE_BLAME);
     return false;
 }

@@ -40,7 +40,8 @@ def sparse(project, name, size):
         ("emit 1 256", CAP, "has a part longer than 255 bytes; rename it"),
         ("babble 900", CAP, "over the limit of 64 MiB; tell its author"),
         ("warn 70 1000000", "1G", "result-too-large: the names of one job's outputs, reads and references"),
-        ("getenv 70 1000000", "2G", "too-many-reads: one job reads or looks for more than the limit"),
+        ("getenv 1 70000", CAP, "too-many-reads: one job reads or looks for more than the limit"),
+        pytest.param("getenv 1200 60000", "2G", "too-many-reads", marks=large),
         pytest.param("getenv 1000001", "2G", "too-many-reads", marks=large),
         pytest.param("refer 1000001", "2G", "too-many-references: one job makes more than 1000000", marks=large),
     ],
@@ -74,8 +75,8 @@ def test_a_tool_that_leaves_too_many_files(refused, count):
 
 def test_a_tool_that_leaves_a_very_deep_tree_spoils_no_later_job(project, refused):
     """It is deeper than the worker has descriptors."""
-    dig = "perl -e 'for (1..3000) {{ mkdir q(d); chdir q(d) or die }} open F, q(>f)'"
-    message = refused("a.run", "", node("*.run", f'prlimit --pid $PPID --nofile=1024; cd "$0"; {dig}'))
+    dig = "perl -e 'for (1..1100) {{ mkdir q(d); chdir q(d) or die }} open F, q(>f)'"
+    message = refused("a.run", "", node("*.run", f'prlimit --pid $PPID --nofile=512; cd "$0"; {dig}'))
     assert message.startswith("bad-name") and "longer than 2048 bytes" in message
 
 

@@ -167,7 +167,8 @@ def test_a_warm_tool_is_dismissed_only_when_in_the_way(project, tmp_path, budget
 def test_a_texture_waits_for_what_its_header_calls_for(project):
     """Both begin at once. The tool looks for the texture's output in the cache, and must not come to see it."""
     look = f'sleep 1.5; find {project.root}/.snax/cache/objects -type f >"$0/seen"'
-    project.graph(node("a.txt", look) + '<File filename="*.png" builder="texture"><Param name="max-size" value="4"/></File>')
+    texture = '<File filename="*.png" builder="texture"><Param name="max-size" value="4"/></File>'
+    project.graph(node("a.txt", look) + texture)
     project.write("a.txt", "")
     Image.new("1", (3300, 3300)).save(project.root / "b.png")
     project.build("-j2", "--memory", "520M")
