@@ -166,6 +166,10 @@ class Soak:
                  stdin=commit(first) + b"".join(commit([edit(number)]) for number in range(count)))
         self.git("clone", "-q", "--filter=blob:limit=1m", "--sparse", (self.folder / "origin").as_uri(), "game")
         self.git("-C", "game", "sparse-checkout", "set", "art")
+        # So that main is the newest that the daemon knows of, however far it has been advanced.
+        self.git("-C", "game", "update-ref", "--no-deref", "-d", "refs/remotes/origin/HEAD")
+        self.git("-C", "game", "update-ref", "refs/to-come", "main")
+        self.git("-C", "game", "update-ref", "-d", "refs/remotes/origin/main")
         return iter(self.git("-C", "game", "rev-list", "--reverse", "main").split())
 
     def request(self, path: str, body: Json | None = None) -> http.client.HTTPResponse:
