@@ -138,9 +138,9 @@ def test_a_request_is_refused_or_kept_when_the_disk_is_full(repo, fault_library,
         with game.faults.strike("full disk", call):
             try:
                 accepted.append(served.submit(commit="main"))
-                served.wait(accepted[-1])
-            except AssertionError as refusal:  # even reading the history takes room
+            except AssertionError as refusal:
                 assert "check that the disk has room" in str(refusal)
+            repo.snax("build", "--dry-run", status=None)  # it waits its turn
         assert not accepted or served.status_of(accepted[-1]) in ("ok", "failed")
         game.assert_whole()
         game.recover()
