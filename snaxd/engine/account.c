@@ -5,6 +5,7 @@
 #include "engine/report.h"
 #include "store/browse.h"
 #include "store/numbers.h"
+#include "store/retention.h"
 
 #include <math.h>
 #include <string.h>
@@ -135,6 +136,8 @@ int snax_account_close(snax_build *self, snax_error *error)
         snax_number_give_back(run->request->state, self->row.number);
         self->row.number = 0;
     }
+    if (!run->rehearsal)
+        snax_retention_bound(&run->store);
     if (run->request->shard) {
         self->row.out = NULL;
         self->row.pending = 0;

@@ -29,7 +29,8 @@ snax_folder_rows snax_browse_folders(snax_arena *arena, snax_store *store)
                                "SELECT f.id, f.path, r.target, r.branch, coalesce(r.status, 'ok'), r.number"
                                " FROM folders f LEFT JOIN runs r"
                                " ON r.id = (SELECT id FROM runs WHERE folder = f.id ORDER BY id DESC LIMIT 1)"
-                               " WHERE f.path <> '' ORDER BY f.path",
+                               " WHERE f.path <> '' AND (coalesce(f.scope, f.manifest_id) NOT NULL OR r.status <> 'ok')"
+                               " ORDER BY f.path",
                                NONE);
     while (snax_sql_next(store->sql, rows))
         SNAX_PUSH(arena, folders,

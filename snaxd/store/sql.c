@@ -1,9 +1,9 @@
 #include "store/sql.h"
 
+#include "store/databases.h"
 #include "store/pages.h"
 #include "store/parking.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -59,19 +59,6 @@ static void disconnect(snax_sql *sql)
         sqlite3_finalize(sql->statements[i].prepared);
     memset(sql->statements, 0, sizeof sql->statements);
     sqlite3_close(sql->db);
-}
-
-static void set_aside(const char *path)
-{
-    static const char *const suffixes[] = {"-wal", "-shm", ""};
-    for (size_t i = 0; i < SNAX_COUNT(suffixes); i++) {
-        char *from = snax_format("%s%s", path, suffixes[i]);
-        char *to = snax_format("%s.damaged%s", path, suffixes[i]);
-        if (rename(from, to) < 0)
-            unlink(to);
-        free(from);
-        free(to);
-    }
 }
 
 /* Tables that are not those of the version that the file names mean that the number is damaged. */
@@ -182,7 +169,7 @@ void snax_sql_close(snax_sql *sql)
         return;
     disconnect(sql);
     if (sql->in_use_for_writing && sql->failed && snax_error_is(&sql->error, "corrupt"))
-        set_aside(sql->path);
+        snax_database_set_aside(sql->path);
     free(sql->path);
     free(sql);
 }
@@ -349,7 +336,7 @@ int snax_sql_open_or_replace(snax_sql **out, const char *path, const snax_schema
         return 0;
     if (!snax_error_is(error, "corrupt"))
         return -1;
-    set_aside(path);
+    snax_database_set_aside(path);
     snax_error_set(notice, "corrupt", "the %s was damaged, so it was set aside as %s.damaged and started anew",
                    schema->name, path);
     return snax_sql_open(out, path, schema, SNAX_SQL_WRITE, error);
