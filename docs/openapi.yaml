@@ -206,7 +206,7 @@ paths:
       summary: What is wrong in an output folder now, one kind at a time, by source.
       parameters:
         - $ref: "#/components/parameters/folder"
-        - {name: kind, in: query, schema: {enum: [failures, blocked, warnings, stale], default: failures}}
+        - {name: kind, in: query, schema: {enum: [failures, blocked, warnings, stale, silenced], default: failures}}
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
       responses:
@@ -220,7 +220,7 @@ paths:
                 properties:
                   schema: {const: 1}
                   folder: {$ref: "#/components/schemas/FolderId"}
-                  kind: {enum: [failures, blocked, warnings, stale]}
+                  kind: {enum: [failures, blocked, warnings, stale, silenced]}
                   totals: {$ref: "#/components/schemas/ProblemTotals"}
                   problems: {type: array, items: {$ref: "#/components/schemas/OpenProblem"}}
                   next: {$ref: "#/components/schemas/Next"}
@@ -497,12 +497,13 @@ components:
 
     ProblemTotals:
       type: object
-      required: [failures, blocked, warnings, stale]
+      required: [failures, blocked, warnings, stale, silenced]
       properties:
         failures: {type: integer}
         blocked: {type: integer}
         warnings: {type: integer}
         stale: {type: integer}
+        silenced: {type: integer}
 
     Progress:
       type: object
@@ -549,7 +550,8 @@ components:
 
     Run:
       $ref: "#/components/schemas/RunHeading"
-      required: [schema, added, changed, removed, failures, warnings, blocked, stale, unmatched, pending, size_change]
+      required: [schema, added, changed, removed, failures, warnings, silenced, blocked, stale, unmatched, pending,
+                 size_change]
       properties:
         schema: {const: 1}
         added: {$ref: "#/components/schemas/Paths"}
@@ -557,11 +559,12 @@ components:
         removed: {$ref: "#/components/schemas/Paths"}
         failures: {$ref: "#/components/schemas/Problems"}
         warnings: {$ref: "#/components/schemas/Problems"}
+        silenced: {$ref: "#/components/schemas/Problems", description: Warnings that the graph silences.}
         blocked: {$ref: "#/components/schemas/Problems"}
         stale: {$ref: "#/components/schemas/Paths"}
         unmatched:
           type: array
-          description: Sources that no node matches, by extension.
+          description: Sources that no node matches and no job reads, by extension.
           items:
             type: object
             required: [kind, count]
@@ -650,7 +653,7 @@ components:
       description: explain.md says what each member means.
       type: object
       required: [schema, folder, path, kind, source, verdict, message, hints, last_commit, changed_since, outputs,
-                 read_by, totals, steps, more_steps, failures, blocked, warnings, graph, as_of]
+                 read_by, totals, steps, more_steps, failures, blocked, warnings, silenced, graph, as_of]
       properties:
         schema: {const: 1}
         folder: {$ref: "#/components/schemas/FolderId"}
@@ -670,6 +673,7 @@ components:
         failures: {$ref: "#/components/schemas/Problems"}
         blocked: {$ref: "#/components/schemas/Problems"}
         warnings: {$ref: "#/components/schemas/Problems"}
+        silenced: {$ref: "#/components/schemas/Problems", description: Warnings that the graph silences.}
         graph: {type: [string, "null"]}
         as_of: {$ref: "#/components/schemas/RunMark"}
 

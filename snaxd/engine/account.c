@@ -3,6 +3,7 @@
 #include "engine/blame.h"
 #include "engine/outline.h"
 #include "engine/report.h"
+#include "engine/silencing.h"
 #include "store/browse.h"
 #include "store/numbers.h"
 #include "store/retention.h"
@@ -80,13 +81,15 @@ static void record_problems(snax_build *self)
 static void judge(snax_build *self, bool cancelled)
 {
     snax_run *run = &self->run;
-    snax_problems problems = snax_history_problems(run->arena, &run->store);
+    snax_problem_rows rows = snax_history_problem_rows(run->arena, &run->store);
+    snax_silencing_apply(run, &rows);
     bool failed = false;
     self->row.failed = self->row.blocked = 0;
-    SNAX_EACH (problem, problems) {
+    SNAX_EACH (row, rows) {
+        const snax_problem *problem = &row->problem;
         self->row.failed += problem->kind == SNAX_FAILURE;
         self->row.blocked += problem->kind == SNAX_BLOCKED;
-        failed = failed || problem->kind != SNAX_WARNING || run->request->strict;
+        failed = failed || !snax_problem_is_warning(problem) || (problem->kind == SNAX_WARNING && run->request->strict);
     }
     self->row.status = failed ? "failed" : "ok";
     run->session->exit = failed ? SNAX_EXIT_FAILED : SNAX_EXIT_OK;

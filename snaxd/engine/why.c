@@ -145,7 +145,8 @@ static void add_problems(json_t *object, snax_inquiry *self, const snax_chain *c
     SNAX_EACH (id, chain->seen) {
         snax_problem_rows rows = snax_history_problems_of(&self->arena, self->store, *id);
         SNAX_EACH (row, rows)
-            if (*id == unit->id || row->problem.kind != SNAX_WARNING || strcmp(row->problem.source, unit->name) == 0)
+            if (*id == unit->id || !snax_problem_is_warning(&row->problem) ||
+                strcmp(row->problem.source, unit->name) == 0)
                 SNAX_PUSH(&self->arena, found, *row);
     }
     snax_troubles_report(object, self->store, &found);
@@ -266,7 +267,7 @@ static bool explain_group(json_t *object, snax_inquiry *self, snax_chain *chain,
     snax_problem_rows rows = snax_history_problem_rows(&self->arena, self->store);
     SNAX_EACH (row, rows) {
         snax_unit unit;
-        if (row->problem.kind == SNAX_WARNING || strcmp(row->problem.source, label) != 0 ||
+        if (snax_problem_is_warning(&row->problem) || strcmp(row->problem.source, label) != 0 ||
             !snax_unit_get(&unit, &self->arena, self->store, row->unit) || !*unit.node)
             continue;
         bool failed = row->problem.kind == SNAX_FAILURE;
@@ -329,10 +330,10 @@ int snax_why(json_t *object, snax_store *store, const snax_question *question, s
     open_sources(&self);
     snax_chain chain = {
         .arena = &self.arena, .store = store, .outline = self.outline, .brief = question->brief, .steps = json_array()};
-    json_object_update_new(object,
-                           json_pack("{sosssnsns[]s[]s[]s[]s[]s[]s{sisi}}", "path", snax_json_text(question->path),
-                                     "kind", "other", "source", "last_commit", "changed_since", "outputs", "read_by",
-                                     "failures", "warnings", "blocked", "totals", "outputs", 0, "read_by", 0));
+    json_object_update_new(object, json_pack("{sosssnsns[]s[]s[]s[]s[]s[]s[]s{sisi}}", "path",
+                                             snax_json_text(question->path), "kind", "other", "source", "last_commit",
+                                             "changed_since", "outputs", "read_by", "failures", "warnings", "silenced",
+                                             "blocked", "totals", "outputs", 0, "read_by", 0));
     explain(object, &self, &chain);
     if (self.run.status && strcmp(self.run.status, "running") == 0)
         snax_inquiry_hint(&self, "run %lld has not ended, so this may change", (long long)self.run.number);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "graph/element.h"
 #include "graph/node.h"
+#include "graph/silence.h"
 #include "graph/spelling.h"
 
 #include <string.h>
@@ -13,7 +14,7 @@
 enum { FORMAT_VERSION = 1, MAX_TARGET_NAME = 64 };
 
 static const snax_element_shape graph_shape = {.optional = "version source out exclude roots",
-                                               .children = "File Output Target"};
+                                               .children = "File Output Target Silence"};
 
 static int check_version(const snax_document *document, const snax_element *root)
 {
@@ -119,7 +120,11 @@ static int read_root(snax_node_reader *reader, const snax_element *root)
         snax_element_roots(&graph->roots, document, root) < 0 || read_targets(graph, document, root) < 0)
         return -1;
     SNAX_EACH (child, root->children)
-        if (!snax_element_is(*child, "Target") && snax_node_read(reader, *child, NULL) < 0)
+        if ((snax_element_is(*child, "File") || snax_element_is(*child, "Output")) &&
+            snax_node_read(reader, *child, NULL) < 0)
+            return -1;
+    SNAX_EACH (child, root->children)
+        if (snax_element_is(*child, "Silence") && snax_silence_read(graph, document, *child) < 0)
             return -1;
     return 0;
 }

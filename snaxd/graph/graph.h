@@ -48,12 +48,19 @@ typedef struct {
 } snax_target;
 
 typedef struct {
+    const char *code;
+    const snax_glob *filename; /* NULL: for every warning with that code */
+    int line;
+} snax_silence;
+
+typedef struct {
     const char *file;         /* its name in messages */
     const char *source;       /* clean and relative to the project; "" for the root */
     const char *out;          /* likewise; NULL if not given */
     const snax_glob *exclude; /* or NULL */
     const snax_glob *roots;   /* or NULL */
     SNAX_ARRAY(snax_target) targets;
+    SNAX_ARRAY(snax_silence) silences;
     snax_nodes nodes;   /* those that take sources */
     snax_nodes outputs; /* those that take published files */
     snax_nodes all;     /* every node, parents first */

@@ -6,8 +6,16 @@
 #define PROBLEMS "SELECT " SNAX_PROBLEM_COLUMNS " FROM problems "
 #define OPEN_PROBLEMS PROBLEMS "INDEXED BY open_problems WHERE folder = ?1 AND until IS NULL "
 
-const char *const snax_problem_kind_names[SNAX_PROBLEM_KINDS] = {
-    [SNAX_FAILURE] = "failures", [SNAX_WARNING] = "warnings", [SNAX_BLOCKED] = "blocked", [SNAX_STALE] = "stale"};
+const char *const snax_problem_kind_names[SNAX_PROBLEM_KINDS] = {[SNAX_FAILURE] = "failures",
+                                                                 [SNAX_WARNING] = "warnings",
+                                                                 [SNAX_BLOCKED] = "blocked",
+                                                                 [SNAX_STALE] = "stale",
+                                                                 [SNAX_SILENCED] = "silenced"};
+
+bool snax_problem_is_warning(const snax_problem *problem)
+{
+    return problem->kind == SNAX_WARNING || problem->kind == SNAX_SILENCED;
+}
 
 void snax_history_begin(snax_store *store, const snax_run_row *run)
 {
@@ -127,6 +135,18 @@ snax_problem_rows snax_history_unblamed(snax_arena *arena, snax_store *store)
                                NUMBER(SNAX_FAILURE)));
 }
 
+void snax_history_change_kind(snax_store *store, const snax_problem_row *row, snax_problem_kind kind)
+{
+    if (row->since != store->run)
+        EXECUTE(store->sql,
+                "INSERT INTO problems (folder, unit, origin, kind, source, builder, code, message, log, since, until)"
+                " SELECT folder, unit, origin, kind, source, builder, code, message, log, since, ? FROM problems"
+                " WHERE id = ?",
+                NUMBER(store->run), NUMBER(row->id));
+    EXECUTE(store->sql, "UPDATE problems SET kind = ?, since = ? WHERE id = ?", NUMBER(kind), NUMBER(store->run),
+            NUMBER(row->id));
+}
+
 void snax_history_set_blame(snax_store *store, const snax_problem_row *failure)
 {
     EXECUTE(store->sql, "UPDATE problems SET last_good = ?, blame = ? WHERE id = ?", TEXT(failure->last_good),
@@ -136,8 +156,9 @@ void snax_history_set_blame(snax_store *store, const snax_problem_row *failure)
 static char *identity_of(snax_arena *arena, const snax_problem_row *row)
 {
     const snax_problem *problem = &row->problem;
-    return snax_arena_format(arena, "%d\n%s\n%s\n%s\n%s\n%s", problem->kind, problem->source, problem->builder,
-                             problem->code, problem->message, row->causes ? row->causes : "");
+    snax_problem_kind kind = snax_problem_is_warning(problem) ? SNAX_WARNING : problem->kind;
+    return snax_arena_format(arena, "%d\n%s\n%s\n%s\n%s\n%s", kind, problem->source, problem->builder, problem->code,
+                             problem->message, row->causes ? row->causes : "");
 }
 
 /* A group that now fails on another member has been broken all along, but maybe not by the same commit. */
@@ -256,11 +277,6 @@ int64_t snax_history_latest_run(snax_store *store)
 {
     return ONE_NUMBER(store->sql, "SELECT id FROM runs WHERE folder = ? ORDER BY id DESC LIMIT 1",
                       NUMBER(store->folder));
-}
-
-snax_problems snax_history_problems(snax_arena *arena, snax_store *store)
-{
-    return bare(arena, snax_history_problem_rows(arena, store));
 }
 
 snax_problem_rows snax_history_problem_rows(snax_arena *arena, snax_store *store)

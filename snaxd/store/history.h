@@ -3,10 +3,10 @@
 
 #include "store/store.h"
 
-/* The numbers of both enums are stored. */
-typedef enum { SNAX_FAILURE, SNAX_WARNING, SNAX_BLOCKED, SNAX_STALE } snax_problem_kind;
+/* The numbers of both enums are stored. SNAX_SILENCED is a warning that the graph silences. */
+typedef enum { SNAX_FAILURE, SNAX_WARNING, SNAX_BLOCKED, SNAX_STALE, SNAX_SILENCED } snax_problem_kind;
 
-enum { SNAX_PROBLEM_KINDS = SNAX_STALE + 1 };
+enum { SNAX_PROBLEM_KINDS = SNAX_SILENCED + 1 };
 
 /* As in `failures --json`. */
 extern const char *const snax_problem_kind_names[SNAX_PROBLEM_KINDS];
@@ -29,6 +29,9 @@ typedef struct {
 } snax_problem;
 
 typedef SNAX_ARRAY(snax_problem) snax_problems;
+
+/* Silenced or not. */
+bool snax_problem_is_warning(const snax_problem *problem);
 
 /* A problem, with what the history knows about it. */
 typedef struct {
@@ -101,6 +104,8 @@ void snax_history_set_problems(snax_store *store, int64_t unit, snax_problem_ori
                                const snax_problems *problems);
 /* The same for SNAX_FROM_CHECK. causes is as in snax_problem_row. */
 void snax_history_set_findings(snax_store *store, int64_t unit, const snax_problems *problems, const char *causes);
+/* From this run on: earlier runs keep the kind that they had. */
+void snax_history_change_kind(snax_store *store, const snax_problem_row *row, snax_problem_kind kind);
 void snax_history_set_blame(snax_store *store, const snax_problem_row *failure);
 snax_problems snax_history_open_problems(snax_arena *arena, snax_store *store, int64_t unit,
                                          snax_problem_origin origin);
@@ -116,7 +121,6 @@ int64_t snax_history_run_before(snax_store *store, int64_t id);
 /* The id of its latest run, or 0. */
 int64_t snax_history_latest_run(snax_store *store);
 /* What stood after store->run, or now if that is 0, in store->folder. Sorted by source. */
-snax_problems snax_history_problems(snax_arena *arena, snax_store *store);
 snax_problem_rows snax_history_problem_rows(snax_arena *arena, snax_store *store);
 /* Those that are open for one unit, or for 0. */
 snax_problem_rows snax_history_problems_of(snax_arena *arena, snax_store *store, int64_t unit);

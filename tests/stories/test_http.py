@@ -184,7 +184,7 @@ def test_failures_graph_and_metrics_describe_the_folder(project, daemon):
         project.write(f"{name}.note", "broken")
     run = server.wait(api.post("builds")["run"])
 
-    assert api.get("failures")["totals"] == {"failures": 2, "blocked": 0, "warnings": 0, "stale": 2}
+    assert api.get("failures")["totals"] == {"failures": 2, "blocked": 0, "warnings": 0, "stale": 2, "silenced": 0}
     failures = api.all("failures", "problems", limit=1)
     assert [failure.pop("since") for failure in failures] == [run["run"]] * 2
     assert failures == run["failures"] and "it is broken" in failures[0]["log"]

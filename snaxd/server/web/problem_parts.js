@@ -16,6 +16,7 @@ const KINDS = {
         meaning: "Their sources fail, so the game still gets the last good version.",
     },
     warnings: { title: "Warnings", tone: "warn", icon: "warning", meaning: "These do not stop a build." },
+    silenced: { title: "Silenced", tone: "neutral", icon: "warning", meaning: "The graph silences these warnings." },
 };
 
 /**
@@ -56,6 +57,7 @@ export function problemCard(kind, problem) {
         { class: "row" },
         html("h3", {}, icon(KINDS[kind].icon), pathText(problem.source || "The whole build")),
         problem.builder && badge("neutral", problem.builder),
+        (kind === "warnings" || kind === "silenced") && html("code", { title: "Its code, for Silence" }, problem.code),
         kind === "failures" && problem.builder && whyLink("source", problem.source, "Explain"),
         since ? html("span", { class: "detail end" }, "since ", runLink(since)) : null
     );
@@ -90,7 +92,9 @@ export function problemSections(limit, reload) {
             kind === "stale" ? staleList(problems) : problems.map((problem) => problemCard(kind, problem));
         const list = pagedList(KINDS[kind].title.toLowerCase(), limit, reload, render);
         const heading = html("div", { class: "row" });
-        const element = html("section", { "aria-label": KINDS[kind].title, hidden: true }, heading, list.element);
+        const body = kind === "silenced" ? html("details", {}, html("summary", {}, "Show them"), list.element) : null;
+        const attributes = { "aria-label": KINDS[kind].title, hidden: true };
+        const element = html("section", attributes, heading, body ?? list.element);
         return { kind, list, heading, element };
     });
 

@@ -1,7 +1,7 @@
 // The types that the page's JSDoc comments name. Replies are as in docs/openapi.yaml, less what the page ignores.
 
 type RunStatus = "queued" | "running" | "ok" | "failed" | "cancelled";
-type ProblemKind = "failures" | "blocked" | "stale" | "warnings";
+type ProblemKind = "failures" | "blocked" | "stale" | "warnings" | "silenced";
 type ChangeKind = "added" | "changed" | "removed";
 
 interface Status {
@@ -62,6 +62,7 @@ interface Run extends RunHeading {
     failures: Problem[];
     blocked: Problem[];
     warnings: Problem[];
+    silenced: Problem[];
     stale: string[];
     unmatched: { kind: string; count: number }[];
     totals: Record<ProblemKind | ChangeKind, number>;
@@ -70,6 +71,7 @@ interface Run extends RunHeading {
 interface Problem {
     source: string;
     builder: string;
+    code?: string;
     message: string;
     log?: string;
     since?: number | null;

@@ -4,7 +4,7 @@ import { html, update } from "./dom.js";
 import { emptyState } from "./parts.js";
 import { problemSections } from "./problem_parts.js";
 
-const NO_PROBLEMS = { failures: 0, blocked: 0, stale: 0, warnings: 0 };
+const NO_PROBLEMS = { failures: 0, blocked: 0, stale: 0, warnings: 0, silenced: 0 };
 
 /**
  * @param {ViewContext} context
@@ -21,8 +21,9 @@ export function problemsView({ reload }) {
             const reply = await get("failures", { folder: folder?.id, kind, ...paging }, signal);
             return { items: reply.problems, total: reply.totals[kind], next: reply.next };
         });
-        const none = !Object.values(totals).some(Boolean);
-        update(allClear, none && emptyState("ok", "No problems", "No asset fails, and none has a warning.", "good"));
+        const none = !Object.values({ ...totals, silenced: 0 }).some(Boolean);
+        const advice = `No asset fails, and ${totals.silenced ? "all warnings are silenced" : "none has a warning"}.`;
+        update(allClear, none && emptyState("ok", "No problems", advice, "good"));
     }
 
     const element = html("div", { class: "stack" }, html("h1", {}, "Problems"), allClear, sections.elements);
