@@ -46,6 +46,9 @@ test   python3-pil           python   PIL
 test   python3-numpy         python   numpy
 test   openimageio-tools     program  oiiotool
 test   astcenc               program  astcenc
+test   glslang-tools         program  glslangValidator
+test   spirv-tools           program  spirv-val
+test   vorbis-tools          program  oggenc
 test   python3-psd-tools     python   psd_tools
 test   imagemagick           program  convert
 test   libgs-common          file     /usr/share/color/icc/ghostscript/a98.icc

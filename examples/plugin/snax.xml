@@ -1,0 +1,1 @@
+<File filename="*.lines" builder="table"/>
