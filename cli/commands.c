@@ -134,7 +134,7 @@ const cli_command cli_commands[COMMAND_COUNT] = {
     [COMMAND_FAILURES] =
         {
             .name = "failures",
-            .flags = FLAGS_THAT_FIND_OUTPUTS,
+            .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_VERBOSE),
             .summary = "List what is broken now, with the tools' logs",
             .details = "Covers the whole output folder, however old the cause. The exit status is 1\n"
                        "while any asset fails.",

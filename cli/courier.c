@@ -65,7 +65,7 @@ static void log_result(snax_arena *arena, const json_t *result)
 {
     cli_terminal terminal = cli_terminal_of(stderr, arena);
     if (json_object_get(result, "status"))
-        cli_print_build_briefly(&terminal, result, NULL);
+        cli_print_build_briefly(&terminal, result, "snax failures");
     else
         fprintf(stderr, "The daemon has queued run %lld.\n", cli_number(result, "run"));
 }

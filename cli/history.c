@@ -189,7 +189,8 @@ void cli_print_show(const cli_options *options, const json_t *result)
     print_largest(&terminal, json_object_get(result, "largest"), verbose);
 
     cli_detail detail = verbose ? DETAIL_ALL : DETAIL_BRIEF;
-    cli_print_warnings(&terminal, result, detail);
+    cli_print_warnings(&terminal, result, detail, NULL);
+    cli_print_silenced(&terminal, result, verbose);
     cli_print_held_back(&terminal, result, detail);
     cli_print_failure_list(&terminal, result, detail, NULL);
 }

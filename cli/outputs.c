@@ -41,7 +41,8 @@ void cli_print_failures(const cli_options *options, const json_t *result)
         cli_print(&terminal, STYLE_GOOD, "No failures");
         printf(" in %s.\n", out);
     }
-    cli_print_warnings(&terminal, result, DETAIL_LOGS);
+    cli_print_warnings(&terminal, result, DETAIL_LOGS, NULL);
+    cli_print_silenced(&terminal, result, cli_options_has(options, FLAG_VERBOSE));
     cli_print_held_back(&terminal, result, DETAIL_LOGS);
     cli_print_failure_list(&terminal, result, DETAIL_LOGS, NULL);
 }

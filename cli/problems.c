@@ -1,19 +1,19 @@
 #include "problems.h"
 
 #include "base/json.h"
-#include "base/map.h"
 #include "history.h"
+#include "problem_groups.h"
 #include "wording.h"
 
 #include <ctype.h>
 #include <string.h>
 
-enum { BRIEF_KINDS = 6, BRIEF_LINES = 3 };
+enum { BRIEF_KINDS = 6, BRIEF_LINES = 3, BRIEF_PROBLEMS = 8, BRIEF_NAMES_WIDTH = 100 };
 
 /* A line that says "and 1 more" might as well be that one. */
 static size_t lines_to_show(size_t count, cli_detail detail)
 {
-    return detail == DETAIL_BRIEF && count > BRIEF_LINES + 1 ? BRIEF_LINES : count;
+    return detail <= DETAIL_BRIEF && count > BRIEF_LINES + 1 ? BRIEF_LINES : count;
 }
 
 static void print_rest(const cli_terminal *terminal, size_t hidden, const char *what)
@@ -21,6 +21,12 @@ static void print_rest(const cli_terminal *terminal, size_t hidden, const char *
     if (!hidden)
         return;
     cli_print(terminal, STYLE_FAINT, "... and %zu more%s (--verbose lists them)", hidden, what);
+    fputc('\n', terminal->file);
+}
+
+static void print_aside(const cli_terminal *terminal, const char *text)
+{
+    cli_print_words(terminal, &(size_t){0}, STYLE_FAINT, text);
     fputc('\n', terminal->file);
 }
 
@@ -68,17 +74,22 @@ static void print_origin(const cli_terminal *terminal, const json_t *result, con
     const char *origin = cli_problem_origin(arena, problem);
     if (*origin && !origin_goes_without_saying(result, problem))
         cli_print_lines(terminal, STYLE_FAINT, "  ", origin);
-    for (size_t i = 0; detail != DETAIL_BRIEF && json_array_size(commits) > 1 && i < json_array_size(commits); i++)
+    for (size_t i = 0; detail > DETAIL_BRIEF && json_array_size(commits) > 1 && i < json_array_size(commits); i++)
         cli_print_lines(terminal, STYLE_FAINT, "    ", cli_sources_text(arena, json_array_get(commits, i)));
 }
 
-static void print_problem(const cli_terminal *terminal, const json_t *result, const json_t *problem, cli_detail detail)
+static void print_problem(const cli_terminal *terminal, const json_t *result, const json_t *problem, const char *code,
+                          cli_detail detail)
 {
     const char *line = cli_problem_text(terminal->arena, problem);
     const char *colon = strstr(line, ": ");
-    int subject = colon ? (int)(colon - line) : 0;
-    cli_print(terminal, STYLE_STRONG, "%.*s", subject, line);
-    fprintf(terminal->file, "%s\n", line + subject);
+    size_t subject = colon ? (size_t)(colon - line) : 0;
+    size_t column = 0;
+    cli_print_words(terminal, &column, STYLE_STRONG, snax_arena_copy(terminal->arena, line, subject));
+    cli_print_words(terminal, &column, STYLE_PLAIN, line + subject);
+    if (code)
+        cli_print_words(terminal, &column, STYLE_FAINT, snax_arena_format(terminal->arena, " [%s]", code));
+    fputc('\n', terminal->file);
     print_origin(terminal, result, problem, detail);
     if (detail == DETAIL_LOGS)
         cli_print_lines(terminal, STYLE_FAINT, "  | ", snax_json_string(problem, "log"));
@@ -87,13 +98,14 @@ static void print_problem(const cli_terminal *terminal, const json_t *result, co
 void cli_print_unmatched(const cli_terminal *terminal, const json_t *result, cli_detail detail)
 {
     const json_t *kinds = json_object_get(result, "unmatched");
+    const char *lead = json_object_get(result, "jobs") ? "Not built, as no node matches them: "
+                                                       : "Matched by no node, though jobs may read them: ";
     size_t count = json_array_size(kinds);
-    size_t shown = detail == DETAIL_BRIEF && count > BRIEF_KINDS + 1 ? BRIEF_KINDS : count;
+    size_t shown = detail <= DETAIL_BRIEF && count > BRIEF_KINDS + 1 ? BRIEF_KINDS : count;
     for (size_t i = 0; i < shown; i++) {
         const json_t *entry = json_array_get(kinds, i);
         const char *kind = cli_text(terminal->arena, entry, "kind");
-        fprintf(terminal->file, "%s%lld %s%s",
-                i ? ", " : "Not built, as no node matches them: ", cli_number(entry, "count"),
+        fprintf(terminal->file, "%s%lld %s%s", i ? ", " : lead, cli_number(entry, "count"),
                 *kind ? "." : "with no extension", kind);
     }
     if (shown < count)
@@ -102,36 +114,123 @@ void cli_print_unmatched(const cli_terminal *terminal, const json_t *result, cli
         fputs(".\n", terminal->file);
 }
 
-typedef SNAX_ARRAY(const json_t *) warning_group;
+/* One of a result's lists, on its way to the screen. */
+typedef struct {
+    const cli_terminal *terminal;
+    const json_t *result;
+    cli_detail detail;
+    cli_problem_groups groups;
+    size_t count, fresh;
+    bool are_failures;
+} listing;
 
-void cli_print_warnings(const cli_terminal *terminal, const json_t *result, cli_detail detail)
+static listing listing_of(const cli_terminal *terminal, const json_t *result, const char *key, cli_detail detail)
 {
-    snax_arena *arena = terminal->arena;
-    const json_t *warnings = json_object_get(result, "warnings");
-    if (!json_array_size(warnings))
-        return;
-    snax_map by_code = {0};
-    for (size_t i = 0; i < json_array_size(warnings); i++) {
-        const json_t *warning = json_array_get(warnings, i);
-        const char *code = cli_text(arena, warning, "code");
-        warning_group *group = snax_map_get(&by_code, code);
-        if (!group) {
-            group = snax_arena_alloc(arena, sizeof *group);
-            snax_map_put(&by_code, code, group);
-        }
-        SNAX_PUSH(arena, *group, warning);
+    listing self = {terminal, result, detail, cli_group_problems(terminal->arena, result, key),
+                    .are_failures = strcmp(key, "failures") == 0};
+    SNAX_EACH (group, self.groups) {
+        self.count += group->problems.count;
+        self.fresh += group->fresh;
     }
+    return self;
+}
 
-    cli_heading(terminal, STYLE_WARNING, "%s", cli_count_text(arena, cli_length(result, "warnings"), "warning"));
-    snax_strings codes = snax_map_keys(arena, &by_code);
-    SNAX_EACH (code, codes) {
-        const warning_group *group = snax_map_get(&by_code, *code);
-        size_t shown = lines_to_show(group->count, detail);
-        for (size_t i = 0; i < shown; i++)
-            print_problem(terminal, result, group->items[i], detail);
-        print_rest(terminal, group->count - shown, snax_arena_format(arena, " of kind \"%s\"", *code));
+static bool is_shortened(const listing *self)
+{
+    return self->detail <= DETAIL_BRIEF && self->count > BRIEF_PROBLEMS;
+}
+
+/* A few new problems are what the reader is looking for, so each gets its line. Of many, one stands for its kind. */
+static size_t problems_to_show(const listing *self, const cli_problem_group *group)
+{
+    if (!is_shortened(self))
+        return group->problems.count;
+    if (group->fresh)
+        return self->fresh <= BRIEF_PROBLEMS ? group->fresh : 1;
+    return self->detail == DETAIL_NEWS ? 0 : 1;
+}
+
+static void print_like_failures(const cli_terminal *terminal, const cli_problem_group *group, size_t shown)
+{
+    const char *names = "";
+    size_t next = shown;
+    for (; next < group->problems.count; next++) {
+        const char *name = cli_text(terminal->arena, group->problems.items[next], "source");
+        if (*names && cli_text_width(names) + cli_text_width(name) > BRIEF_NAMES_WIDTH)
+            break;
+        names = snax_arena_format(terminal->arena, "%s%s%s", names, *names ? ", " : "", name);
     }
-    snax_map_free(&by_code);
+    print_aside(terminal,
+                snax_arena_format(terminal->arena, "  and %zu more like it [%s]: %s%s", group->problems.count - shown,
+                                  group->code, names, next < group->problems.count ? ", ..." : ""));
+}
+
+static void print_groups(const listing *self)
+{
+    const cli_terminal *terminal = self->terminal;
+    size_t older = 0;
+    SNAX_EACH (group, self->groups) {
+        size_t shown = problems_to_show(self, group);
+        size_t rest = group->problems.count - shown;
+        for (size_t i = 0; i < shown; i++) {
+            const char *code = rest && i + 1 == shown
+                                   ? snax_arena_format(terminal->arena, "%s, and %zu more", group->code, rest)
+                                   : group->code;
+            print_problem(terminal, self->result, group->problems.items[i], self->are_failures ? NULL : code,
+                          self->detail);
+        }
+        if (!shown)
+            older += rest;
+        else if (rest && self->are_failures)
+            print_like_failures(terminal, group, shown);
+    }
+    if (older)
+        print_aside(terminal, snax_arena_format(terminal->arena, "... and %zu more from earlier builds", older));
+}
+
+/* remark ends the heading of a list that is shown whole. */
+static void print_listing(const listing *self, const char *command, const char *remark)
+{
+    const cli_terminal *terminal = self->terminal;
+    cli_style style = self->are_failures ? STYLE_BAD : STYLE_WARNING;
+    const char *count =
+        cli_count_text(terminal->arena, (long long)self->count, self->are_failures ? "failure" : "warning");
+    if (is_shortened(self))
+        remark = snax_arena_format(terminal->arena, " (`%s` lists them all)", command ? command : "--verbose");
+    if (is_shortened(self) && self->detail == DETAIL_NEWS && !self->fresh) {
+        cli_print(terminal, style, "%s", count);
+        fprintf(terminal->file, " from earlier builds%s.\n", remark);
+    } else if (self->count) {
+        cli_heading(terminal, style, "%s%s", count, remark);
+        print_groups(self);
+    }
+}
+
+void cli_print_warnings(const cli_terminal *terminal, const json_t *result, cli_detail detail, const char *command)
+{
+    listing self = listing_of(terminal, result, "warnings", detail);
+    print_listing(&self, command, "");
+    if (self.fresh > BRIEF_PROBLEMS)
+        print_aside(terminal,
+                    snax_arena_format(terminal->arena,
+                                      "To silence a kind, add <Silence code=\"%s\" filename=\"GLOB\"/> to snax.xml, "
+                                      "which `snax init` writes.",
+                                      self.groups.items[0].code));
+}
+
+void cli_print_silenced(const cli_terminal *terminal, const json_t *result, bool verbose)
+{
+    const char *count = cli_count_text(terminal->arena, cli_length(result, "silenced"), "warning");
+    if (!cli_length(result, "silenced"))
+        return;
+    if (!verbose) {
+        print_aside(terminal,
+                    snax_arena_format(terminal->arena, "The graph silences %s (--verbose lists them).", count));
+        return;
+    }
+    listing self = listing_of(terminal, result, "silenced", DETAIL_ALL);
+    cli_heading(terminal, STYLE_FAINT, "The graph silences %s", count);
+    print_groups(&self);
 }
 
 void cli_print_held_back(const cli_terminal *terminal, const json_t *result, cli_detail detail)
@@ -152,21 +251,17 @@ void cli_print_held_back(const cli_terminal *terminal, const json_t *result, cli
         cli_heading(terminal, STYLE_WARNING, "%s blocked by a failure",
                     cli_count_text(arena, cli_length(result, "blocked"), "job"));
     for (size_t i = 0; i < shown; i++)
-        print_problem(terminal, result, json_array_get(blocked, i), detail);
+        print_problem(terminal, result, json_array_get(blocked, i), NULL, detail);
     print_rest(terminal, json_array_size(blocked) - shown, "");
 }
 
-void cli_print_failure_list(const cli_terminal *terminal, const json_t *result, cli_detail detail,
-                            const char *logs_command)
+void cli_print_failure_list(const cli_terminal *terminal, const json_t *result, cli_detail detail, const char *command)
 {
+    listing self = listing_of(terminal, result, "failures", detail);
     const json_t *failures = json_object_get(result, "failures");
     const char *pointer = "";
-    for (size_t i = 0; i < json_array_size(failures) && logs_command && !*pointer; i++)
+    for (size_t i = 0; i < self.count && command && !*pointer; i++)
         if (*snax_json_string(json_array_get(failures, i), "log"))
-            pointer = snax_arena_format(terminal->arena, " (`%s` shows what the tools printed)", logs_command);
-    if (json_array_size(failures))
-        cli_heading(terminal, STYLE_BAD, "%s%s",
-                    cli_count_text(terminal->arena, cli_length(result, "failures"), "failure"), pointer);
-    for (size_t i = 0; i < json_array_size(failures); i++)
-        print_problem(terminal, result, json_array_get(failures, i), detail);
+            pointer = snax_arena_format(terminal->arena, " (`%s` shows what the tools printed)", command);
+    print_listing(&self, command, pointer);
 }

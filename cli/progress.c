@@ -7,6 +7,7 @@
 #include <time.h>
 
 enum { WIDEST_BAR = 24, NARROWEST_BAR = 6, NARROWEST_PATH = 8 };
+enum { FIRST_LINES = 10, LATER_LINES_MS = 5000 };
 
 static double now_ms(void)
 {
@@ -28,7 +29,8 @@ cli_progress cli_progress_begin(const cli_options *options)
 {
     return (cli_progress){.terminal = cli_terminal_of(stderr, options->arena),
                           .verbose = cli_options_has(options, FLAG_VERBOSE),
-                          .quiet = cli_options_has(options, FLAG_QUIET)};
+                          .quiet = cli_options_has(options, FLAG_QUIET),
+                          .watching = options->command == &cli_commands[COMMAND_WATCH]};
 }
 
 /* Blanks rather than an escape code, so that NO_COLOR leaves none at all. */
@@ -90,7 +92,8 @@ static void draw_bar(cli_progress *progress)
         draw_text(terminal, &room, STYLE_PLAIN, snax_arena_format(&scratch, " %lld", done));
     }
     if (progress->failed)
-        draw_text(terminal, &room, STYLE_BAD, snax_arena_format(&scratch, " %lld failed", progress->failed));
+        draw_text(terminal, &room, STYLE_BAD,
+                  snax_arena_format(&scratch, " %zu failed", json_array_size(progress->failed)));
     const char *path = cli_text(&scratch, progress->latest, "current");
     if (*path && room >= NARROWEST_PATH) {
         if (cli_text_width(path) > room - 1)
@@ -113,13 +116,31 @@ void cli_progress_refresh(cli_progress *progress)
     fflush(progress->terminal.file);
 }
 
+/* A log is not to be flooded, but a CI server takes a long silence for a hang. */
+static bool deserves_a_line(cli_progress *progress)
+{
+    double now = now_ms();
+    if (progress->jobs++ >= FIRST_LINES && now - progress->listed_at < LATER_LINES_MS) {
+        if (!progress->skipping)
+            fputs("... from here on, only one job every few seconds is listed\n", progress->terminal.file);
+        progress->skipping = true;
+        return false;
+    }
+    progress->listed_at = now;
+    return true;
+}
+
 static void show_job(cli_progress *progress, snax_arena *scratch, const json_t *job)
 {
     const cli_terminal *terminal = &progress->terminal;
     const char *outcome = cli_text(scratch, job, "outcome");
     bool cached = strcmp(outcome, "cached") == 0;
-    progress->failed += strcmp(outcome, "failed") == 0;
-    if (!progress->verbose && (progress->quiet || terminal->interactive || cached))
+    if (strcmp(outcome, "failed") == 0) {
+        progress->failed = progress->failed ? progress->failed : json_array();
+        json_array_append(progress->failed, json_object_get(job, "source"));
+    }
+    if (!progress->verbose &&
+        (progress->quiet || progress->watching || terminal->interactive || cached || !deserves_a_line(progress)))
         return;
     erase_bar(progress);
     cli_print(terminal, cli_outcome_style(outcome), "%-6s", outcome);
@@ -165,5 +186,6 @@ void cli_progress_end(cli_progress *progress)
     erase_bar(progress);
     fflush(progress->terminal.file);
     json_decref(progress->latest);
-    progress->latest = NULL;
+    json_decref(progress->failed);
+    progress->latest = progress->failed = NULL;
 }

@@ -7,9 +7,12 @@
 typedef struct {
     cli_terminal terminal;
     bool verbose, quiet;
+    bool watching;  /* a pipe then gets no line for a job */
     json_t *latest; /* the last progress event */
-    long long failed;
-    bool stopping;
+    json_t *failed; /* the source of each job that failed, or NULL */
+    size_t jobs;    /* that a pipe might have been told of */
+    double listed_at;
+    bool stopping, skipping;
     size_t drawn_columns; /* 0 when no bar is on the screen */
     double drawn_at;
 } cli_progress;

@@ -44,7 +44,9 @@ const char *cli_job_counts_text(snax_arena *arena, const json_t *result)
     const json_t *jobs = json_object_get(result, "jobs");
     const char *text = snax_arena_format(arena, "%s ran", cli_count_text(arena, cli_number(jobs, "ran"), "job"));
     text = with_count(arena, text, cli_number(jobs, "cached"), "from the cache");
-    text = with_count(arena, text, cli_number(jobs, "failed"), "failed");
+    /* Old failures count too, and "1 job ran, 24 failed" would puzzle. */
+    bool some_are_old = cli_number(jobs, "failed") > cli_number(jobs, "ran");
+    text = with_count(arena, text, cli_number(jobs, "failed"), some_are_old ? "failing" : "failed");
     return with_count(arena, text, cli_number(jobs, "blocked"), "blocked");
 }
 
@@ -112,7 +114,8 @@ static void print_counts(const cli_terminal *terminal, const cli_options *option
 
 static void print_summary(const cli_terminal *terminal, const cli_options *options, const json_t *result)
 {
-    cli_detail detail = cli_options_has(options, FLAG_VERBOSE) ? DETAIL_ALL : DETAIL_BRIEF;
+    bool verbose = cli_options_has(options, FLAG_VERBOSE);
+    cli_detail detail = verbose ? DETAIL_ALL : DETAIL_BRIEF;
     bool quiet = cli_options_has(options, FLAG_QUIET);
     bool strict = cli_options_has(options, FLAG_STRICT);
     bool shard = cli_options_has(options, FLAG_SHARD);
@@ -128,19 +131,21 @@ static void print_summary(const cli_terminal *terminal, const cli_options *optio
                     cli_path_text(terminal->arena, result, "preview_page", options->caller_folder));
         cli_print_unmatched(terminal, result, detail);
     }
+    /* A dry run or a shard leaves no record for `snax failures`, so its logs are shown here or nowhere. */
+    bool recorded = !shard && !cli_options_has(options, FLAG_DRY_RUN);
+    const char *command = recorded ? cli_options_suggest(options, COMMAND_FAILURES) : "--verbose";
     if (!quiet || strict)
-        cli_print_warnings(terminal, result, detail);
+        cli_print_warnings(terminal, result, verbose || strict ? detail : DETAIL_NEWS, command);
     if (strict && cli_length(result, "warnings"))
         fputs("With --strict, warnings fail the build.\n", terminal->file);
-    if (!quiet)
+    if (!quiet) {
+        cli_print_silenced(terminal, result, verbose);
         cli_print_held_back(terminal, result, detail);
-
-    /* A dry run or a shard leaves no record for `snax failures`, so its logs are shown here or nowhere. */
-    if (shard || cli_options_has(options, FLAG_DRY_RUN))
-        cli_print_failure_list(terminal, result, detail == DETAIL_ALL ? DETAIL_LOGS : detail,
-                               detail == DETAIL_ALL ? NULL : "--verbose");
+    }
+    if (verbose && !recorded)
+        cli_print_failure_list(terminal, result, DETAIL_LOGS, NULL);
     else
-        cli_print_failure_list(terminal, result, detail, cli_options_suggest(options, COMMAND_FAILURES));
+        cli_print_failure_list(terminal, result, detail, command);
 }
 
 void cli_print_build(const cli_options *options, const json_t *result)
@@ -167,8 +172,8 @@ void cli_print_build_briefly(const cli_terminal *terminal, const json_t *result,
     fprintf(terminal->file, " %s: %s.\n", cli_duration_text(arena, cli_seconds(result)),
             cli_job_counts_text(arena, result));
     print_first_changes(terminal, result, MOST_CHANGES);
-    cli_print_warnings(terminal, result, DETAIL_BRIEF);
-    cli_print_failure_list(terminal, result, DETAIL_BRIEF, logs_command);
+    cli_print_warnings(terminal, result, DETAIL_NEWS, logs_command);
+    cli_print_failure_list(terminal, result, DETAIL_NEWS, logs_command);
     if (failing || cli_length(result, "warnings"))
         fputc('\n', terminal->file);
 }

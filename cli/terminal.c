@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -41,6 +42,27 @@ void cli_print(const cli_terminal *terminal, cli_style style, const char *format
     va_start(args, format);
     print_styled(terminal, style, format, args);
     va_end(args);
+}
+
+void cli_print_words(const cli_terminal *terminal, size_t *column, cli_style style, const char *text)
+{
+    enum { INDENT = 4 };
+    size_t columns = terminal->interactive ? cli_terminal_columns(terminal) : SIZE_MAX;
+    const char *unprinted = text;
+    for (size_t length; *text; text += length) {
+        size_t gap = strspn(text, " ");
+        length = gap + strcspn(text + gap, " ");
+        size_t width = cli_text_width(snax_arena_copy(terminal->arena, text, length));
+        if (gap && *column > INDENT && *column + width >= columns) {
+            cli_print(terminal, style, "%.*s", (int)(text - unprinted), unprinted);
+            fprintf(terminal->file, "\n%*s", INDENT, "");
+            unprinted = text + gap;
+            width -= gap;
+            *column = INDENT;
+        }
+        *column += width;
+    }
+    cli_print(terminal, style, "%s", unprinted);
 }
 
 void cli_heading(const cli_terminal *terminal, cli_style style, const char *format, ...)

@@ -21,6 +21,8 @@ size_t cli_terminal_columns(const cli_terminal *terminal);
 
 /* These write their arguments as they are. Text from outside goes through snax_text_printable first. */
 void cli_print(const cli_terminal *terminal, cli_style style, const char *format, ...) SNAX_PRINTF(3);
+/* Goes on from *column. On a terminal, lines break between words and what follows is indented. */
+void cli_print_words(const cli_terminal *terminal, size_t *column, cli_style style, const char *text);
 /* A blank line, then the title and a colon. */
 void cli_heading(const cli_terminal *terminal, cli_style style, const char *format, ...) SNAX_PRINTF(3);
 

@@ -35,7 +35,9 @@ static void show_built(watch *self, json_t *event)
 {
     snax_arena scratch = {0};
     cli_terminal terminal = cli_terminal_of(stderr, &scratch);
-    const json_t *result = json_object_get(event, "result");
+    json_t *result = json_deep_copy(json_object_get(event, "result"));
+    /* Whoever has just saved a file is to hear that it still fails. */
+    json_array_extend(json_object_get(result, "newly_troubled"), self->progress.failed);
     const json_t *error = json_object_get(event, "error");
     bool did_something = error || cli_number(result, "run");
     cli_progress_end(&self->progress);
@@ -52,6 +54,7 @@ static void show_built(watch *self, json_t *event)
     fflush(stderr);
     if (did_something)
         print_event(self, event);
+    json_decref(result);
     snax_arena_free(&scratch);
 }
 
@@ -67,7 +70,7 @@ static int take_event(watch *self, json_t *event, snax_error *error)
         show_built(self, event);
     } else if (strcmp(kind, "published") == 0) {
         print_event(self, event);
-    } else if (strcmp(kind, "job") != 0 || self->progress.terminal.interactive) { /* a pipe gets no line per job */
+    } else {
         cli_progress_event(&self->progress, event);
     }
     return 0;

@@ -154,7 +154,8 @@ void cli_print_why(const cli_options *options, const json_t *result)
     if (json_is_true(json_object_get(result, "more_steps")))
         cli_print(&terminal, STYLE_FAINT, "\nThere are more steps (--verbose lists them).\n");
     cli_detail detail = verbose ? DETAIL_LOGS : DETAIL_BRIEF;
-    cli_print_warnings(&terminal, result, detail);
+    cli_print_warnings(&terminal, result, detail, NULL);
+    cli_print_silenced(&terminal, result, verbose);
     cli_print_held_back(&terminal, result, detail);
     cli_print_failure_list(&terminal, result, DETAIL_LOGS, NULL);
 }

@@ -562,6 +562,9 @@ components:
         silenced: {$ref: "#/components/schemas/Problems", description: Warnings that the graph silences.}
         blocked: {$ref: "#/components/schemas/Problems"}
         stale: {$ref: "#/components/schemas/Paths"}
+        newly_troubled:
+          $ref: "#/components/schemas/Paths"
+          description: Sources with a failure or a warning that the run before did not have.
         unmatched:
           type: array
           description: Sources that no node matches and no job reads, by extension.

@@ -7,19 +7,21 @@
 #include "store/browse.h"
 #include "store/numbers.h"
 #include "store/retention.h"
+#include "store/usage.h"
 
 #include <math.h>
 #include <string.h>
 
-/* A version 2 database has no recipes, and an outline that says less. */
+/* The same graph may have another outline: it has been given a file's name, or the database is of version 2. */
 static void describe_graph(snax_run *run)
 {
     const snax_graph *graph = &run->project.graph;
     snax_folder_facts facts = snax_store_folder_facts(&run->store);
+    const char *outline = snax_graph_outline(run->arena, graph);
     if (snax_hash_equal(&facts.graph, &run->project.graph_digest) &&
-        strstr(snax_browse_outline(run->arena, &run->store), "\"source\":"))
+        strcmp(snax_browse_outline(run->arena, &run->store), outline) == 0)
         return;
-    snax_store_set_outline(&run->store, snax_graph_outline(run->arena, graph));
+    snax_store_set_outline(&run->store, outline);
     SNAX_EACH (node, graph->all) {
         snax_hash code = snax_node_code(*node);
         snax_recipe_put(&run->store, &code, snax_node_recipe(run->arena, *node));
@@ -131,7 +133,7 @@ int snax_account_close(snax_build *self, snax_error *error)
     self->row.ran = run->ran;
     self->row.cached = run->cached;
     self->row.seconds = seconds_since(self->began);
-    snax_kind_counts unmatched = snax_base_unmatched(run->arena, &run->store);
+    snax_kind_counts unmatched = snax_usage_unread(run->arena, &run->store);
     self->row.unmatched = snax_json_dump(run->arena, snax_report_unmatched(&unmatched));
     self->row.pending = snax_units_count_pending(&run->store);
     self->row.size_change = snax_history_end(&run->store, &self->row);

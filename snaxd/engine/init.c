@@ -62,7 +62,11 @@ int snax_command_init(snax_session *session, snax_error *error)
     json_t *ignored = json_array();
     json_object_update_new(
         session->result, json_pack("{sosbso}", "graph", snax_json_text(graph), "created", created, "ignored", ignored));
-    if (!is_in_git(&session->arena, root))
+    if (!is_in_git(&session->arena, root)) {
+        snax_session_notice(
+            session,
+            "this folder is not in git; if you put it there, run `snax init` again to have git ignore the outputs");
         return 0;
+    }
     return ignore_outputs(ignored, snax_path_join(&session->arena, root, ".gitignore"), error);
 }

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "engine/troubles.h"
 
+#include <math.h>
 #include <string.h>
 #include <time.h>
 
@@ -78,7 +79,7 @@ json_t *snax_report_job(snax_arena *arena, const snax_run_job *job)
     return json_pack("{sosososososfsososososo*}", "source", snax_json_text(job->source), "input",
                      snax_json_text(job->input), "builder", snax_json_text(job->builder), "outcome",
                      snax_json_text(job->outcome), "reason", snax_json_text(job->reason), "seconds", job->seconds,
-                     "start", job->start < 0 ? json_null() : json_real(job->start), "lane",
+                     "start", job->start < 0 ? json_null() : json_real(round(job->start * 1e6) / 1e6), "lane",
                      snax_report_count(job->lane), "peak", snax_report_count(job->peak), "reads", reads, "log",
                      job->log ? snax_json_text(job->log) : NULL);
 }
@@ -89,6 +90,20 @@ json_t *snax_report_texts(const snax_strings *texts)
     SNAX_EACH (text, *texts)
         json_array_append_new(list, snax_json_text(*text));
     return list;
+}
+
+static json_t *newly_troubled(const snax_store *store, const snax_problem_rows *rows)
+{
+    json_t *sources = json_array();
+    const char *last = NULL;
+    SNAX_EACH (row, *rows) {
+        bool is_shown = row->problem.kind == SNAX_FAILURE || row->problem.kind == SNAX_WARNING;
+        if (!is_shown || row->since != store->run || (last && strcmp(last, row->problem.source) == 0))
+            continue;
+        last = row->problem.source;
+        json_array_append_new(sources, snax_json_text(last));
+    }
+    return sources;
 }
 
 void snax_report_run(json_t *object, const snax_request *request, snax_store *store, const snax_run_row *run)
@@ -102,6 +117,7 @@ void snax_report_run(json_t *object, const snax_request *request, snax_store *st
     json_object_set_new(object, "changed", snax_report_texts(&changes.changed));
     json_object_set_new(object, "removed", snax_report_texts(&changes.removed));
     snax_troubles_report(object, store, &problems);
+    json_object_set_new(object, "newly_troubled", newly_troubled(store, &problems));
     json_t *unmatched = run->unmatched ? json_loads(run->unmatched, 0, NULL) : NULL;
     json_object_set_new(object, "unmatched", unmatched ? unmatched : json_array());
     json_object_set_new(object, "pending", json_integer(run->pending));

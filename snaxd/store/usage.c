@@ -40,9 +40,10 @@ snax_uses snax_usage_users(snax_arena *arena, snax_store *store, const char *nod
 
 #define PATH_OF_SOURCE "iif(s.dir = '', s.name, s.dir || '/' || s.name)"
 /* rtrim takes off every character that is not a slash. */
-#define IS_SOURCE(path)                                                                                                \
-    "EXISTS (SELECT 1 FROM sources s WHERE s.folder = r.folder AND s.dir = rtrim(rtrim(" path ", replace(" path        \
-    ", '/', '')), '/') AND s.name = substr(" path ", length(s.dir) + 1 + (s.dir <> '')))"
+#define IS_AT(path)                                                                                                    \
+    "s.folder = r.folder AND s.dir = rtrim(rtrim(" path ", replace(" path ", '/', '')), '/')"                          \
+    " AND s.name = substr(" path ", length(s.dir) + 1 + (s.dir <> ''))"
+#define IS_SOURCE(path) "EXISTS (SELECT 1 FROM sources s WHERE " IS_AT(path) ")"
 
 snax_uses snax_usage_needs(snax_arena *arena, snax_store *store, int64_t unit)
 {
@@ -53,6 +54,25 @@ snax_uses snax_usage_needs(snax_arena *arena, snax_store *store, int64_t unit)
                            " AND path <> '' UNION SELECT 1, '', r.name, '' FROM reads r WHERE unit = ?1"
                            " AND kind IN (?2, ?3) AND " IS_SOURCE("r.name") " ORDER BY 3, 1, 4",
                            NUMBER(unit), NUMBER(SNAX_READ_FILE), NUMBER(SNAX_READ_TOOL)));
+}
+
+snax_kind_counts snax_usage_unread(snax_arena *arena, snax_store *store)
+{
+    snax_kind_counts counts = snax_base_unmatched(arena, store);
+    if (!counts.count)
+        return counts;
+    counts.count = 0;
+    sqlite3_stmt *rows =
+        QUERY(store->sql,
+              "SELECT kind, sum(count) AS unread FROM (SELECT kind, count FROM unmatched WHERE folder = ?1 UNION ALL"
+              " SELECT s.unmatched, -1 FROM (SELECT DISTINCT folder, name FROM reads WHERE folder = ?1"
+              " AND kind IN (?2, ?3)) r CROSS JOIN sources s ON " IS_AT(
+                  "r.name") " WHERE s.unmatched NOT NULL)"
+                            " GROUP BY kind HAVING unread > 0 ORDER BY unread DESC, kind",
+              NUMBER(store->folder), NUMBER(SNAX_READ_FILE), NUMBER(SNAX_READ_TOOL));
+    while (snax_sql_next(store->sql, rows))
+        SNAX_PUSH(arena, counts, (snax_kind_count){snax_column_copy(arena, rows, 0), snax_column_number(rows, 1)});
+    return counts;
 }
 
 void snax_usage_visit_unused(snax_store *store, bool has_roots, void (*visit)(void *context, const snax_unused *unused),

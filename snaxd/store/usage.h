@@ -1,6 +1,7 @@
 /* usage.h: who needs what, for `snax uses` and `snax unused`. */
 #pragma once
 
+#include "store/base.h"
 #include "store/units.h"
 
 typedef enum { SNAX_USE_REFERS, SNAX_USE_READS, SNAX_USE_SEEKS, SNAX_USE_TAKES, SNAX_USE_LINKS } snax_use_kind;
@@ -17,6 +18,10 @@ typedef SNAX_ARRAY(snax_use) snax_uses;
 snax_uses snax_usage_users(snax_arena *arena, snax_store *store, const char *node, const char *name, bool missing);
 /* The sources that a unit uses directly. */
 snax_uses snax_usage_needs(snax_arena *arena, snax_store *store, int64_t unit);
+
+/* snax_base_unmatched, less the files that jobs read on the side. If any source is unmatched, this passes once over
+ * the folder's reads. */
+snax_kind_counts snax_usage_unread(snax_arena *arena, snax_store *store);
 
 typedef struct {
     const char *path;

@@ -133,7 +133,7 @@ def test_version(project):
         (["show", "1", "2"], '"2" is one argument too many'),
         (["inspect"], "needs a FILE"),
         (["inspect", "none.dds"], "there is no file none.dds"),
-        (["graph", "builders", "textrue"], 'did you mean "texture"?'),
+        (["builders", "textrue"], 'did you mean "texture"?'),
     ],
 )
 def test_a_mistake_names_its_fix(project, args, expected):
@@ -213,8 +213,9 @@ def test_like_warnings_are_capped_without_hiding_rare_ones(project, grumble):
         project.write(f"{number}.txt", "dull")
     project.write("z.txt", "odd")
     brief = project.snax("build", "--plugin", grumble).stderr
-    assert "11 warnings:" in brief and '7 more of kind "dull"' in brief
-    assert brief.count("looks dull") == 3 and "z.txt: looks odd" in brief
+    assert "11 warnings (`snax failures " in brief and '<Silence code="dull"' in brief
+    assert brief.count("looks dull") == 1 and "0.txt: looks dull; have a look [dull, and 9 more]" in brief
+    assert "z.txt: looks odd; have a look [odd]" in brief
     assert project.snax("build", "--plugin", grumble, "-v").stderr.count("looks dull") == 10
 
     strict = project.snax("build", "--plugin", grumble, "--strict", "-q", "--junit", "../report.xml", status=1)
@@ -415,6 +416,9 @@ def test_inspect(project):
     assert "width: 16\n" in project.snax("inspect", "build/assets/red.png.dds").stdout
     scene = project.snax("inspect", "crate.dae/crate.scene").stdout
     assert "triangles: 12\n" in scene and "bounds:\n  min: -0.5, 0, -0.5\n  max: 0.5, 1, 0.5\n" in scene
+    for source, built in [("red.png", "red.png.dds"), ("crate.dae", "crate.dae/crate.scene"),
+                          ("build/assets/crate.dae", "crate.dae/crate.scene")]:
+        assert project.json("inspect", source) == project.json("inspect", built)
     project.write("junk.dds", "junk")
     assert "junk.dds" in project.json("inspect", "junk.dds", status=2)["error"]["message"]
 

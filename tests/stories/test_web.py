@@ -296,3 +296,13 @@ def test_a_file_is_explained_and_a_run_has_a_timeline(page, daemon, repo):
     page.see("+8 B", "[aria-label='Largest size changes'] tbody tr:first-child")
     page.press("Timeline for Perfetto")
     wait_until((page.downloads / "snax-run-1.json").exists, "the download")
+
+
+def test_a_silenced_warning_is_counted_and_folded_away(page, daemon, repo):
+    commit_texts(repo, node("*.txt", ":") + '<Silence code="no-output" filename="inn.txt"/>', inn="inn", mill="mill")
+    page.open(built(daemon, repo).link)
+    page.press("Problems")
+    assert "no-output" in page.see("mill.txt", "[aria-label='Warnings']")
+    assert "inn.txt" not in page.see("Silenced 1", "main")
+    page.press("Show them")
+    page.see("inn.txt", "[aria-label='Silenced'] article")
