@@ -2,6 +2,8 @@
 # make setup      installs the Debian packages that the build needs; those below install their own too
 # make demo       builds a small repository of example art, changes one file, and builds again
 # make test       runs the unit tests and the stories; PYTEST_FLAGS='-k name' picks stories
+# make install    installs into PREFIX, by default /usr/local, under DESTDIR; make uninstall undoes it
+# make deb        makes a Debian package in build/
 # make lint       checks format and style
 # make sanitize   runs the tests under the address and undefined-behaviour sanitizers
 # make bench-shards   times 8 shards against one; BENCH_FLAGS=--help lists its settings
@@ -165,10 +167,10 @@ lint-format:
 
 lint-python:
 	$(PYTHON) -m flake8 . ci/buildbot/master.cfg
-	$(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy $(call find,builders ci examples scripts,*.py)
+	$(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy $(call find,builders ci examples packaging scripts,*.py)
 
 lint-shell:
-	shellcheck .ci/run $(call find,ci examples scripts tests,*.sh)
+	shellcheck .ci/run packaging/debian/prerm $(call find,ci examples packaging scripts tests,*.sh)
 
 # Only Debian's own build of Node.js looks where Debian keeps eslint's modules.
 lint-web:
@@ -184,6 +186,7 @@ tidy/%: %
 		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 
 -include tests/fuzz/fuzz.mk
+include packaging/install.mk
 
 clean:
 	rm -rf $(BUILD)

@@ -4,6 +4,8 @@
 #include "base/protocol.h"
 #include "table.h"
 
+#include <string.h>
+
 static const char *synopsis(snax_arena *arena, const cli_command *command)
 {
     switch (command->operand_count) {
@@ -83,8 +85,11 @@ static json_t *command_json(snax_arena *arena, const cli_command *command)
                                   json_pack("{s:s, s:s?, s:s?, s:s?, s:s}", "name", flag->name, "short", flag->letter,
                                             "value", flag->value_name, "default", flag->fallback, "help", flag->help));
     }
-    return json_pack("{s:s, s:s, s:s, s:o}", "name", command->name, "usage", synopsis(arena, command), "summary",
-                     command->summary, "flags", flags);
+    json_t *examples = json_array();
+    for (char *rest = snax_arena_strdup(arena, command->examples); rest;)
+        json_array_append_new(examples, json_string(strsep(&rest, "\n")));
+    return json_pack("{s:s, s:s, s:s, s:s?, s:o, s:o}", "name", command->name, "usage", synopsis(arena, command),
+                     "summary", command->summary, "details", command->details, "examples", examples, "flags", flags);
 }
 
 json_t *cli_help_json(snax_arena *arena, const cli_command *command)

@@ -18,6 +18,9 @@ void cli_print_init(const cli_options *options, const json_t *result)
         printf("%s is there already, and was left alone.\n", graph);
     if (cli_length(result, "ignored"))
         printf("Added to .gitignore: %s\n", cli_list_text(arena, json_object_get(result, "ignored")));
+    if (json_object_get(result, "editor_schema"))
+        printf("Wrote %s, which gives XML editors completion.\n",
+               cli_path_text(arena, result, "editor_schema", options->caller_folder));
     printf("Next, `%s` says what it matches, and `%s` builds it.\n", cli_options_suggest(options, COMMAND_CHECK),
            cli_options_suggest(options, COMMAND_BUILD));
 }

@@ -33,6 +33,11 @@ build  libastcenc-dev        file     /usr/include/astcenc.h
 build  uthash-dev            header   uthash.h
 demo   git                   program  git
 demo   python3               python   zlib
+install python3              python   xml.etree.ElementTree
+deb    dpkg-dev              program  dpkg-shlibdeps
+deb    binutils              program  strip
+check-install lintian        program  lintian
+check-install systemd        program  systemd-analyze
 test   git                   program  git
 test   git-lfs               program  git-lfs
 test   subversion            program  svn
@@ -61,6 +66,10 @@ test   assimp-testmodels     file     /usr/share/assimp/models/BLEND/box.blend
 test   python3-yaml          python   yaml
 test   python3-jsonschema    python   jsonschema
 test   python3-prometheus-client python prometheus_client
+test   bash-completion       file     /usr/share/bash-completion/bash_completion
+test   zsh                   program  zsh
+test   mandoc                program  mandoc
+test   libxml2-utils         program  xmllint
 buildbot buildbot            program  buildbot
 buildbot buildbot-worker     program  buildbot-worker
 lint   libcmocka-dev         library  cmocka
@@ -109,7 +118,7 @@ apt_get() {
 action=${1:-}
 case $action in
 check | install) shift ;;
-*) give_up "usage: $0 check|install build|demo|test|buildbot|lint..." ;;
+*) give_up "usage: $0 check|install build|demo|install|deb|check-install|test|buildbot|lint..." ;;
 esac
 
 missing=$(list_missing "$@")

@@ -1,15 +1,18 @@
-/* `init`: gives a project the default graph to edit, and has git ignore what SNAX writes. */
+/* `init`: gives a project the default graph to edit, with a schema for editors, and has git ignore what SNAX writes. */
 #include "engine/project.h"
 
 #include "base/files.h"
 #include "base/path.h"
+#include "store/state.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_IGNORE_FILE = 16 << 20 };
+enum { MAX_IGNORE_FILE = 16 << 20, MAX_SCHEMA = 16 << 20 };
+
+#define SCHEMA_FILE "snax.xsd"
 
 static int write_with(int flags, const char *path, snax_bytes bytes)
 {
@@ -52,11 +55,60 @@ static bool is_in_git(snax_arena *arena, const char *folder)
            (strcmp(folder, "/") != 0 && is_in_git(arena, snax_path_folder(arena, folder)));
 }
 
+/* NULL if SNAX runs from where it was built. */
+static const char *installed_schemas(snax_arena *arena)
+{
+    const char *self = snax_sibling_program(arena, "snaxd");
+    const char *folder = self ? snax_path_join(arena, snax_path_folder(arena, self), "../share/snax") : NULL;
+    return folder && access(snax_path_join(arena, folder, SCHEMA_FILE), R_OK) == 0 ? folder : NULL;
+}
+
+/* The graph is shared, so it names a copy, which has the same path on every machine and is never a source. */
+static int copy_schemas(snax_arena *arena, const char *installed, const char *state, snax_error *error)
+{
+    static const char *const names[] = {SCHEMA_FILE, "snax-plugins.xsd"};
+    int lock;
+    int rc = snax_state_open_lock(&lock, state, SNAX_STATE_LOCK, error); /* makes the folder */
+    if (rc == 0)
+        close(lock);
+    for (size_t i = 0; i < SNAX_COUNT(names) && rc == 0; i++) {
+        const char *from = snax_path_join(arena, installed, names[i]);
+        const char *to = snax_path_join(arena, state, names[i]);
+        snax_buffer text = {0};
+        if (snax_read_file(&text, from, MAX_SCHEMA) < 0 ||
+            write_with(O_TRUNC | O_NOFOLLOW, to, snax_buffer_bytes(&text)) < 0)
+            rc = snax_error_from_errno(error, "cannot copy %s to %s", from, to);
+        snax_buffer_free(&text);
+    }
+    return rc;
+}
+
+static snax_bytes with_schema(snax_arena *arena, snax_bytes graph)
+{
+    const char *text = snax_arena_copy(arena, graph.data, graph.len);
+    const char *tag_end = strchr(strstr(text, "<Graph"), '>');
+    text = snax_arena_format(arena,
+                             "%.*s xmlns:xsi=\"http://www.w3.org/2001/XMLSchema-instance\"\n"
+                             "       xsi:noNamespaceSchemaLocation=\"" SNAX_STATE_FOLDER "/" SCHEMA_FILE "\"%s",
+                             (int)(tag_end - text), text, tag_end);
+    return (snax_bytes){(const unsigned char *)text, strlen(text)};
+}
+
 int snax_command_init(snax_session *session, snax_error *error)
 {
     const char *root = session->request->root;
     const char *graph = snax_path_join(&session->arena, root, SNAX_GRAPH_FILE);
-    bool created = write_with(O_EXCL, graph, snax_graph_default()) == 0;
+    const char *schemas = installed_schemas(&session->arena);
+    snax_bytes text = snax_graph_default();
+    if (schemas) {
+        const char *state = snax_path_join(&session->arena, root, SNAX_STATE_FOLDER);
+        if (copy_schemas(&session->arena, schemas, state, error) < 0)
+            return -1;
+        json_object_set_new(session->result, "editor_schema",
+                            snax_json_text(snax_path_join(&session->arena, state, SCHEMA_FILE)));
+        text = with_schema(&session->arena, text);
+    }
+    bool created = write_with(O_EXCL, graph, text) == 0;
     if (!created && errno != EEXIST)
         return snax_error_from_errno(error, "cannot write %s", graph);
     json_t *ignored = json_array();

@@ -78,7 +78,8 @@ static const char *find_attribute(const char *tag, const char *end, const char *
 static void add_attribute(snax_element *element, snax_arena *arena, const xmlChar **fields, const char *tag,
                           const char *tag_end)
 {
-    if (fields[PREFIX] && strcmp((const char *)fields[PREFIX], "xsi") == 0)
+    if (xmlStrEqual(fields[PREFIX], BAD_CAST "xsi") ||
+        xmlStrEqual(fields[NAMESPACE], BAD_CAST "http://www.w3.org/2001/XMLSchema-instance"))
         return;
     const char *name = full_name(arena, fields[PREFIX], fields[LOCAL_NAME]);
     const char *value = snax_arena_copy(arena, fields[VALUE], (size_t)(fields[VALUE_END] - fields[VALUE]));

@@ -1,0 +1,126 @@
+"""What the built programs say of themselves: the source of the man pages, the completions and the schema."""
+
+import json
+import re
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).resolve().parent
+
+
+@dataclass(frozen=True)
+class Flag:
+    spellings: tuple[str, ...]  # the short one first
+    value: str  # such as "FILE"; empty if it takes none
+    help: str
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    usage: str
+    summary: str
+    details: str
+    examples: list[str]
+    flags: list[Flag]  # besides those of every command
+
+    @property
+    def operand(self) -> str:
+        return self.usage.removeprefix(self.name).strip(" [].")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    choices: list[str]
+    help: str  # with the values that it takes, and its default
+
+
+@dataclass(frozen=True)
+class Builder:
+    name: str
+    summary: str
+    parameters: list[Parameter]
+
+
+@dataclass(frozen=True)
+class Interface:
+    version: str
+    common_flags: list[Flag]
+    commands: list[Command]
+    daemon_flags: list[Flag]
+    builders: list[Builder]
+    warning_codes: list[str]
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:].rstrip(".") + "."
+
+
+def fill(template: str, **values: str) -> str:
+    """A file of this folder, with each @NAME@ replaced."""
+    return re.sub(r"@([A-Z_]+)@", lambda match: values[match[1]], (HERE / template).read_text(encoding="utf-8"))
+
+
+def ask(program: Path, *arguments: str) -> str:
+    with tempfile.TemporaryDirectory() as nowhere:  # so that no project is found
+        return subprocess.check_output([program.resolve(), *arguments], cwd=nowhere, encoding="utf-8")
+
+
+def read_flag(flag: dict[str, Any]) -> Flag:
+    default = f" (default: {flag['default']})" if flag["default"] else ""
+    return Flag(tuple(filter(None, [flag["short"], flag["name"]])), flag["value"] or "", flag["help"] + default)
+
+
+def read_command(command: dict[str, Any], common_flags: list[Flag]) -> Command:
+    flags = [flag for flag in map(read_flag, command["flags"]) if flag not in common_flags]
+    details = " ".join((command["details"] or "").split())
+    return Command(command["name"], command["usage"], command["summary"], details, command["examples"], flags)
+
+
+def read_parameter(parameter: dict[str, Any]) -> Parameter:
+    choices = ["true", "false"] if parameter["type"] == "bool" else parameter["choices"]
+    values = {"int": "a whole number", "real": "a number"}.get(parameter["type"], "text")
+    if choices:
+        values = ", ".join(choices[:-1]) + " or " + choices[-1]
+    elif parameter["min"] is not None:
+        values += f" from {parameter['min']} to {parameter['max']}"
+    default = f"; the default is {parameter['default']}" if parameter["default"] else ""
+    return Parameter(parameter["name"], choices, f"{parameter['help']}. Takes {values}{default}.")
+
+
+def read_daemon_flags(help_text: str, build_flags: list[Flag], common_flags: list[Flag]) -> list[Flag]:
+    """From the table in `snaxd --help`, which only names the flags that it shares with `snax build`."""
+    shared = {spelling: flag for flag in build_flags for spelling in flag.spellings}
+    flags = []
+    for names, text in re.findall(r"^  (-.*?)(?:  +(.*(?:\n   .*)*))?$", help_text, re.MULTILINE):
+        for spelling, value in re.findall(r"(-[\w-]+) ?([A-Z:]*)", names):
+            flags.append(shared.get(spelling) or Flag((spelling,), value, " ".join(text.split())))
+    return flags + [flag for flag in common_flags if flag.spellings[-1] in ("--help", "--version")]
+
+
+def read_warning_codes() -> list[str]:
+    """No command lists them."""
+    (table,) = re.findall(r"BUILT_IN_CODES\[\] = \{([^}]*)", (HERE.parent / "snaxd/graph/silence.c").read_text())
+    return re.findall(r'"(.+?)"', table)
+
+
+def read_interface(programs: Path) -> Interface:
+    described = json.loads(ask(programs / "snax", "help", "--json"))["commands"]
+    common_flags = [read_flag(flag) for flag in described[0]["flags"] if all(flag in c["flags"] for c in described)]
+    commands = [read_command(command, common_flags) for command in described]
+    build_flags = next(command.flags for command in commands if command.name == "build")
+    return Interface(
+        version=json.loads(ask(programs / "snax", "--version", "--json"))["version"],
+        common_flags=common_flags,
+        commands=commands,
+        daemon_flags=read_daemon_flags(ask(programs / "snaxd", "--help"), build_flags, common_flags),
+        builders=[
+            Builder(builder["name"], builder["summary"], list(map(read_parameter, builder["params"])))
+            for builder in json.loads(ask(programs / "snax", "builders", "--json"))["builders"]
+        ],
+        warning_codes=read_warning_codes(),
+    )
