@@ -40,10 +40,9 @@ snax_uses snax_usage_users(snax_arena *arena, snax_store *store, const char *nod
 
 #define PATH_OF_SOURCE "iif(s.dir = '', s.name, s.dir || '/' || s.name)"
 /* rtrim takes off every character that is not a slash. */
-#define IS_AT(path)                                                                                                    \
-    "s.folder = r.folder AND s.dir = rtrim(rtrim(" path ", replace(" path ", '/', '')), '/')"                          \
-    " AND s.name = substr(" path ", length(s.dir) + 1 + (s.dir <> ''))"
-#define IS_SOURCE(path) "EXISTS (SELECT 1 FROM sources s WHERE " IS_AT(path) ")"
+#define IS_SOURCE(path)                                                                                                \
+    "EXISTS (SELECT 1 FROM sources s WHERE s.folder = r.folder AND s.dir = rtrim(rtrim(" path ", replace(" path        \
+    ", '/', '')), '/') AND s.name = substr(" path ", length(s.dir) + 1 + (s.dir <> '')))"
 
 snax_uses snax_usage_needs(snax_arena *arena, snax_store *store, int64_t unit)
 {
@@ -59,16 +58,15 @@ snax_uses snax_usage_needs(snax_arena *arena, snax_store *store, int64_t unit)
 snax_kind_counts snax_usage_unread(snax_arena *arena, snax_store *store)
 {
     snax_kind_counts counts = snax_base_unmatched(arena, store);
-    if (!counts.count)
+    if (!counts.count || !ONE_NUMBER(store->sql, "SELECT 1 FROM reads WHERE folder = ? AND kind IN (?, ?) LIMIT 1",
+                                     NUMBER(store->folder), NUMBER(SNAX_READ_FILE), NUMBER(SNAX_READ_TOOL)))
         return counts;
     counts.count = 0;
     sqlite3_stmt *rows =
         QUERY(store->sql,
-              "SELECT kind, sum(count) AS unread FROM (SELECT kind, count FROM unmatched WHERE folder = ?1 UNION ALL"
-              " SELECT s.unmatched, -1 FROM (SELECT DISTINCT folder, name FROM reads WHERE folder = ?1"
-              " AND kind IN (?2, ?3)) r CROSS JOIN sources s ON " IS_AT(
-                  "r.name") " WHERE s.unmatched NOT NULL)"
-                            " GROUP BY kind HAVING unread > 0 ORDER BY unread DESC, kind",
+              "SELECT unmatched, count(*) FROM sources s WHERE folder = ?1 AND unmatched NOT NULL AND NOT EXISTS"
+              " (SELECT 1 FROM reads r WHERE r.folder = ?1 AND r.name = " PATH_OF_SOURCE " AND +r.kind IN (?2, ?3))"
+              " GROUP BY 1 ORDER BY 2 DESC, 1",
               NUMBER(store->folder), NUMBER(SNAX_READ_FILE), NUMBER(SNAX_READ_TOOL));
     while (snax_sql_next(store->sql, rows))
         SNAX_PUSH(arena, counts, (snax_kind_count){snax_column_copy(arena, rows, 0), snax_column_number(rows, 1)});
