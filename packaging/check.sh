@@ -4,7 +4,7 @@
 set -eu
 
 root=$(cd "$(dirname "$0")/.." && pwd)
-"$root/scripts/packages.sh" install build install deb check-install test buildbot
+"$root/scripts/packages.sh" install build install deb check-install buildbot
 
 scratch=$(mktemp -d /tmp/snax-install.XXXXXX) # TMPDIR may be closed to the ordinary user
 clone=$scratch/clone

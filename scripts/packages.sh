@@ -36,8 +36,6 @@ demo   python3               python   zlib
 install python3              python   xml.etree.ElementTree
 deb    dpkg-dev              program  dpkg-shlibdeps
 deb    binutils              program  strip
-check-install lintian        program  lintian
-check-install systemd        program  systemd-analyze
 test   git                   program  git
 test   git-lfs               program  git-lfs
 test   subversion            program  svn
@@ -72,6 +70,15 @@ test   mandoc                program  mandoc
 test   libxml2-utils         program  xmllint
 buildbot buildbot            program  buildbot
 buildbot buildbot-worker     program  buildbot-worker
+check-install git            program  git
+check-install jq             program  jq
+check-install blender        program  blender
+check-install python3-numpy  python   numpy
+check-install python3-pil    python   PIL
+check-install assimp-testmodels file  /usr/share/assimp/models/BLEND/box.blend
+check-install libxml2-utils  program  xmllint
+check-install lintian        program  lintian
+check-install systemd        program  systemd-analyze
 lint   libcmocka-dev         library  cmocka
 lint   clang-format          program  clang-format
 lint   clang-tidy            program  clang-tidy
