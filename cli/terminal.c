@@ -1,6 +1,7 @@
 #include "terminal.h"
 
 #include "base/buffer.h"
+#include "base/json.h"
 #include "base/text.h"
 
 #include <stdint.h>
@@ -77,7 +78,7 @@ void cli_heading(const cli_terminal *terminal, cli_style style, const char *form
 
 void cli_print_json(json_t *value)
 {
-    json_dumpf(value, stdout, JSON_REAL_PRECISION(15)); /* fifteen digits print 0.1 as it was meant */
+    json_dumpf(value, stdout, SNAX_JSON_DIGITS);
     putchar('\n');
     fflush(stdout);
     json_decref(value);

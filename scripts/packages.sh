@@ -53,7 +53,7 @@ test   glslang-tools         program  glslangValidator
 test   spirv-tools           program  spirv-val
 test   vorbis-tools          program  oggenc
 test   python3-psd-tools     python   psd_tools
-test   imagemagick           program  convert
+test   imagemagick           program  mogrify
 test   libgs-common          file     /usr/share/color/icc/ghostscript/a98.icc
 test   chromium              program  chromium
 test   chromium-driver       program  chromedriver

@@ -26,7 +26,8 @@ int snax_read_all(snax_buffer *out, int fd, size_t limit)
 {
     enum { STEP = 16 * 1024 };
     for (size_t start = out->len; out->len - start <= limit;) {
-        ssize_t got = read(fd, snax_buffer_reserve(out, STEP), STEP);
+        size_t room = out->capacity > out->len + 1 ? out->capacity - out->len - 1 : STEP;
+        ssize_t got = read(fd, snax_buffer_reserve(out, room), room < STEP ? room : STEP);
         if (got == 0)
             return 0;
         if (got < 0 && errno != EINTR)

@@ -53,16 +53,32 @@ static int add_chunk(const char *chunk, size_t size, void *lines)
 char *snax_json_dump(snax_arena *arena, json_t *value)
 {
     snax_buffer text = {0};
-    json_dump_callback(value, add_chunk, &text, JSON_COMPACT);
+    json_dump_callback(value, add_chunk, &text, JSON_COMPACT | SNAX_JSON_DIGITS);
     char *copy = snax_arena_strdup(arena, snax_buffer_text(&text));
     snax_buffer_free(&text);
     json_decref(value);
     return copy;
 }
 
+void snax_json_add_text(snax_buffer *out, const char *text)
+{
+    size_t plain = 0;
+    while (text[plain] >= ' ' && text[plain] <= '~' && text[plain] != '"' && text[plain] != '\\')
+        plain++;
+    if (text[plain]) {
+        json_t *value = snax_json_text(text);
+        json_dump_callback(value, add_chunk, out, JSON_ENCODE_ANY);
+        json_decref(value);
+    } else {
+        snax_buffer_add_text(out, "\"");
+        snax_buffer_add(out, text, plain);
+        snax_buffer_add_text(out, "\"");
+    }
+}
+
 void snax_json_add_line(snax_buffer *lines, const json_t *value)
 {
-    json_dump_callback(value, add_chunk, lines, JSON_COMPACT);
+    json_dump_callback(value, add_chunk, lines, JSON_COMPACT | SNAX_JSON_DIGITS);
     snax_buffer_add_text(lines, "\n");
 }
 

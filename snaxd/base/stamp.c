@@ -26,6 +26,11 @@ bool snax_stamp_is_same_file(const snax_stamp *a, const snax_stamp *b)
     return a->words[0] == b->words[0];
 }
 
+bool snax_stamp_is_same_write(const snax_stamp *a, const snax_stamp *b)
+{
+    return a->words[2] == b->words[2];
+}
+
 bool snax_stamp_is_known(const snax_stamp *stamp)
 {
     return (stamp->words[0] | stamp->words[1] | stamp->words[2] | stamp->words[3]) != 0;

@@ -15,6 +15,8 @@ snax_stamp snax_stamp_of(const struct stat *status);
 uint64_t snax_stamp_size(const snax_stamp *stamp);
 /* Whatever has become of its content. */
 bool snax_stamp_is_same_file(const snax_stamp *a, const snax_stamp *b);
+/* Whether the time of the last write is the same, whatever has become of the name. */
+bool snax_stamp_is_same_write(const snax_stamp *a, const snax_stamp *b);
 bool snax_stamp_is_known(const snax_stamp *stamp);
 bool snax_stamp_matches(const snax_stamp *a, const snax_stamp *b);
 /* Whether the file changed so lately that it could change again within the same tick of the file system's clock,

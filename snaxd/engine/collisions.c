@@ -1,6 +1,7 @@
 /* Collisions are judged among what all units want, once all have been checked, so the order of jobs plays no part. */
 #include "engine/published.h"
 #include "engine/roots.h"
+#include "store/settling.h"
 
 #include <string.h>
 
@@ -100,13 +101,14 @@ static void judge(inquiry *self, int64_t id)
     snax_arena_free(&scratch);
 }
 
-void snax_find_collisions(snax_run *run, const snax_unit_ids *unsettled)
+void snax_find_collisions(snax_run *run)
 {
     inquiry self = {.run = run};
     snax_unit_ids collided = snax_units_collided(&self.arena, &run->store);
     SNAX_EACH (unit, collided)
         list_unit(&self, *unit);
-    SNAX_EACH (unit, *unsettled)
+    snax_unit_ids contested = snax_settling_contested(&self.arena, &run->store, run->only_due);
+    SNAX_EACH (unit, contested)
         judge(&self, *unit);
     for (size_t i = 0; i < self.units.count; i++)
         judge(&self, self.units.items[i]);

@@ -106,7 +106,7 @@ typedef struct {
     json_t *list;
 } listing;
 
-static void list_holding(void *context, const snax_holding *holding)
+static void list_holding(void *context, const snax_holding *holding, const char *builder, bool stale)
 {
     listing *self = context;
     bool wanted = !self->limited;
@@ -116,8 +116,8 @@ static void list_holding(void *context, const snax_holding *holding)
         json_array_append_new(self->list, json_pack("{sosIsssososb}", "path", snax_json_text(holding->path), "size",
                                                     (json_int_t)holding->content.size, "sha256",
                                                     snax_hash_hex(&holding->content.hash).text, "source",
-                                                    snax_json_text(holding->name), "builder",
-                                                    snax_json_text(holding->builder), "stale", holding->stale));
+                                                    snax_json_text(holding->name), "builder", snax_json_text(builder),
+                                                    "stale", stale));
 }
 
 static int list_outputs(snax_session *session, snax_store *store, snax_error *error)

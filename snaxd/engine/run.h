@@ -66,8 +66,9 @@ int snax_scan(snax_run *run, snax_error *error);
 int snax_traverse(snax_run *run, int last_rank, snax_error *error);
 /* *again is set if content turned out to be lost, so that its units are owed another check. */
 int snax_settle(bool *again, snax_run *run, snax_error *error);
-/* Updates the state and problems of these units, of those that they collide with, and of all that collided before. */
-void snax_find_collisions(snax_run *run, const snax_unit_ids *unsettled);
+/* Updates the state and problems of the units to be settled, of those that they collide with, and of all that collided
+ * before. */
+void snax_find_collisions(snax_run *run);
 
 /* Updates the warnings of the references from and to the units that are to be settled. */
 void snax_check_references(snax_run *run);

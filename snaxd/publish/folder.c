@@ -21,9 +21,9 @@ bool snax_output_path_is_reserved(const char *path)
            (length == strlen(SNAX_STAGING_FOLDER) && strncasecmp(path, SNAX_STAGING_FOLDER, length) == 0);
 }
 
-static void remove_staging(snax_output_folder *folder)
+static int remove_staging(snax_output_folder *folder)
 {
-    snax_remove_tree(snax_path_join(&folder->arena, folder->path, SNAX_STAGING_FOLDER));
+    return snax_remove_tree(snax_path_join(&folder->arena, folder->path, SNAX_STAGING_FOLDER));
 }
 
 /* Tells the store what a look at one of SNAX's files found. `ours` is what it must hold to be unedited. */
@@ -149,8 +149,9 @@ typedef struct {
     int64_t count;
 } listed_lines;
 
-static void list_holding(void *context, const snax_holding *holding)
+static void list_holding(void *context, const snax_holding *holding, const char *builder, bool stale)
 {
+    (void)builder, (void)stale;
     listed_lines *lines = context;
     snax_manifest_add_file(&lines->text, holding->path, &holding->content, holding->node, holding->name);
     lines->count++;
@@ -210,8 +211,9 @@ int snax_output_folder_open(snax_output_folder *folder, snax_error *error)
         snax_manifest_close(&folder->manifest);
         return -1;
     }
-    if (!folder->rehearsal)
-        remove_staging(folder);
+    /* What a killed run left there would be published along with a tree of this one's. */
+    if (!folder->rehearsal && remove_staging(folder) < 0)
+        return snax_error_from_errno(error, "cannot remove %s/%s", folder->path, SNAX_STAGING_FOLDER);
     doubt_earlier_boot(folder);
     snax_folder_facts facts = snax_store_folder_facts(folder->store);
     if (!snax_hash_is_zero(&facts.manifest_id) && snax_hash_equal(&facts.manifest_id, &folder->manifest.id) &&

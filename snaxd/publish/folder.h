@@ -23,8 +23,8 @@ typedef struct {
     snax_problems warnings; /* about files that were saved */
     snax_preview preview;   /* where a rehearsal leaves its files, if anywhere */
     snax_map removed;       /* the paths that a rehearsal has pretended to remove */
-    snax_map staged;        /* by path */
-    size_t staged_count;
+    snax_map staged;        /* for plans that were put off, by path */
+    uint32_t staged_count;
 } snax_output_folder;
 
 /* Makes and locks the folder. If its manifest is not as the store last left it, the store learns from it: each file

@@ -101,9 +101,16 @@ static void add_line(snax_buffer *lines, json_t *line)
 void snax_manifest_add_file(snax_buffer *lines, const char *path, const snax_content *content, const char *node,
                             const char *name)
 {
-    add_line(lines, json_pack("{sssssIsoso*}", "path", path, "sha256", snax_hash_hex(&content->hash).text, "size",
-                              (json_int_t)content->size, "source", snax_json_text(name), "group",
-                              *node ? snax_json_text(node) : NULL));
+    snax_buffer_add_text(lines, "{\"path\":");
+    snax_json_add_text(lines, path);
+    snax_buffer_format(lines, ",\"sha256\":\"%s\",\"size\":%lld,\"source\":", snax_hash_hex(&content->hash).text,
+                       (long long)content->size);
+    snax_json_add_text(lines, name);
+    if (*node) {
+        snax_buffer_add_text(lines, ",\"group\":");
+        snax_json_add_text(lines, node);
+    }
+    snax_buffer_add_text(lines, "}\n");
 }
 
 void snax_manifest_add_removal(snax_buffer *lines, const char *path)

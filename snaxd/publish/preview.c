@@ -65,12 +65,16 @@ void snax_preview_close(snax_preview *preview)
     if (!preview->path)
         return;
     snax_manifest_close(&preview->manifest);
+    snax_map_free(&preview->noted);
     if (preview->fd >= 0)
         close(preview->fd);
 }
 
-int snax_preview_note(snax_preview *preview, const char *path, const snax_content *content)
+int snax_preview_note(bool *again, snax_preview *preview, const char *path, const snax_content *content)
 {
+    *again = !snax_map_add(&preview->noted, path);
+    if (*again)
+        return 0;
     snax_buffer line = {0};
     snax_manifest_add_file(&line, path, content, "", "");
     int rc = snax_manifest_append(&preview->manifest, &line);

@@ -46,13 +46,6 @@ void snax_claims_add(snax_store *store, const snax_claim *claim)
             NUMBER(claim->wanted), NUMBER(claim->held));
 }
 
-void snax_claims_promote(snax_store *store, int64_t unit)
-{
-    EXECUTE(store->sql, "DELETE FROM claims WHERE unit = ? AND NOT wanted", NUMBER(unit));
-    /* OR FAIL spares SQLite a journal for this one statement. */
-    EXECUTE(store->sql, "UPDATE OR FAIL claims SET held = 1 WHERE unit = ? AND NOT held", NUMBER(unit));
-}
-
 void snax_claims_bequeath(snax_store *store, int64_t unit, const char *name)
 {
     int64_t heir = ONE_NUMBER(store->sql,
@@ -118,6 +111,27 @@ snax_claims snax_claims_held(snax_arena *arena, snax_store *store, const char *p
     return read_claims(arena, store,
                        QUERY(store->sql, CLAIMS "WHERE folder = ? AND fold = ? AND path = ? AND held LIMIT ?",
                              NUMBER(store->folder), TEXT(snax_fold(arena, path)), TEXT(path), NUMBER(most)));
+}
+
+static const char *share_text(snax_arena *arena, sqlite3_stmt *rows, int column, const char *likely)
+{
+    const char *text = (const char *)sqlite3_column_text(rows, column);
+    return text && strcmp(text, likely) == 0 ? likely : snax_arena_strdup(arena, text);
+}
+
+bool snax_claims_holder(snax_holding *out, snax_arena *arena, snax_store *store, const char *path)
+{
+    snax_arena scratch = {0};
+    sqlite3_stmt *rows = QUERY(store->sql,
+                               "SELECT hash, size, node, name, via FROM claims c CROSS JOIN units u ON u.id = unit"
+                               " WHERE c.folder = ? AND fold = ? AND path = ? AND held LIMIT 1",
+                               NUMBER(store->folder), TEXT(snax_fold(&scratch, path)), TEXT(path));
+    *out = (snax_holding){.path = path};
+    while (snax_sql_next(store->sql, rows))
+        *out = (snax_holding){path, snax_column_content(rows, 0), share_text(arena, rows, 2, ""),
+                              share_text(arena, rows, 3, path), share_text(arena, rows, 4, path)};
+    snax_arena_free(&scratch);
+    return out->name != NULL;
 }
 
 snax_claims snax_claims_leftover(snax_arena *arena, snax_store *store)
@@ -195,7 +209,7 @@ void snax_outputs_remove(snax_store *store, const char *path)
     EXECUTE(store->sql, "DELETE FROM outputs WHERE folder = ? AND path = ?", NUMBER(store->folder), TEXT(path));
 }
 
-void snax_outputs_visit(snax_store *store, void (*visit)(void *context, const snax_holding *holding), void *context)
+void snax_outputs_visit(snax_store *store, snax_holding_visitor *visit, void *context)
 {
     sqlite3_stmt *rows = QUERY(store->sql,
                                "SELECT c.path, c.hash, c.size, u.node, u.name, c.builder, max(u.state) FROM claims c"
@@ -206,7 +220,8 @@ void snax_outputs_visit(snax_store *store, void (*visit)(void *context, const sn
     while (snax_sql_next(store->sql, rows))
         visit(context,
               &(snax_holding){snax_column_text(rows, 0), snax_column_content(rows, 1), snax_column_text(rows, 3),
-                              snax_column_text(rows, 4), snax_column_text(rows, 5), snax_column_number(rows, 6) != 0});
+                              snax_column_text(rows, 4), NULL},
+              snax_column_text(rows, 5), snax_column_number(rows, 6) != 0);
 }
 
 snax_strings snax_outputs_take_unpublished(snax_arena *arena, snax_store *store)

@@ -26,8 +26,6 @@ snax_claims snax_claims_of(snax_arena *arena, snax_store *store, int64_t unit);
 void snax_claims_withdraw(snax_store *store, int64_t unit);
 /* Adds the claim's wanted and held to those of any equal claim. */
 void snax_claims_add(snax_store *store, const snax_claim *claim);
-/* Makes a unit hold just what it wants. */
-void snax_claims_promote(snax_store *store, int64_t unit);
 /* Gives what a unit holds to a failed group of the same name, if there is one that holds nothing yet. */
 void snax_claims_bequeath(snax_store *store, int64_t unit, const char *name);
 /* Makes a claim no longer held. */
@@ -77,12 +75,15 @@ typedef struct {
     const char *path;
     snax_content content;
     const char *node, *name; /* of a unit that holds it */
-    const char *builder;
-    bool stale;
+    const char *via;
 } snax_holding;
 
+/* False if no unit holds the path. out->path is `path` itself, and so is any other text that equals it. */
+bool snax_claims_holder(snax_holding *out, snax_arena *arena, snax_store *store, const char *path);
+
+typedef void snax_holding_visitor(void *context, const snax_holding *holding, const char *builder, bool stale);
 /* Visits each path that is both held and in the output folder, in the order of their folded forms. */
-void snax_outputs_visit(snax_store *store, void (*visit)(void *context, const snax_holding *holding), void *context);
+void snax_outputs_visit(snax_store *store, snax_holding_visitor *visit, void *context);
 
 /* Paths where the output folder may not match the claims, carried over from a run that was cut short. */
 snax_strings snax_outputs_take_unpublished(snax_arena *arena, snax_store *store);

@@ -23,12 +23,6 @@ void snax_edges_add(snax_store *store, int64_t unit, const snax_unit_edge *edge)
             NUMBER(store->folder));
 }
 
-void snax_edges_promote(snax_store *store, int64_t unit)
-{
-    EXECUTE(store->sql, "DELETE FROM edges WHERE unit = ? AND NOT wanted", NUMBER(unit));
-    snax_edges_hold_wanted(store, unit);
-}
-
 void snax_edges_hold_wanted(snax_store *store, int64_t unit)
 {
     EXECUTE(store->sql, "UPDATE OR FAIL edges SET held = 1 WHERE unit = ? AND NOT held", NUMBER(unit));

@@ -10,8 +10,6 @@ bool snax_edges_exist(snax_store *store);
 /* Makes a unit want none. */
 void snax_edges_withdraw(snax_store *store, int64_t unit);
 void snax_edges_add(snax_store *store, int64_t unit, const snax_unit_edge *edge);
-/* Makes a unit hold just what it wants. */
-void snax_edges_promote(snax_store *store, int64_t unit);
 /* Makes it hold what it wants as well. */
 void snax_edges_hold_wanted(snax_store *store, int64_t unit);
 /* For stale files whose edges were lost with the state: holds one to every source that has published files. */

@@ -102,6 +102,7 @@ static int open_file(sqlite3_vfs *unused, const char *name, sqlite3_file *file, 
 
 static void register_vfs(void)
 {
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* counting takes a lock in every allocation */
     system_vfs = sqlite3_vfs_find(NULL);
     vfs = *system_vfs;
     vfs.zName = "snax";

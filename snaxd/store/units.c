@@ -177,11 +177,6 @@ void snax_unit_set_state(snax_store *store, int64_t id, snax_unit_state state)
     EXECUTE(store->sql, "UPDATE units SET state = ? WHERE id = ?", NUMBER(state), NUMBER(id));
 }
 
-void snax_unit_mark_settled(snax_store *store, int64_t id)
-{
-    EXECUTE(store->sql, "UPDATE units SET owed = owed & ~? WHERE id = ?", NUMBER(SNAX_OWED_SETTLE), NUMBER(id));
-}
-
 void snax_unit_drop_if_empty(snax_store *store, int64_t id)
 {
     EXECUTE(store->sql,

@@ -135,8 +135,6 @@ bool snax_unit_find(snax_unit *out, snax_arena *arena, snax_store *store, const 
 /* Stores owed, state, cost and digest. Unless `seen`, this run may still retry it. */
 void snax_unit_update(snax_store *store, const snax_unit *unit, bool seen);
 void snax_unit_set_state(snax_store *store, int64_t id, snax_unit_state state);
-/* Clears SNAX_OWED_SETTLE. */
-void snax_unit_mark_settled(snax_store *store, int64_t id);
 /* Deletes a unit that nothing refers to any more. */
 void snax_unit_drop_if_empty(snax_store *store, int64_t id);
 

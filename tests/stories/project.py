@@ -86,3 +86,8 @@ class Project:
         with tempfile.TemporaryDirectory() as scratch:
             self.build("--state", f"{scratch}/state", "--out", f"{scratch}/out", *args)
             assert tree(self.out) == tree(f"{scratch}/out")
+
+
+def unblamed(failures):
+    """Without the run and commit that each began in."""
+    return [{key: value for key, value in failure.items() if key != "broke"} for failure in failures]

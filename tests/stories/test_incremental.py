@@ -9,7 +9,7 @@ from pathlib import Path
 import models
 import pytest
 from nodes import changes, copy, join, node, problems, reasons, rebuilt, shout, split, stamps
-from project import Project, tree
+from project import Project, tree, unblamed
 
 MODELS = '<File filename="*.{dae,obj,gltf}" builder="model"/>'
 RED, GREEN = (1, 0, 0), (0, 1, 0)
@@ -99,7 +99,7 @@ def test_a_side_input_that_was_missing(project):
     project.assert_equals_clean()
 
     buffer.unlink()
-    assert project.build(status=1)["failures"] == [failure]
+    assert unblamed(project.build(status=1)["failures"]) == unblamed([failure])
 
 
 def test_each_kind_of_change_runs_its_own_jobs_and_says_why(project, tmp_path):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from nodes import changes, copy, node, problems, reasons, rebuilt, shout
-from project import PATIENCE, compile_plugin, tree
+from project import PATIENCE, compile_plugin, tree, unblamed
 
 
 @pytest.fixture(scope="session")
@@ -164,7 +164,7 @@ def test_a_verdict_is_replayed_and_a_crash_is_tried_again(project, puppet):
     assert problems(first) == [("crash.do", "crash"), ("verdict.do", "refused")]
     assert project.build(puppet, status=1)["failures"] == first["failures"]
     assert reasons(project) == {"crash.do": "failed last time"}
-    assert project.build(puppet, "--out", "second", status=1)["failures"] == first["failures"]
+    assert unblamed(project.build(puppet, "--out", "second", status=1)["failures"]) == unblamed(first["failures"])
     assert list(reasons(project)) == ["crash.do"]
 
 
