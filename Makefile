@@ -6,6 +6,7 @@
 # make deb        makes a Debian package in build/
 # make lint       checks format and style
 # make sanitize   runs the tests under the address and undefined-behaviour sanitizers
+# make bench      times SNAX against ninja, tup and cp; BENCH_FLAGS=--help lists its settings
 # make bench-shards   times 8 shards against one; BENCH_FLAGS=--help lists its settings
 # make bench-bc7  times the BC7 encoder against stb_dxt's BC1; BENCH_FLAGS='IMAGE...' picks the images
 # make compare-models ART=DIR   compares the models in DIR, as built, with Blender's import of them
@@ -131,6 +132,11 @@ compare-models: $(PROGRAMS)
 compare-readers: $(PROGRAMS)
 	@$(PYTHON) scripts/compare_readers.py $(BUILD)/bin/snax $(or $(ART),/usr/share/assimp/models)
 
+bench:
+	@scripts/packages.sh install build bench
+	@$(MAKE) $(AGAIN) --silent all
+	@$(PYTHON) scripts/bench/main.py $(BUILD)/bin $(BUILD)/bench/projects $(BENCH_FLAGS)
+
 bench-blend: $(PROGRAMS)
 	@$(PYTHON) scripts/bench_blend.py $(BUILD)/bin/snax $(BENCH_FLAGS)
 
@@ -191,6 +197,6 @@ include packaging/install.mk
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all setup demo buildbot-trial test sanitize lint bench-bc7 bench-blend bench-shards compare-models compare-readers run-tests lint-format lint-python lint-shell lint-web clean
+.PHONY: all setup demo buildbot-trial test sanitize lint bench bench-bc7 bench-blend bench-shards compare-models compare-readers run-tests lint-format lint-python lint-shell lint-web clean
 .SECONDARY:
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -109,7 +109,9 @@ int cli_request_make(json_t **out, const cli_options *options, const cli_place *
     if (cli_options_has(options, FLAG_TRACE))
         json_object_set_new(*out, "trace", json_true());
     bool is_why = command == &cli_commands[COMMAND_WHY];
-    if (is_why && !cli_options_has(options, FLAG_VERBOSE) && !cli_options_has(options, FLAG_JSON))
+    bool wants_all =
+        cli_options_has(options, FLAG_VERBOSE) || cli_options_has(options, is_why ? FLAG_JSON : FLAG_JUNIT);
+    if ((is_why || command->builds) && !wants_all)
         json_object_set_new(*out, "brief", json_true());
     if (command == &cli_commands[COMMAND_SHOW] || command == &cli_commands[COMMAND_CANCEL])
         return add_run(*out, options, error);

@@ -79,6 +79,15 @@ check-install assimp-testmodels file  /usr/share/assimp/models/BLEND/box.blend
 check-install libxml2-utils  program  xmllint
 check-install lintian        program  lintian
 check-install systemd        program  systemd-analyze
+bench  git                   program  git
+bench  ninja-build           program  ninja
+bench  tup                   program  tup
+bench  python3-pil           python   PIL
+bench  python3-numpy         python   numpy
+bench  assimp-utils          program  assimp
+bench  imagemagick           program  mogrify
+bench  libnvtt-bin           program  nvcompress
+bench  blender               program  blender
 lint   libcmocka-dev         library  cmocka
 lint   clang-format          program  clang-format
 lint   clang-tidy            program  clang-tidy
@@ -125,7 +134,7 @@ apt_get() {
 action=${1:-}
 case $action in
 check | install) shift ;;
-*) give_up "usage: $0 check|install build|demo|install|deb|check-install|test|buildbot|lint..." ;;
+*) give_up "usage: $0 check|install build|demo|install|deb|check-install|test|buildbot|bench|lint..." ;;
 esac
 
 missing=$(list_missing "$@")

@@ -7,7 +7,6 @@
 #include "store/browse.h"
 #include "store/numbers.h"
 #include "store/retention.h"
-#include "store/usage.h"
 
 #include <math.h>
 #include <string.h>
@@ -133,7 +132,7 @@ int snax_account_close(snax_build *self, snax_error *error)
     self->row.ran = run->ran;
     self->row.cached = run->cached;
     self->row.seconds = seconds_since(self->began);
-    snax_kind_counts unmatched = snax_usage_unread(run->arena, &run->store);
+    snax_kind_counts unmatched = snax_base_unmatched(run->arena, &run->store);
     self->row.unmatched = snax_json_dump(run->arena, snax_report_unmatched(&unmatched));
     self->row.pending = snax_units_count_pending(&run->store);
     self->row.size_change = snax_history_end(&run->store, &self->row);

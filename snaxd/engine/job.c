@@ -44,6 +44,20 @@ static void tell_story(snax_open_job *job, snax_answerer by)
     work->outcome.has_news = true;
 }
 
+/* Sending every job of a large build would cost more than most of them do. */
+static bool is_worth_telling(snax_run *run, const snax_open_job *job, snax_answerer by)
+{
+    enum { FIRST_JOBS = 100 };
+    const double interval = 0.05;
+    double now = snax_session_clock(run->session);
+    if (!run->request->brief || job->record.status || run->logged_jobs == 1)
+        return true;
+    if (by != SNAX_BY_BUILDER || (run->told_jobs++ >= FIRST_JOBS && now - run->told_at < interval))
+        return false;
+    run->told_at = now;
+    return true;
+}
+
 void snax_job_log(snax_open_job *job, snax_answerer by, const snax_task_outcome *done, const char *log)
 {
     snax_work *work = job->work;
@@ -61,9 +75,11 @@ void snax_job_log(snax_open_job *job, snax_answerer by, const snax_task_outcome 
                          &(snax_run_job){work->label, job->row.input, job->row.builder, outcome, job->suspicion.reason,
                                          seconds, reads.data, log, snax_session_clock(run->session) - seconds,
                                          done ? done->lane + 1 : 0, done ? (int64_t)done->peak : 0});
-    snax_session_emit(run->session, json_pack("{sssososssosf}", "event", "job", "source", snax_json_text(work->label),
-                                              "builder", snax_json_text(job->row.builder), "outcome", outcome, "reason",
-                                              snax_json_text(job->suspicion.reason), "seconds", seconds));
+    if (is_worth_telling(run, job, by))
+        snax_session_emit(run->session,
+                          json_pack("{sssososssosf}", "event", "job", "source", snax_json_text(work->label), "builder",
+                                    snax_json_text(job->row.builder), "outcome", outcome, "reason",
+                                    snax_json_text(job->suspicion.reason), "seconds", seconds));
     snax_buffer_free(&reads);
 }
 
@@ -98,6 +114,10 @@ static void submit(snax_open_job *job)
     snax_run *run = job->work->run;
     snax_buffer_resize(&run->current, 0);
     snax_buffer_add_text(&run->current, job->work->label);
+    if (!job->task.cheap) {
+        job->task.ticket = job->work->ticket;
+        job->work->ticket = 0;
+    }
     snax_pool_submit(run->session->pool, &job->task);
 }
 

@@ -42,6 +42,21 @@ static const char *link_target(snax_run *run, snax_arena *scratch, const char *p
     return target;
 }
 
+/* The longest jobs start first, and until a source has been built, its size is all there is to go by. */
+static void guess_cost(snax_run *run, const char *path, const snax_entry *entry)
+{
+    enum { BYTES_A_MILLISECOND = 16 << 10 };
+    bool is_cheap = true;
+    SNAX_EACH (node, run->project.graph.nodes)
+        if (is_cheap && (!((*node)->builder->flags & SNAX_BUILDER_CHEAP) || (*node)->children.count))
+            is_cheap = !snax_node_takes(*node, path);
+    snax_entry file = *entry;
+    uint64_t size =
+        is_cheap ? 0 : snax_snapshot_size(run->project.snapshot, &(snax_place){.path = path, .entry = &file});
+    if (size >= BYTES_A_MILLISECOND)
+        snax_units_guess_cost(&run->store, path, (int64_t)(size / BYTES_A_MILLISECOND));
+}
+
 static void set_stem(snax_run *run, const char *path, bool exists, bool stirring)
 {
     snax_arena scratch = {0};
@@ -113,6 +128,8 @@ void snax_ledger_advance(snax_run *run, const char *dir, const snax_entry *entry
         snax_units_owe_readers(&run->store, SNAX_READ_FILE, path, true);
         snax_units_owe_readers(&run->store, SNAX_READ_EXISTS, path, true);
     }
+    if (is_file && !was_file)
+        guess_cost(run, path, entry);
     if (came_or_went && (is_file || was_file))
         set_matches(run, path, is_file, true);
     snax_arena_free(&scratch);

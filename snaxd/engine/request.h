@@ -29,7 +29,7 @@ typedef struct {
     const char *revision, *author, *subject;
     bool rebuild, repair; /* for verify */
     int64_t keep_runs;    /* for gc */
-    bool brief;           /* for why */
+    bool brief;           /* why cuts its lists, and a build tells of only some of the jobs that succeed */
     bool trace;           /* for show */
     bool hook;
     snax_strings allow_refs;

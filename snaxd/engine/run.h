@@ -56,6 +56,8 @@ typedef struct snax_run {
     unsigned long long copies; /* of blobs into the scratch folder */
     uint64_t last_commit;
     int64_t ran, cached, logged_jobs;
+    int64_t told_jobs; /* that ran and succeeded, in a brief run */
+    double told_at;
 } snax_run;
 
 /* Commits, unless this is a rehearsal. Safe at any point between changes to whole units. */

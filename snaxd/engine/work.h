@@ -47,6 +47,7 @@ typedef struct {
     int attempts;
     size_t open; /* jobs not finished, and one for the walk itself */
     int64_t milliseconds;
+    uint64_t ticket; /* for its first task: a large source is the last to be hashed, and must not be the last to run */
     snax_outcome outcome;
 } snax_work;
 

@@ -1,5 +1,6 @@
 #include "store/base.h"
 
+#include "base/path.h"
 #include "store/sql.h"
 
 #include <string.h>
@@ -33,26 +34,44 @@ snax_base_entries snax_base_list(snax_arena *arena, snax_store *store, const cha
                               NUMBER(store->folder), TEXT(dir)));
 }
 
-static void count_unmatched(snax_store *store, const char *kind, int change)
+static bool is_read(snax_store *store, const char *path)
 {
-    if (kind)
+    return ONE_NUMBER(store->sql, "SELECT 1 FROM reads WHERE folder = ? AND name = ? AND kind IN (?, ?) LIMIT 1",
+                      NUMBER(store->folder), TEXT(path), NUMBER(SNAX_READ_FILE), NUMBER(SNAX_READ_TOOL));
+}
+
+static void count_unmatched(snax_store *store, const snax_base_entry *entry, int change)
+{
+    snax_arena scratch = {0};
+    if (entry && entry->unmatched && !is_read(store, snax_path_join(&scratch, entry->dir, entry->name)))
         EXECUTE(store->sql, "INSERT INTO unmatched VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET count = count + ?3",
-                NUMBER(store->folder), TEXT(kind), NUMBER(change));
+                NUMBER(store->folder), TEXT(entry->unmatched), NUMBER(change));
+    snax_arena_free(&scratch);
+}
+
+void snax_base_count_reader(snax_store *store, const char *path, int change)
+{
+    snax_arena scratch = {0};
+    snax_base_entry entry;
+    if (!is_read(store, path) &&
+        snax_base_find(&entry, &scratch, store, snax_path_folder(&scratch, path), snax_path_name(path)))
+        count_unmatched(store, &entry, change);
+    snax_arena_free(&scratch);
 }
 
 void snax_base_put(snax_store *store, const snax_base_entry *entry, const snax_base_entry *old)
 {
     EXECUTE(store->sql, "INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?)", NUMBER(store->folder),
             TEXT(entry->dir), TEXT(entry->name), NUMBER(entry->kind), OBJECT(&entry->stamp), TEXT(entry->unmatched));
-    count_unmatched(store, old ? old->unmatched : NULL, -1);
-    count_unmatched(store, entry->unmatched, 1);
+    count_unmatched(store, old, -1);
+    count_unmatched(store, entry, 1);
 }
 
 void snax_base_remove(snax_store *store, const snax_base_entry *old)
 {
     EXECUTE(store->sql, "DELETE FROM sources WHERE folder = ? AND dir = ? AND name = ?", NUMBER(store->folder),
             TEXT(old->dir), TEXT(old->name));
-    count_unmatched(store, old->unmatched, -1);
+    count_unmatched(store, old, -1);
 }
 
 void snax_base_doubt_folders(snax_store *store)

@@ -35,8 +35,11 @@ void snax_base_doubt_folders(snax_store *store);
 /* target is NULL if path is no link, or one that leads out of the sources. */
 void snax_base_set_link(snax_store *store, const char *path, const char *target);
 snax_strings snax_base_links_to(snax_arena *arena, snax_store *store, const char *target);
-/* Most common first. */
+/* The files that no node takes and no job reads, by kind. Most common first. */
 snax_kind_counts snax_base_unmatched(snax_arena *arena, snax_store *store);
+/* Keeps those counts true. Call it with -1 before a path's first reader is added, and with 1 after its last has gone;
+ * at other times it does nothing. */
+void snax_base_count_reader(snax_store *store, const char *path, int change);
 
 /* Tools, programs, variables and globs that some job has read. Those that none reads any more are dropped first. */
 snax_facts snax_base_facts(snax_arena *arena, snax_store *store);

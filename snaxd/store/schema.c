@@ -8,7 +8,7 @@
     "CREATE INDEX edges_by_source ON edges (folder, source, holder, unit) WHERE source <> '';"                         \
     "CREATE TABLE stems (folder INT, stem TEXT, path TEXT, PRIMARY KEY (folder, stem, path)) WITHOUT ROWID;"
 
-/* What version 3 adds. */
+/* What version 3 adds. Files that jobs read, as a source (0) or a tool (3), no longer count as unmatched. */
 #define EVIDENCE                                                                                                       \
     "ALTER TABLE jobs ADD COLUMN run INT;"                                                                             \
     "ALTER TABLE jobs ADD COLUMN answer INT;"                                                                          \
@@ -26,6 +26,9 @@
     "ALTER TABLE problems ADD COLUMN causes TEXT;"                                                                     \
     "ALTER TABLE problems ADD COLUMN last_good TEXT;"                                                                  \
     "ALTER TABLE problems ADD COLUMN blame TEXT;"                                                                      \
+    "UPDATE unmatched SET count = (SELECT count(*) FROM sources s WHERE s.folder = unmatched.folder"                   \
+    " AND s.unmatched = unmatched.kind AND NOT EXISTS (SELECT 1 FROM reads r WHERE r.folder = s.folder"                \
+    " AND r.name = iif(s.dir = '', s.name, s.dir || '/' || s.name) AND r.kind IN (0, 3)));"                            \
     "ALTER TABLE folders ADD COLUMN boot TEXT;"                                                                        \
     "ALTER TABLE outputs ADD COLUMN unsynced INT NOT NULL DEFAULT 1;"
 

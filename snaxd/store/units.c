@@ -1,6 +1,7 @@
 #include "store/units.h"
 
 #include "base/text.h"
+#include "store/base.h"
 #include "store/sql.h"
 
 bool snax_node_follows_files(const char *node)
@@ -39,6 +40,12 @@ int64_t snax_units_owe(snax_store *store, const char *node, const char *name, un
     EXECUTE(store->sql, "UPDATE units SET owed = owed | ?, due = max(due, ?) WHERE id = ?", NUMBER(owed),
             due_run(store, due), NUMBER(id));
     return id;
+}
+
+void snax_units_guess_cost(snax_store *store, const char *path, int64_t cost)
+{
+    EXECUTE(store->sql, "UPDATE units SET cost = ? WHERE folder = ? AND node = '' AND name = ? AND cost = 0",
+            NUMBER(cost), NUMBER(store->folder), TEXT(path));
 }
 
 void snax_units_owe_id(snax_store *store, int64_t id, unsigned owed)
@@ -220,7 +227,15 @@ void snax_unit_clear(snax_store *store, int64_t id)
 {
     snax_unit_owe_groups(store, id, SNAX_OWED_CHECK);
     EXECUTE(store->sql, "DELETE FROM jobs WHERE unit = ?", NUMBER(id));
+    snax_arena scratch = {0};
+    snax_strings read =
+        snax_sql_strings(&scratch, store->sql,
+                         QUERY(store->sql, "SELECT DISTINCT name FROM reads WHERE unit = ? AND +kind IN (?, ?)",
+                               NUMBER(id), NUMBER(SNAX_READ_FILE), NUMBER(SNAX_READ_TOOL)));
     EXECUTE(store->sql, "DELETE FROM reads WHERE unit = ?", NUMBER(id));
+    SNAX_EACH (path, read)
+        snax_base_count_reader(store, *path, 1);
+    snax_arena_free(&scratch);
     EXECUTE(store->sql, "DELETE FROM members WHERE unit = ?", NUMBER(id));
 }
 
@@ -236,6 +251,8 @@ void snax_unit_add_job(snax_store *store, int64_t id, size_t ordinal, const snax
 
 void snax_unit_add_read(snax_store *store, int64_t id, const snax_read *read)
 {
+    if (read->kind == SNAX_READ_FILE || read->kind == SNAX_READ_TOOL)
+        snax_base_count_reader(store, read->name, -1);
     EXECUTE(store->sql, "INSERT OR IGNORE INTO reads VALUES (?, ?, ?, ?)", NUMBER(store->folder), TEXT(read->name),
             NUMBER(read->kind), NUMBER(id));
 }

@@ -105,6 +105,8 @@ typedef SNAX_ARRAY(snax_member) snax_members;
 
 /* Makes the unit if there is none, and returns its id. */
 int64_t snax_units_owe(snax_store *store, const char *node, const char *name, unsigned owed, bool due);
+/* Gives a source a cost, if it has never had one. */
+void snax_units_guess_cost(snax_store *store, const char *path, int64_t cost);
 void snax_units_owe_id(snax_store *store, int64_t id, unsigned owed);
 /* The source at path and those below it, if they have units. */
 void snax_units_owe_below(snax_store *store, const char *path, unsigned owed);

@@ -55,24 +55,6 @@ snax_uses snax_usage_needs(snax_arena *arena, snax_store *store, int64_t unit)
                            NUMBER(unit), NUMBER(SNAX_READ_FILE), NUMBER(SNAX_READ_TOOL)));
 }
 
-snax_kind_counts snax_usage_unread(snax_arena *arena, snax_store *store)
-{
-    snax_kind_counts counts = snax_base_unmatched(arena, store);
-    if (!counts.count || !ONE_NUMBER(store->sql, "SELECT 1 FROM reads WHERE folder = ? AND kind IN (?, ?) LIMIT 1",
-                                     NUMBER(store->folder), NUMBER(SNAX_READ_FILE), NUMBER(SNAX_READ_TOOL)))
-        return counts;
-    counts.count = 0;
-    sqlite3_stmt *rows =
-        QUERY(store->sql,
-              "SELECT unmatched, count(*) FROM sources s WHERE folder = ?1 AND unmatched NOT NULL AND NOT EXISTS"
-              " (SELECT 1 FROM reads r WHERE r.folder = ?1 AND r.name = " PATH_OF_SOURCE " AND +r.kind IN (?2, ?3))"
-              " GROUP BY 1 ORDER BY 2 DESC, 1",
-              NUMBER(store->folder), NUMBER(SNAX_READ_FILE), NUMBER(SNAX_READ_TOOL));
-    while (snax_sql_next(store->sql, rows))
-        SNAX_PUSH(arena, counts, (snax_kind_count){snax_column_copy(arena, rows, 0), snax_column_number(rows, 1)});
-    return counts;
-}
-
 void snax_usage_visit_unused(snax_store *store, bool has_roots, void (*visit)(void *context, const snax_unused *unused),
                              void *context)
 {

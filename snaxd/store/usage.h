@@ -19,10 +19,6 @@ snax_uses snax_usage_users(snax_arena *arena, snax_store *store, const char *nod
 /* The sources that a unit uses directly. */
 snax_uses snax_usage_needs(snax_arena *arena, snax_store *store, int64_t unit);
 
-/* snax_base_unmatched, less the files that jobs read on the side. If there are both unmatched sources and such reads,
- * this passes once over the folder's sources. */
-snax_kind_counts snax_usage_unread(snax_arena *arena, snax_store *store);
-
 typedef struct {
     const char *path;
     bool taken; /* by a node */

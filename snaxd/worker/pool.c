@@ -133,12 +133,18 @@ static snax_kind *kind_named(snax_pool *pool, const char *name)
     return kind;
 }
 
+uint64_t snax_pool_take_ticket(snax_pool *pool)
+{
+    return ++pool->tickets;
+}
+
 void snax_pool_submit(snax_pool *pool, snax_task *task)
 {
-    task->ticket = ++pool->tickets;
+    if (!task->ticket)
+        task->ticket = snax_pool_take_ticket(pool);
     task->least_need = 0;
     task->peers = task->cheap ? NULL : kind_named(pool, task->kind);
-    snax_queue_insert(&pool->waiting, pool->waiting.last, task);
+    snax_queue_restore(&pool->waiting, task);
 }
 
 void snax_pool_cancel(snax_pool *pool)

@@ -61,6 +61,9 @@ int snax_pool_catalog(const snax_catalog **out, snax_pool *pool, const atomic_bo
 /* Begins a run. No task may be open. */
 void snax_pool_set_limits(snax_pool *pool, const snax_pool_limits *limits);
 
+/* A place in the queue, for a task that is not ready yet. Each is good for one task. */
+uint64_t snax_pool_take_ticket(snax_pool *pool);
+/* The task goes last unless it has a ticket. */
 void snax_pool_submit(snax_pool *pool, snax_task *task);
 void snax_pool_answer(snax_task *task, const snax_answer *answer);
 /* Hands out workers and memory. Call before each turn of the loop, so that cheap ones go in batches. */

@@ -25,8 +25,8 @@ snax_task *snax_queue_remove(snax_task_queue *queue, snax_task *before)
 
 void snax_queue_restore(snax_task_queue *queue, snax_task *task)
 {
-    snax_task *before = NULL;
-    for (snax_task *other = queue->first; other && other->ticket < task->ticket; other = other->next)
+    snax_task *before = queue->last && queue->last->ticket < task->ticket ? queue->last : NULL;
+    for (snax_task *other = before ? NULL : queue->first; other && other->ticket < task->ticket; other = other->next)
         before = other;
     snax_queue_insert(queue, before, task);
 }
