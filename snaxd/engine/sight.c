@@ -130,8 +130,11 @@ static snax_sight wait_for_sight(snax_run *run, const snax_read *fact)
     snax_sight sight;
     bool woken = false;
     while (!snax_sight_of(&sight, run, fact->kind, fact->name, SNAX_NEED_IDENTITY, (snax_waker){note_woken, &woken})) {
-        for (woken = false; !woken; uv_run(run->session->loop, UV_RUN_ONCE))
+        woken = false;
+        while (!woken) {
             snax_view_fetch(run->view);
+            uv_run(run->session->loop, UV_RUN_ONCE);
+        }
     }
     return sight;
 }

@@ -24,7 +24,7 @@ static int fail_to_read(const listing *all, const char *name)
 static int note(listing *all, DIR *folder, const char *parent, const struct dirent *entry)
 {
     const char *name = snax_path_join(&all->arena, parent, entry->d_name);
-    struct stat status = {.st_mode = DTTOIF(entry->d_type)};
+    struct stat status = {.st_mode = DTTOIF((mode_t)entry->d_type)};
     if (strlen(name) > SNAX_MAX_PATH)
         return snax_job_check_name(all->job, name);
     if (entry->d_type == DT_UNKNOWN && fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) < 0)

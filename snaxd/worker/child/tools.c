@@ -23,7 +23,7 @@ static const struct timespec STAGED_TIMES[2] = {{.tv_sec = 946684800}, {.tv_sec 
 
 const char *snax_job_tool_path(snax_job *job, const char *path)
 {
-    static const char *const folders[] = {"", SNAX_TOOL_OUT, "../" TEMPORARY_FOLDER};
+    static const char *const folders[] = {"", SNAX_TOOL_OUT, ("../" TEMPORARY_FOLDER)};
     const char *work = snax_job_scratch(job, WORK_FOLDER);
     for (size_t i = 0; i < SNAX_COUNT(folders) && !job->has_tool_folders; i++)
         mkdir(snax_path_join(&job->arena, work, folders[i]), 0755); /* a failure shows when the path is used */
