@@ -67,11 +67,13 @@ static int enter(const snax_home **home, snax_arena *scratch, const snax_snapsho
     if (found->has_git && *path && snax_repository_open(&nested, snapshot->repositories, location, path, error) < 0)
         return -1;
     if (nested)
-        inner = (snax_home){.repository = nested, .ignore = snax_ignore_begin(nested)};
-    if (inner.repository && found->has_ignore_file)
-        inner.ignore =
-            snax_ignore_add(inner.ignore, inner.repository, snax_repository_path(scratch, inner.repository, path),
-                            snax_path_join(scratch, location, ".gitignore"));
+        inner = (snax_home){.repository = nested};
+    if (nested && snax_ignore_begin(&inner.ignore, nested, error) < 0)
+        return -1;
+    if (inner.repository && found->has_ignore_file &&
+        snax_ignore_add(&inner.ignore, inner.repository, snax_repository_path(scratch, inner.repository, path),
+                        snax_path_join(scratch, location, ".gitignore"), error) < 0)
+        return -1;
     if (nested || inner.ignore != (*home)->ignore)
         *home = keep_home(snapshot, inner);
     return 0;
@@ -156,7 +158,8 @@ static int descend_to_project(snax_home *home, snax_arena *scratch, snax_error *
         const char *folder = snax_arena_copy(scratch, above, end);
         const char *file =
             snax_arena_format(scratch, "%s%s/.gitignore", git_repository_workdir(repository->git), folder);
-        home->ignore = snax_ignore_add(home->ignore, repository, folder, file);
+        if (snax_ignore_add(&home->ignore, repository, folder, file, error) < 0)
+            return -1;
         end += 1 + strcspn(above + end + 1, "/");
         home->ignored = home->ignored || snax_ignore_matches(home->ignore, snax_arena_copy(scratch, above, end), true);
     }
@@ -175,8 +178,8 @@ int snax_folder_open(snax_snapshot *snapshot, snax_repository *repository, snax_
     snax_home home = OUTSIDE_GIT;
     int rc = 0;
     if (repository) {
-        home = (snax_home){.repository = repository, .ignore = snax_ignore_begin(repository)};
-        rc = descend_to_project(&home, &scratch, error);
+        home = (snax_home){.repository = repository};
+        rc = snax_ignore_begin(&home.ignore, repository, error) < 0 ? -1 : descend_to_project(&home, &scratch, error);
     }
     snapshot->backend = &backend;
     snapshot->project = (snax_entry){.name = "", .kind = SNAX_ENTRY_FOLDER, .home = keep_home(snapshot, home)};

@@ -5,8 +5,10 @@
 #include "base/text.h"
 #include "graph/glob.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_IGNORE_FILE = 16 << 20 };
 
@@ -36,30 +38,49 @@ static void parse(snax_ignore *ignore, snax_arena *arena, char *text, snax_glob_
     }
 }
 
-const snax_ignore *snax_ignore_add(const snax_ignore *outer, snax_repository *repository, const char *folder,
-                                   const char *file)
+/* After a failed read. A home folder that is closed to us, as under sudo, is taken to hold no rules. */
+static bool is_absent(const char *file)
+{
+    int failure = errno;
+    bool absent =
+        failure == ENOENT || failure == ENOTDIR || failure == EISDIR || (failure == EACCES && access(file, F_OK) < 0);
+    errno = failure;
+    return absent;
+}
+
+int snax_ignore_add(const snax_ignore **rules, snax_repository *repository, const char *folder, const char *file,
+                    snax_error *error)
 {
     snax_buffer text = {0};
-    if (file && snax_read_file(&text, file, MAX_IGNORE_FILE) == 0 && text.len) {
+    int rc = 0;
+    if (file && snax_read_file(&text, file, MAX_IGNORE_FILE) < 0) {
+        if (errno == EFBIG)
+            rc = snax_error_set(error, "too-large", "the ignore rules in %s are over %d MiB; shorten them", file,
+                                MAX_IGNORE_FILE >> 20);
+        else if (!is_absent(file))
+            rc = snax_error_from_errno(error, "cannot read the ignore rules in %s", file);
+    } else if (text.len) {
         snax_arena *arena = &repository->set->arena;
         pthread_mutex_lock(&repository->set->lock);
         snax_ignore *inner = snax_arena_alloc(arena, sizeof *inner);
-        *inner = (snax_ignore){.outer = outer, .folder = snax_arena_strdup(arena, folder)};
+        *inner = (snax_ignore){.outer = *rules, .folder = snax_arena_strdup(arena, folder)};
         parse(inner, arena, text.data, repository->ignore_case ? SNAX_GLOB_GITIGNORE_FOLD : SNAX_GLOB_GITIGNORE);
         pthread_mutex_unlock(&repository->set->lock);
-        outer = inner;
+        *rules = inner;
     }
     snax_buffer_free(&text);
-    return outer;
+    return rc;
 }
 
-const snax_ignore *snax_ignore_begin(snax_repository *repository)
+int snax_ignore_begin(const snax_ignore **out, snax_repository *repository, snax_error *error)
 {
+    *out = NULL;
+    if (snax_ignore_add(out, repository, "", repository->excludes, error) < 0)
+        return -1;
     char *own = snax_format("%sinfo/exclude", git_repository_commondir(repository->git));
-    const snax_ignore *rules =
-        snax_ignore_add(snax_ignore_add(NULL, repository, "", repository->excludes), repository, "", own);
+    int rc = snax_ignore_add(out, repository, "", own, error);
     free(own);
-    return rules;
+    return rc;
 }
 
 bool snax_ignore_matches(const snax_ignore *rules, const char *path, bool is_folder)

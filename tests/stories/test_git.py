@@ -446,3 +446,20 @@ def test_ignore_rules_mean_nothing_outside_git_or_in_a_commit(project):
     assert project.build()["removed"] == ["a.txt"]
     project.git("add", "-f", "a.txt")
     assert project.build("--commit", project.commit())["added"] == ["a.txt"]
+
+
+@pytest.mark.parametrize("rules", [".gitignore", "art/.gitignore", ".git/info/exclude", "../home/.config/git/ignore"])
+def test_ignore_rules_that_cannot_be_read_are_an_error(repo, rules):
+    repo.graph(copy())
+    repo.write("art/secret.txt", "")
+    repo.write(rules, "secret.txt\n").chmod(0)
+    bound = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
+    build = [*bound, *repo.command("build")]
+    done = subprocess.run(build, env=repo.env, capture_output=True, text=True)
+    assert done.returncode in (1, 2) and f"{rules.removeprefix('..')}: Permission denied" in done.stderr
+    assert repo.outputs() == {}
+
+    (repo.root / rules).chmod(0o644)
+    (repo.root.parent / "closed").mkdir(0)
+    subprocess.run(build, env={**repo.env, "XDG_CONFIG_HOME": str(repo.root.parent / "closed")}, check=True)
+    assert ("art/secret.txt" in repo.outputs()) == ("home" in rules)
