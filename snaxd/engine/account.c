@@ -17,13 +17,15 @@ static void describe_graph(snax_run *run)
     const snax_graph *graph = &run->project.graph;
     snax_folder_facts facts = snax_store_folder_facts(&run->store);
     const char *outline = snax_graph_outline(run->arena, graph);
-    if (snax_hash_equal(&facts.graph, &run->project.graph_digest) &&
-        strcmp(snax_browse_outline(run->arena, &run->store), outline) == 0)
-        return;
-    snax_store_set_outline(&run->store, outline);
+    bool is_new = !snax_hash_equal(&facts.graph, &run->project.graph_digest) ||
+                  strcmp(snax_browse_outline(run->arena, &run->store), outline) != 0;
+    if (is_new)
+        snax_store_set_outline(&run->store, outline);
     SNAX_EACH (node, graph->all) {
         snax_hash code = snax_node_code(*node);
-        snax_recipe_put(&run->store, &code, snax_node_recipe(run->arena, *node));
+        /* Trimming takes the recipe of a node that has no jobs yet. */
+        if (is_new || !snax_recipe_get(run->arena, &run->store, &code))
+            snax_recipe_put(&run->store, &code, snax_node_recipe(run->arena, *node));
     }
 }
 

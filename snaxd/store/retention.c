@@ -54,6 +54,7 @@ int64_t snax_retention_trim(snax_store *store, int64_t keep)
             " AND id NOT IN (SELECT folder FROM runs)",
             NONE);
     EXECUTE(store->sql, "DELETE FROM problems WHERE folder NOT IN (SELECT id FROM folders)", NONE);
+    EXECUTE(store->sql, "DELETE FROM recipes WHERE code NOT IN (SELECT code FROM jobs WHERE code NOT NULL)", NONE);
     return count;
 }
 

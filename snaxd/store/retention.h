@@ -8,7 +8,8 @@
 
 enum { SNAX_DEFAULT_KEPT_RUNS = 1000 };
 
-/* Keeps the last `keep` runs whole, at least one. Returns how many runs were dropped or lost their lists. */
+/* Keeps the last `keep` runs whole, at least one, and the recipes that jobs have. Returns how many runs were dropped or
+ * lost their lists. */
 int64_t snax_retention_trim(snax_store *store, int64_t keep);
 /* For the end of every run: does nothing but at every hundredth, which trims to the default. */
 void snax_retention_bound(snax_store *store);

@@ -155,3 +155,15 @@ def test_builds_bound_the_cache_index(project):
     edit(project, "3")
     assert count(project, "hashes", database=INDEX) == 1_000_000
     assert sql(project, "SELECT min(used) FROM results WHERE key = 'one key'", database=INDEX) == [(37,)]
+
+
+def test_descriptions_of_past_nodes_go_and_why_loses_nothing(project):
+    project.write("a.txt", "a")
+    for version in "123":
+        project.graph(shout(attributes=f'version="{version}"') + shout("*.md", attributes='version="idle"'))
+        project.build()
+    assert count(project, "recipes") == 4
+    project.snax("gc")
+    assert count(project, "recipes") == 1
+    edit(project, "b", path="b.md")
+    assert [project.json("why", path)["steps"][0]["version"] for path in ("a.txt", "b.md")] == ["3", "idle"]
