@@ -4,6 +4,7 @@
 #include "engine/job_row.h"
 #include "engine/report.h"
 #include "graph/params.h"
+#include "store/base.h"
 
 #include <string.h>
 
@@ -32,17 +33,27 @@ json_t *snax_blame_commit(const snax_commit *commit)
                      snax_json_text(commit->subject));
 }
 
-static void suspect(inquest *self, const char *folder, const char *path)
+/* Returns whether it is a new one. */
+static bool suspect(inquest *self, const char *folder, const char *path)
 {
     const char *whole = snax_path_join(&self->arena, folder, path);
-    if (snax_path_is_clean(path) && snax_map_add(&self->listed, whole))
+    bool is_new = snax_path_is_clean(path) && snax_map_add(&self->listed, whole);
+    if (is_new)
         SNAX_PUSH(&self->arena, self->paths, whole);
+    return is_new;
+}
+
+/* A commit that edits a link's target leaves the link as it was. */
+static void suspect_file(inquest *self, const char *path)
+{
+    while (path && suspect(self, self->top, path))
+        path = snax_base_link_target(&self->arena, self->store, path);
 }
 
 static void suspect_source(inquest *self, const char *source)
 {
-    suspect(self, self->top, source);
-    suspect(self, self->top, snax_arena_format(&self->arena, "%s" SNAX_SIDECAR_SUFFIX, source));
+    suspect_file(self, source);
+    suspect_file(self, snax_arena_format(&self->arena, "%s" SNAX_SIDECAR_SUFFIX, source));
 }
 
 /* Adds to `inputs` the paths of those that changed. */
@@ -52,7 +63,7 @@ static void suspect_job(snax_map *inputs, inquest *self, const snax_unit *unit, 
     SNAX_EACH (read, record.reads) {
         bool is_file = read->kind == SNAX_READ_FILE || read->kind == SNAX_READ_EXISTS;
         if (read->kind == SNAX_READ_TOOL || (is_file && !snax_unit_follows_files(unit)))
-            suspect(self, self->top, read->name);
+            suspect_file(self, read->name);
         if (read->kind == SNAX_READ_TOOL)
             suspect(self, "", read->name);
     }

@@ -88,6 +88,14 @@ void snax_base_set_link(snax_store *store, const char *path, const char *target)
         EXECUTE(store->sql, "DELETE FROM links WHERE folder = ? AND path = ?", NUMBER(store->folder), TEXT(path));
 }
 
+const char *snax_base_link_target(snax_arena *arena, snax_store *store, const char *path)
+{
+    snax_strings found = snax_sql_strings(
+        arena, store->sql,
+        QUERY(store->sql, "SELECT target FROM links WHERE folder = ? AND path = ?", NUMBER(store->folder), TEXT(path)));
+    return found.count ? found.items[0] : NULL;
+}
+
 snax_strings snax_base_links_to(snax_arena *arena, snax_store *store, const char *target)
 {
     return snax_sql_strings(arena, store->sql,

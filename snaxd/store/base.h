@@ -34,6 +34,8 @@ void snax_base_remove(snax_store *store, const snax_base_entry *old);
 void snax_base_doubt_folders(snax_store *store);
 /* target is NULL if path is no link, or one that leads out of the sources. */
 void snax_base_set_link(snax_store *store, const char *path, const char *target);
+/* NULL if path is no link into the sources. */
+const char *snax_base_link_target(snax_arena *arena, snax_store *store, const char *path);
 snax_strings snax_base_links_to(snax_arena *arena, snax_store *store, const char *target);
 /* The files that no node takes and no job reads, by kind. Most common first. */
 snax_kind_counts snax_base_unmatched(snax_arena *arena, snax_store *store);

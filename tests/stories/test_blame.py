@@ -57,6 +57,18 @@ def test_commits_built_together_are_narrowed_and_the_blame_outlives_the_message(
     assert Api(daemon(repo)).get("failures")["problems"][0]["broke"] == blame
 
 
+@pytest.mark.parametrize("link", ["a.txt", "rules.inc"])
+def test_an_edit_behind_links_is_blamed(repo, good, link):
+    (repo.root / link).unlink()
+    (repo.root / link).symlink_to("middle")
+    (repo.root / "middle").symlink_to("real.md")
+    change(repo, "First", real_md="fine")
+    repo.build("--commit", "HEAD")
+    culprit = change(repo, "Second", real_md="bad")
+    change(repo, "Bystander", notes_md="text")
+    assert commits(broke(repo, "--commit", "HEAD")) == [culprit]
+
+
 def test_a_failure_that_was_mended_starts_anew(repo, good):
     change(repo, "Second", a_txt="bad")
     broke(repo, "--commit", "HEAD")
