@@ -193,6 +193,42 @@ void snax_chain_from(snax_chain *chain, const snax_unit *unit)
     }
 }
 
+static bool makes(const snax_step *step, const char *path)
+{
+    SNAX_EACH (placed, step->placed)
+        if (strcmp(*placed, path) == 0)
+            return true;
+    return false;
+}
+
+static void list_group_if_taker(snax_chain *self, const snax_use *user, const char *path)
+{
+    snax_unit group;
+    if (user->kind != SNAX_USE_TAKES || !snax_unit_find(&group, self->arena, self->store, user->node, user->name))
+        return;
+    snax_members members = snax_unit_members(self->arena, self->store, group.id);
+    SNAX_EACH (member, members)
+        if (strcmp(member->file.path, path) == 0)
+            list_unit(self, load(self, group.id));
+}
+
+bool snax_chain_through(snax_chain *chain, const snax_unit *unit, const char *path)
+{
+    const loaded_unit *loaded = load(chain, unit->id);
+    bool made = false;
+    SNAX_EACH (step, loaded->steps) {
+        if (makes(step, path) || (made && strcmp(step->row->input, path) == 0)) {
+            trace_back(chain, loaded, step);
+            made = true;
+        }
+    }
+    snax_uses users =
+        made ? snax_usage_users(chain->arena, chain->store, unit->node, unit->name, false) : (snax_uses){0};
+    SNAX_EACH (user, users)
+        list_group_if_taker(chain, user, path);
+    return made;
+}
+
 void snax_chain_free(snax_chain *chain)
 {
     SNAX_EACH (id, chain->seen) {

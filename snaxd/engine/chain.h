@@ -23,6 +23,9 @@ typedef struct {
 void snax_chain_to(snax_chain *chain, const snax_claim *claim);
 /* Adds a unit's jobs, and those of the groups and Output nodes that take from it. */
 void snax_chain_from(snax_chain *chain, const snax_unit *unit);
+/* Adds the jobs that led to a file which the unit made and did not publish, and those that took it. False if it made
+ * none of that path. */
+bool snax_chain_through(snax_chain *chain, const snax_unit *unit, const char *path);
 /* Leaves the steps to the caller. */
 void snax_chain_free(snax_chain *chain);
 

@@ -7,6 +7,7 @@
 #include "engine/trace.h"
 #include "engine/troubles.h"
 #include "engine/why.h"
+#include "store/browse.h"
 #include "store/claims.h"
 
 #include <string.h>
@@ -136,6 +137,20 @@ static int list_outputs(snax_session *session, snax_store *store, snax_error *er
     return json_object_set_new(session->result, "outputs", self.list);
 }
 
+/* The innermost output folder that holds the path, or NULL. */
+static const char *choose_folder_around(snax_session *session, snax_store *store, const char *path)
+{
+    snax_folder_rows folders = snax_browse_folders(&session->arena, store);
+    const char *out = NULL;
+    SNAX_EACH (folder, folders)
+        out = snax_path_below(path, folder->path) ? folder->path : out;
+    if (out) {
+        snax_store_choose_folder(store, out, false);
+        json_object_set_new(session->result, "out", snax_report_folder(session->request, out));
+    }
+    return out;
+}
+
 static int explain(snax_session *session, snax_store *store, snax_error *error)
 {
     const snax_request *request = session->request;
@@ -143,7 +158,9 @@ static int explain(snax_session *session, snax_store *store, snax_error *error)
     if (request->paths.count != 1)
         return snax_error_set(error, "usage", "name one source or built file");
     question.path = snax_project_relative(request, request->paths.items[0]);
-    if (snax_query_choose_folder(&question.out, session, store, error) < 0 ||
+    if (!request->out && !request->target && !request->graph)
+        question.out = choose_folder_around(session, store, question.path);
+    if ((!question.out && snax_query_choose_folder(&question.out, session, store, error) < 0) ||
         snax_why(session->result, store, &question, error) < 0)
         return -1;
     if (strcmp(snax_json_string(session->result, "verdict"), "missing") == 0)

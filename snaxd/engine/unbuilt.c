@@ -75,6 +75,17 @@ static bool is_taken(snax_inquiry *self, const char *source)
     return false;
 }
 
+static bool is_graph(const snax_inquiry *self, const char *path)
+{
+    const char *file = json_string_value(json_object_get(self->outline, "file"));
+    return strcmp(path, file ? file : SNAX_GRAPH_FILE) == 0;
+}
+
+static void explain_graph(snax_inquiry *self)
+{
+    snax_inquiry_conclude(self, "graph", "it is the graph, which says how the other files are built");
+}
+
 void snax_why_unbuilt(snax_inquiry *self, const char *source, bool has_readers)
 {
     const char *owner = snax_sidecar_owner(&self->arena, source);
@@ -82,8 +93,8 @@ void snax_why_unbuilt(snax_inquiry *self, const char *source, bool has_readers)
     if (owner)
         snax_inquiry_conclude(self, "sidecar", "it is a sidecar: it holds parameters for %s, and is not built itself",
                               owner);
-    else if (!*self->scope.source && strcmp(source, SNAX_GRAPH_FILE) == 0)
-        snax_inquiry_conclude(self, "graph", "it is the graph, which says how the other files are built");
+    else if (is_graph(self, snax_path_join(&self->arena, self->scope.source, source)))
+        explain_graph(self);
     else if (is_taken(self, source) && *roots)
         snax_inquiry_conclude(
             self, "unreached",
@@ -172,9 +183,11 @@ void snax_why_unknown(snax_inquiry *self, const char *source)
     if (source && self->now)
         snax_snapshot_find(&entry, self->now, source, &unused);
 
-    if (on_disk ? S_ISDIR(status.st_mode) : entry && entry->kind == SNAX_ENTRY_FOLDER) {
+    if (!*path || (on_disk ? S_ISDIR(status.st_mode) : entry && entry->kind == SNAX_ENTRY_FOLDER)) {
         snax_inquiry_conclude(self, "folder",
                               "it is a folder; name a file in it, or list what it built with `snax ls`");
+    } else if (is_graph(self, path)) {
+        explain_graph(self);
     } else if (output && on_disk && strcmp(output, SNAX_MANIFEST_FILE) == 0) {
         snax_inquiry_conclude(self, "litter", "it is SNAX's list of the files that it wrote");
     } else if (output && on_disk) {

@@ -2,12 +2,14 @@
 
 #include "base/files.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "engine/blame.h"
 #include "engine/chain.h"
 #include "engine/job_row.h"
 #include "engine/report.h"
 #include "engine/troubles.h"
 #include "graph/params.h"
+#include "store/browse.h"
 #include "store/usage.h"
 
 #include <string.h>
@@ -218,6 +220,18 @@ static bool add_readers(json_t *object, snax_inquiry *self, const char *source, 
     return count > 0;
 }
 
+/* They are filed under its asset, whether or not that exists. */
+static void add_sidecar_problems(json_t *object, snax_inquiry *self, const char *owner)
+{
+    snax_problem_rows rows = snax_history_problem_rows(&self->arena, self->store);
+    snax_problem_rows found = {0};
+    SNAX_EACH (row, rows)
+        if (strcmp(row->problem.source, owner) == 0 && snax_text_ends_with(row->problem.code, "sidecar"))
+            SNAX_PUSH(&self->arena, found, *row);
+    snax_troubles_report(object, self->store, &found);
+    json_object_del(object, "stale");
+}
+
 static void explain_source(json_t *object, snax_inquiry *self, snax_chain *chain, const char *source)
 {
     snax_unit unit;
@@ -234,6 +248,8 @@ static void explain_source(json_t *object, snax_inquiry *self, snax_chain *chain
         judge_source(self, object, chain, &unit, held);
     else
         snax_why_unbuilt(self, source, has_readers);
+    if (snax_sidecar_owner(&self->arena, source))
+        add_sidecar_problems(object, self, snax_sidecar_owner(&self->arena, source));
     describe_source(object, self, &unit);
 }
 
@@ -281,12 +297,37 @@ static bool explain_group(json_t *object, snax_inquiry *self, snax_chain *chain,
     return false;
 }
 
+/* A name that only the steps of another answer show: an intermediate's, or the glob of a group that is built. */
+static bool explain_inner(json_t *object, snax_inquiry *self, snax_chain *chain, const char *path)
+{
+    snax_unit unit;
+    if (!snax_unit_get(&unit, &self->arena, self->store, snax_browse_handler(self->store, path)))
+        return false;
+    if (snax_chain_through(chain, &unit, path)) {
+        snax_inquiry_conclude(self, "intermediate",
+                              "it is made on the way and goes on to another job, so it is not published");
+        snax_inquiry_hint(self, "keep=\"true\" on the node that makes it would publish it too");
+        if (!*unit.node)
+            describe_source(object, self, &unit);
+    } else if (*unit.node) {
+        snax_chain_from(chain, &unit);
+        add_outputs(object, self, &unit);
+        snax_inquiry_conclude(self, "built", "it names a job that is built");
+    } else {
+        return false;
+    }
+    json_object_set_new(object, "path", snax_json_text(path));
+    add_problems(object, self, chain, &unit);
+    return true;
+}
+
 /* A path may be given from the project's top, or as `snax ls` has it. */
 static void explain(json_t *object, snax_inquiry *self, snax_chain *chain)
 {
     const char *path = self->question->path;
     const char *output = snax_path_below(path, self->question->out);
     const char *source = output ? NULL : snax_path_below(path, self->scope.source);
+    const char *inner = output ? output : source ? source : path;
     snax_base_entry entry;
     struct stat status;
     bool is_there = !output && snax_inquiry_stat(&status, self, path);
@@ -298,7 +339,8 @@ static void explain(json_t *object, snax_inquiry *self, snax_chain *chain)
         explain_output(object, self, chain, &claims.items[0]);
     } else if (!output && !is_there && find_in_base(&entry, self, path)) {
         explain_source(object, self, chain, path);
-    } else if (!explain_group(object, self, chain, source ? source : path)) {
+    } else if (!explain_group(object, self, chain, source ? source : path) &&
+               (snax_inquiry_stat(&status, self, path) || !explain_inner(object, self, chain, inner))) {
         snax_why_unknown(self, source);
         if (source)
             add_readers(object, self, source, true);
@@ -323,7 +365,8 @@ static void open_sources(snax_inquiry *self)
 int snax_why(json_t *object, snax_store *store, const snax_question *question, snax_error *error)
 {
     if (!store->folder)
-        return snax_error_set(error, "usage", "nothing has been built here yet; run `snax build`, or name a --target");
+        return snax_error_set(error, "usage", "no build of %s is on record; run `snax build`, or name a --target",
+                              question->out);
     snax_inquiry self = {.store = store, .question = question};
     snax_history_run(&self.run, &self.arena, store, snax_history_latest_run(store));
     self.outline = json_loads(snax_browse_outline(&self.arena, store), 0, NULL);

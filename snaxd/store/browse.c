@@ -209,6 +209,16 @@ snax_output_rows snax_browse_outputs(int64_t *bytes, snax_arena *arena, snax_sto
     return outputs;
 }
 
+int64_t snax_browse_handler(snax_store *store, const char *path)
+{
+    return ONE_NUMBER(
+        store->sql,
+        "SELECT u.id FROM members m CROSS JOIN units u ON u.id = m.unit WHERE u.folder = ?1 AND m.path = ?2"
+        " UNION ALL SELECT u.id FROM jobs j CROSS JOIN units u ON u.id = j.unit"
+        " WHERE u.folder = ?1 AND j.input = ?2 LIMIT 1",
+        NUMBER(store->folder), TEXT(path));
+}
+
 const char *snax_browse_outline(snax_arena *arena, snax_store *store)
 {
     const char *outline =

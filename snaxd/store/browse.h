@@ -80,6 +80,9 @@ typedef struct {
 
 typedef SNAX_ARRAY(snax_node_totals) snax_nodes_totals;
 
+/* A unit that hands a file of that path to a group, or has a job with that input; 0 if none does. Reads every job. */
+int64_t snax_browse_handler(snax_store *store, const char *path);
+
 /* What snax_store_set_outline was given, or "". */
 const char *snax_browse_outline(snax_arena *arena, snax_store *store);
 snax_nodes_totals snax_browse_nodes(snax_arena *arena, snax_store *store);

@@ -45,6 +45,14 @@ def test_the_chain_runs_through_intermediates_groups_and_output_nodes(repo):
     assert (forward["verdict"], forward["last_commit"]["commit"]) == ("built", edit)
     assert "Darken the blue (Test Author)" in repo.snax("why", "all.bin").stdout
 
+    through = {"a.txt": ["one.level", "a.txt"], "build/assets/a.txt.up": ["one.level", "a.txt", "*.up"]}
+    for path, steps in through.items():
+        inner = repo.json("why", path)
+        assert (inner["verdict"], inner["source"]) == ("intermediate", "one.level")
+        assert [step["input"] for step in inner["steps"]] == steps
+    group = repo.json("why", "*.up")
+    assert (group["verdict"], group["outputs"]) == ("built", ["all.bin"])
+
 
 def test_all_that_differed_is_kept_until_the_job_is_answered_again(project, tmp_path):
     tool = tmp_path / "tool"
@@ -96,6 +104,9 @@ def test_a_source_that_built_nothing_says_why(repo):
         repo.write(f"art/{name}", "text")
     repo.write("art/notes/bad.txt", "broken")
     repo.write("art/notes/a.txt.snax", "<Params/>")
+    repo.write("art/notes/gone.txt.snax", "<Params/>")
+    repo.write("art/notes/c.txt", "text")
+    repo.write("art/notes/c.txt.snax", "<Params")
     repo.write("art/box.obj", "mtllib box.mtl\nmtllib lost.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
     repo.write("art/box.mtl", "newmtl wood\n")
     repo.build(status=1)
@@ -113,13 +124,24 @@ def test_a_source_that_built_nothing_says_why(repo):
         "art/box.obj": ("built", "box.mtl has changed since"), "art/lost.mtl": ("missing", "Wanted by box.obj"),
         "art/note/a.text": ("missing", "did you mean art/notes/a.txt?"), "art/notes": ("folder", ""),
         "build/assets/notes/a.txt.u": ("missing", "the output notes/a.txt.up?"),
-        "build/assets/mine.txt": ("foreign", ""),
+        "build/assets/mine.txt": ("foreign", ""), "snax.xml": ("graph", ""), ".": ("folder", ""),
+        "art/notes/gone.txt.snax": ("sidecar", "[orphan-sidecar]"),
+        "art/notes/c.txt.snax": ("sidecar", "c.txt.snax:1:"),
     }
     for path, (verdict, words) in expected.items():
         status = int(verdict == "missing")
         assert repo.json("why", path, status=status)["verdict"] == verdict, path
         assert not words or words in repo.snax("why", path, status=status).stdout, path
     assert "lost.mtl (looked for, not there)" in repo.snax("why", "art/box.obj").stdout
+
+
+def test_a_path_in_a_targets_folder_needs_no_flag(project):
+    project.graph(copy() + '<Target name="mobile"/>')
+    project.write("a.txt", "")
+    project.build("--target", "mobile")
+    why = project.json("why", "build/assets-mobile/a.txt")
+    assert (why["verdict"], why["out"]) == ("built", str(project.root / "build/assets-mobile"))
+    assert "no build of build/assets is on record" in project.snax("why", "a.txt", status=2).stderr
 
 
 def test_a_source_that_no_root_reaches(project):
