@@ -140,6 +140,34 @@ static void describe_source(json_t *object, snax_inquiry *self, const snax_unit 
         snax_inquiry_hint(self, "it is due to be looked at again, by a build that is running or by the next");
 }
 
+static bool lists_source(const json_t *list, const char *source)
+{
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (strcmp(snax_json_string(json_array_get(list, i), "source"), source) == 0)
+            return true;
+    return false;
+}
+
+static bool is_failing(const json_t *object, const char *source)
+{
+    return lists_source(json_object_get(object, "failures"), source);
+}
+
+/* A blocked job has no steps that would lead to the failures behind it. */
+static void add_causes(json_t *object, snax_inquiry *self)
+{
+    const json_t *blocked = json_object_get(object, "blocked");
+    snax_troubles troubles = {.store = self->store};
+    snax_problem_rows rows =
+        json_array_size(blocked) ? snax_history_problem_rows(&self->arena, self->store) : (snax_problem_rows){0};
+    SNAX_EACH (row, rows)
+        for (size_t i = 0; row->problem.kind == SNAX_FAILURE && i < json_array_size(blocked); i++)
+            if (lists_source(json_object_get(json_array_get(blocked, i), "causes"), row->problem.source) &&
+                !is_failing(object, row->problem.source))
+                json_array_append_new(json_object_get(object, "failures"), snax_troubles_describe(&troubles, row));
+    snax_troubles_free(&troubles);
+}
+
 /* Of the other units on the way, only what holds this one's files back, or names it. */
 static void add_problems(json_t *object, snax_inquiry *self, const snax_chain *chain, const snax_unit *unit)
 {
@@ -153,15 +181,6 @@ static void add_problems(json_t *object, snax_inquiry *self, const snax_chain *c
     }
     snax_troubles_report(object, self->store, &found);
     json_object_del(object, "stale");
-}
-
-static bool is_failing(const json_t *object, const char *source)
-{
-    const json_t *failures = json_object_get(object, "failures");
-    for (size_t i = 0; i < json_array_size(failures); i++)
-        if (strcmp(snax_json_string(json_array_get(failures, i), "source"), source) == 0)
-            return true;
-    return false;
 }
 
 static bool publishes(const json_t *steps)
@@ -262,6 +281,7 @@ static void explain_output(json_t *object, snax_inquiry *self, snax_chain *chain
     json_object_update_new(object, json_pack("{ssso}", "kind", "output", "path", snax_json_text(claim->path)));
     snax_chain_to(chain, claim);
     add_problems(object, self, chain, &unit);
+    add_causes(object, self);
     if (unit.state != SNAX_UNIT_GOOD)
         snax_inquiry_conclude(self, "stale", "it is kept from the last good build, as it cannot be built now");
     else

@@ -149,6 +149,7 @@ def test_twenty_packages_point_at_the_one_broken_input_of_a_group(linked):
     cause = {key: failure[key] for key in ("source", "builder", "code")}
     assert [one["causes"] for one in result["blocked"]] == [[cause]] * 20
     assert linked.json("why", cause["source"])["failures"] == [failure]
+    assert linked.json("why", "0.link.out.zip")["failures"] == [failure]
     assert linked.json("show")["blocked"] == result["blocked"]
 
 

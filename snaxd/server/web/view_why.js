@@ -9,6 +9,7 @@ import { commitText, runLink } from "./run_parts.js";
 /** @type {Record<string, {tone: Tone, icon: import("./parts.js").IconName} | undefined>} */
 const VERDICTS = {
     built: { tone: "good", icon: "ok" },
+    intermediate: { tone: "good", icon: "ok" },
     failed: { tone: "bad", icon: "failed" },
     missing: { tone: "bad", icon: "search" },
 };
