@@ -5,6 +5,7 @@
 #include "engine/report.h"
 #include "graph/params.h"
 #include "store/base.h"
+#include "store/claims.h"
 
 #include <string.h>
 
@@ -17,6 +18,7 @@ typedef struct {
     const char *top;       /* the source folder */
     snax_strings paths;    /* what the failure was made from, relative to the project */
     snax_map listed;
+    snax_rival_search *rivals;
     bool graph_changed;
 } inquest;
 
@@ -78,26 +80,50 @@ static void suspect_job(snax_map *inputs, inquest *self, const snax_unit *unit, 
 }
 
 /* Of a group that names none of its members, those that changed are suspect, or else all. */
-static void gather_suspects(inquest *self, const snax_problem_row *failure)
+static void suspect_unit(inquest *self, const snax_unit *unit, const char *source)
 {
-    snax_unit unit;
     snax_map changed = {0};
-    bool has_unit = snax_unit_get(&unit, &self->arena, self->store, failure->unit);
-    snax_job_rows jobs = snax_unit_jobs(&self->arena, self->store, unit.id);
-    snax_members members = snax_unit_members(&self->arena, self->store, unit.id);
+    snax_job_rows jobs = snax_unit_jobs(&self->arena, self->store, unit->id);
+    snax_members members = snax_unit_members(&self->arena, self->store, unit->id);
     bool named = !members.count;
     SNAX_EACH (member, members)
-        named = named || strcmp(member->file.source, failure->problem.source) == 0;
-    if (named && (has_unit || strcmp(failure->problem.source, SNAX_GRAPH_FILE) != 0))
-        suspect_source(self, failure->problem.source);
+        named = named || strcmp(member->file.source, source) == 0;
+    if (named)
+        suspect_source(self, source);
     SNAX_EACH (job, jobs)
-        suspect_job(&changed, self, &unit, job);
+        suspect_job(&changed, self, unit, job);
     SNAX_EACH (member, members)
         if (!named && (!snax_map_count(&changed) || snax_map_get(&changed, member->file.path)))
             suspect_source(self, member->file.source);
+    snax_map_free(&changed);
+}
+
+/* The first one, as the failure's message names. */
+static void suspect_rival(inquest *self, const snax_unit *unit)
+{
+    snax_claims claims = snax_claims_of(&self->arena, self->store, unit->id);
+    SNAX_EACH (claim, claims) {
+        const snax_claim *rival = claim->wanted ? snax_claims_find_rival(self->rivals, self->store, claim) : NULL;
+        snax_unit other;
+        if (rival && snax_unit_get(&other, &self->arena, self->store, rival->unit)) {
+            suspect_unit(self, &other, other.name);
+            return;
+        }
+    }
+}
+
+static void gather_suspects(inquest *self, const snax_problem_row *failure)
+{
+    snax_unit unit;
+    bool has_unit = snax_unit_get(&unit, &self->arena, self->store, failure->unit);
+    if (has_unit)
+        suspect_unit(self, &unit, failure->problem.source);
+    else if (strcmp(failure->problem.source, SNAX_GRAPH_FILE) != 0)
+        suspect_source(self, failure->problem.source);
+    if (has_unit && strcmp(failure->problem.code, "collision") == 0)
+        suspect_rival(self, &unit);
     if (self->graph_changed || !has_unit)
         suspect(self, "", SNAX_GRAPH_FILE);
-    snax_map_free(&changed);
 }
 
 static void add_commits(json_t *blame, const snax_commit_list *commits)
@@ -158,8 +184,12 @@ void snax_blame_failures(snax_store *store, int64_t earlier, const snax_project 
     snax_arena arena = {0};
     snax_problem_rows failures = snax_history_unblamed(&arena, store);
     snax_commits *commits = failures.count ? snax_commits_new(project->snapshot) : NULL;
+    snax_rival_search rivals = {0};
     SNAX_EACH (failure, failures) {
-        inquest self = {.store = store, .commits = commits, .top = project->graph.source ? project->graph.source : ""};
+        inquest self = {.store = store,
+                        .rivals = &rivals,
+                        .commits = commits,
+                        .top = project->graph.source ? project->graph.source : ""};
         snax_run_row run;
         snax_history_run(&run, &self.arena, store, failure->since);
         if (!failure->last_good)
@@ -176,6 +206,8 @@ void snax_blame_failures(snax_store *store, int64_t earlier, const snax_project 
         snax_map_free(&self.listed);
         snax_arena_free(&self.arena);
     }
+    snax_map_free(&rivals.answers);
+    snax_arena_free(&rivals.arena);
     snax_commits_free(commits);
     snax_arena_free(&arena);
 }

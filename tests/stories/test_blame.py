@@ -69,6 +69,17 @@ def test_an_edit_behind_links_is_blamed(repo, good, link):
     assert commits(broke(repo, "--commit", "HEAD")) == [culprit]
 
 
+def test_both_sides_of_a_collision_blame_the_newcomer(repo):
+    repo.graph(copy(attributes='output="{name}"'))
+    change(repo, "First", a_txt="old")
+    repo.build("--commit", "HEAD")
+    culprit = change(repo, "Second", **{"more/a_txt": "new"})
+    repo.graph(copy(attributes='output="{name}"') + copy("*.md"))
+    change(repo, "Bystander", notes_md="text")
+    failures = repo.build("--commit", "HEAD", status=1)["failures"]
+    assert [commits(failure["broke"]) for failure in failures] == [[culprit]] * 2
+
+
 def test_a_failure_that_was_mended_starts_anew(repo, good):
     change(repo, "Second", a_txt="bad")
     broke(repo, "--commit", "HEAD")
