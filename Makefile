@@ -4,6 +4,7 @@
 # make test       runs the unit tests and the stories; PYTEST_FLAGS='-k name' picks stories
 # make install    installs into PREFIX, by default /usr/local, under DESTDIR; make uninstall undoes it
 # make deb        makes a Debian package in build/
+# make docs       writes docs/builders.md from the builders' own descriptions
 # make lint       checks format and style
 # make sanitize   runs the tests under the address and undefined-behaviour sanitizers
 # make bench      times SNAX against ninja, tup and cp; BENCH_FLAGS=--help lists its settings
@@ -126,6 +127,9 @@ lint:
 	@scripts/packages.sh install build lint
 	@$(MAKE) $(AGAIN) --keep-going --output-sync lint-format lint-python lint-shell lint-web $(TIDY_TARGETS)
 
+docs: $(PROGRAMS)
+	@$(PYTHON) -B packaging/builders_page.py $(BUILD)/bin docs/builders.md
+
 compare-models: $(PROGRAMS)
 	@$(PYTHON) scripts/compare_with_blender.py $(BUILD)/bin/snax "$(or $(ART),$(error give ART=DIR))"
 
@@ -197,6 +201,6 @@ include packaging/install.mk
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all setup demo buildbot-trial test sanitize lint bench bench-bc7 bench-blend bench-shards compare-models compare-readers run-tests lint-format lint-python lint-shell lint-web clean
+.PHONY: all setup demo docs buildbot-trial test sanitize lint bench bench-bc7 bench-blend bench-shards compare-models compare-readers run-tests lint-format lint-python lint-shell lint-web clean
 .SECONDARY:
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,10 +1,11 @@
-"""What the built programs say of themselves: the source of the man pages, the completions and the schema."""
+"""What the built programs say of themselves: the source of man pages, completions, the schema and docs/builders.md."""
 
 import json
 import re
 import subprocess
 import tempfile
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,14 @@ class Command:
 class Parameter:
     name: str
     choices: list[str]
-    help: str  # with the values that it takes, and its default
+    values: str  # in words, such as "a number from 0 to 1"
+    default: str
+    meaning: str
+
+    @property
+    def help(self) -> str:
+        default = f"; the default is {self.default}" if self.default else ""
+        return f"{self.meaning}. Takes {self.values}{default}."
 
 
 @dataclass(frozen=True)
@@ -81,15 +89,26 @@ def read_command(command: dict[str, Any], common_flags: list[Flag]) -> Command:
     return Command(command["name"], command["usage"], command["summary"], details, command["examples"], flags)
 
 
+def plain_number(number: float) -> str:
+    """With no exponent and no trailing zeros."""
+    return f"{Decimal(str(number)).normalize():f}"
+
+
 def read_parameter(parameter: dict[str, Any]) -> Parameter:
     choices = ["true", "false"] if parameter["type"] == "bool" else parameter["choices"]
     values = {"int": "a whole number", "real": "a number"}.get(parameter["type"], "text")
     if choices:
         values = ", ".join(choices[:-1]) + " or " + choices[-1]
     elif parameter["min"] is not None:
-        values += f" from {parameter['min']} to {parameter['max']}"
-    default = f"; the default is {parameter['default']}" if parameter["default"] else ""
-    return Parameter(parameter["name"], choices, f"{parameter['help']}. Takes {values}{default}.")
+        values += f" from {plain_number(parameter['min'])} to {plain_number(parameter['max'])}"
+    return Parameter(parameter["name"], choices, values, parameter["default"], parameter["help"])
+
+
+def read_builders(programs: Path) -> list[Builder]:
+    return [
+        Builder(builder["name"], builder["summary"], list(map(read_parameter, builder["params"])))
+        for builder in json.loads(ask(programs / "snax", "builders", "--json"))["builders"]
+    ]
 
 
 def read_daemon_flags(help_text: str, build_flags: list[Flag], common_flags: list[Flag]) -> list[Flag]:
@@ -118,9 +137,6 @@ def read_interface(programs: Path) -> Interface:
         common_flags=common_flags,
         commands=commands,
         daemon_flags=read_daemon_flags(ask(programs / "snaxd", "--help"), build_flags, common_flags),
-        builders=[
-            Builder(builder["name"], builder["summary"], list(map(read_parameter, builder["params"])))
-            for builder in json.loads(ask(programs / "snax", "builders", "--json"))["builders"]
-        ],
+        builders=read_builders(programs),
         warning_codes=read_warning_codes(),
     )

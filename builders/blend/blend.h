@@ -8,7 +8,7 @@
 #define SNAX_BLEND_PARAM_READER                                                                                        \
     {                                                                                                                  \
         .name = "reader", .type = SNAX_PARAM_CHOICE, .fallback = "auto", .choices = "auto|native|tool",                \
-        .help = "for a .blend: SNAX's own reader, Blender, or Blender only where the file needs it"                    \
+        .help = "for a .blend: native never starts Blender, tool always does, and auto does for files that need it"    \
     }
 #define SNAX_BLEND_PARAM_EVALUATE                                                                                      \
     {                                                                                                                  \

@@ -89,7 +89,7 @@ const char *snax_texture_libraries(void)
 const snax_builder snax_texture_builder = {
     .name = "texture",
     .version = 4,
-    .summary = "Images to compressed textures with mips, in DDS or KTX2",
+    .summary = "Images to compressed textures with mips, in DDS or KTX2, or to PNG",
     .params = params,
     .libraries = snax_texture_libraries,
     .build = build,
