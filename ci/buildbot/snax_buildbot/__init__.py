@@ -1,4 +1,4 @@
-"""Builds a game's assets with SNAX on Buildbot. See docs/buildbot.md."""
+"""Builds a game's assets with SNAX on Buildbot. See docs/scale-out.md."""
 
 from .master import configure
 from .settings import Settings, secret
