@@ -62,6 +62,7 @@ test   nginx-light           program  nginx
 test   blender               program  blender
 test   assimp-testmodels     file     /usr/share/assimp/models/BLEND/box.blend
 test   python3-yaml          python   yaml
+test   python3-markdown-it   python   markdown_it
 test   python3-jsonschema    python   jsonschema
 test   python3-prometheus-client python prometheus_client
 test   bash-completion       file     /usr/share/bash-completion/bash_completion

@@ -1,5 +1,6 @@
 """A real snaxd for a scratch project, on a loopback port of its own."""
 
+import fcntl
 import json
 import re
 import signal
@@ -22,6 +23,20 @@ def wait_until(condition, what="the condition"):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.01)
     return value
+
+
+def is_free(lock):
+    with open(lock) as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+    return True
+
+
+def wait_for_hooks(folder):
+    """Until no project below the folder has a hook's build left to do."""
+    wait_until(lambda: all(map(is_free, folder.rglob("hook.lock"))), "the hooks' builds")
 
 
 class Gate:

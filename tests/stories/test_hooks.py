@@ -1,6 +1,5 @@
 """Real commits and pushes lead to published assets, and the hooks that were there go on working."""
 
-import fcntl
 import os
 import shutil
 import socketserver
@@ -8,18 +7,9 @@ import subprocess
 import threading
 
 import pytest
-from daemon import wait_until
+from daemon import is_free, wait_for_hooks, wait_until
 from nodes import copy, shout
 from project import BIN, PATIENCE, Project
-
-
-def is_free(lock):
-    with open(lock) as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-    return True
 
 
 def settle(project, state=".snax"):
@@ -31,7 +21,7 @@ def settle(project, state=".snax"):
 def no_build_is_left(tmp_path):
     yield
     (tmp_path / "gate").touch()
-    wait_until(lambda: all(map(is_free, tmp_path.rglob("hook.lock"))), "the hooks' builds")
+    wait_for_hooks(tmp_path)
 
 
 def start(project, nodes=copy()):
