@@ -143,8 +143,9 @@ static void walk_range(snax_commit_range *out, snax_commits *self, const known_c
             SNAX_PUSH(&self->arena, out->commits, &next->known->commit);
         for (unsigned i = 0; i < git_commit_parentcount(next->known->git); i++) {
             const known_commit *parent = parent_of(self, next->known, i);
-            descends = descends || parent == start;
-            out->bounded = out->bounded || (parent == start && !next->old);
+            bool is_start = start && parent == start;
+            descends = descends || is_start;
+            out->bounded = out->bounded || (is_start && !next->old);
             if (parent->git)
                 reach(&way, parent, next->old);
             else if (!next->old)
