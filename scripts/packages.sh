@@ -40,6 +40,8 @@ test   git                   program  git
 test   git-lfs               program  git-lfs
 test   subversion            program  svn
 test   jq                    program  jq
+test   graphviz              program  dot
+test   locales               file     /usr/share/i18n/locales/tr_TR
 test   nodejs                program  node
 test   npm                   program  npm
 test   libcmocka-dev         library  cmocka
