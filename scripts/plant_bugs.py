@@ -42,20 +42,23 @@ BUGS = [
     Bug("a shared record's reads are not tested", "engine/lookup.c",
         "job->next < job->record.reads.count;", "!job->asked_shared && job->next < job->record.reads.count;"),
     Bug("a cached file is published unchecked", "engine/settle.c",
-        "rc < 0 || !snax_hash_equal(&copied.hash, &step->claim.content.hash)", "rc < 0"),
+        "rc < 0 || !snax_hash_equal(&copied.hash, &step->held.content.hash)", "rc < 0"),
     Bug("a group does not notice a member leaving", "store/units.c",
         "snax_unit_owe_groups(store, id, SNAX_OWED_CHECK);"),
     Bug("what roots no longer reach stays", "engine/roots.c", "if (!snax_map_get(&kept, *source))", "if (false)"),
     Bug("Output jobs do not follow what they read", "engine/published.c",
         "owe_readers(run, &claims); stir_referrers(run, &scratch, &done, unit);"),
     Bug("the manifest is not learnt from", "publish/folder.c", "if (adopt(folder, error) < 0)", "if (false)"),
-    Bug("new files are not named in the manifest", "publish/publish.c",
-        "else if (snax_unit_get(", "else if (step->listed && snax_unit_get("),
-    Bug("emptied folders stay", "publish/publish.c", "snax_cursor_prune(cursor, step->path) < 0", "false"),
-    Bug("a failed publish is forgotten", "publish/publish.c",
-        "snax_outputs_add_unpublished(folder->store, plan->steps.items[i].path);"),
-    Bug("a daemon ignores its file notifications", "publish/folder.c", "audit(folder, &scratch, &outputs); } snax_arena",
-        "} snax_arena"),
+    Bug("new files are not named in the manifest", "publish/apply.c",
+        "else snax_manifest_add_file(", "else if (step->listed) snax_manifest_add_file("),
+    Bug("emptied folders stay", "publish/apply.c", "snax_cursor_prune(cursor, step->held.path) < 0", "false"),
+    Bug("a failed publish is forgotten", "publish/apply.c",
+        "snax_outputs_add_unpublished(folder->store, plan->steps.items[i].held.path);"),
+    Bug("collisions are not looked for", "store/settling.c",
+        "(is_folder_contested || snax_column_number(rows, 2))", "false"),
+    Bug("a side input stays counted as read", "store/units.c", "snax_base_count_reader(store, *path, 1);"),
+    Bug("a daemon ignores its file notifications", "publish/audit.c",
+        "snax_strings paths = snax_map_keys(&scratch, suspects);", "snax_strings paths = {0};"),
 ]
 
 
@@ -70,7 +73,8 @@ def planted(bug: Bug) -> str:
 def first_catching_seed(copy: Path, seeds: int) -> int | None:
     subprocess.run(["make", "--silent", f"-j{os.cpu_count()}", "WARNINGS="], cwd=copy, check=True)
     for seed in range(seeds):
-        settings = {"SNAX_BIN": str(copy / "build/bin"), "SNAX_HISTORY_SEEDS": "1", "SNAX_HISTORY_FIRST_SEED": str(seed)}
+        settings = {"SNAX_BIN": str(copy / "build/bin"), "SNAX_HISTORY_SEEDS": "1",
+                    "SNAX_HISTORY_FIRST_SEED": str(seed)}
         status = subprocess.run([sys.executable, "-m", "pytest", "-x", "--basetemp", copy / "scratch", *HISTORIES],
                                 cwd=copy, env=os.environ | settings, stdout=subprocess.DEVNULL).returncode
         if status not in (0, 1):

@@ -22,10 +22,12 @@ def draw(curves: dict[str, dict[int, float]]) -> str:
     def y_of(seconds: float) -> float:
         return BOTTOM - (BOTTOM - TOP) * (math.log10(seconds) - low) / (high - low)
 
-    parts = [f'<rect width="{WIDTH}" height="{HEIGHT}" fill="white"/>', text((LEFT + RIGHT) / 2, HEIGHT - 8, "files", "middle")]
+    parts = [f'<rect width="{WIDTH}" height="{HEIGHT}" fill="white"/>',
+             text((LEFT + RIGHT) / 2, HEIGHT - 8, "files", "middle")]
     for seconds in (10.0**power for power in range(low, high + 1)):
         parts.append(f'<path d="M{LEFT} {y_of(seconds):.0f}H{RIGHT}" stroke="#ddd"/>')
-        parts.append(text(LEFT - 8, y_of(seconds) + 4, f"{seconds:g} s" if seconds >= 1 else f"{seconds * 1000:g} ms", "end"))
+        label = f"{seconds:g} s" if seconds >= 1 else f"{seconds * 1000:g} ms"
+        parts.append(text(LEFT - 8, y_of(seconds) + 4, label, "end"))
     parts += [text(x_of(size), BOTTOM + 20, f"{size:,}", "middle") for size in sizes]
     by_height = sorted(curves.items(), key=lambda item: -item[1][min(item[1])])
     for place, ((name, curve), colour) in enumerate(zip(by_height, COLOURS)):
@@ -34,5 +36,6 @@ def draw(curves: dict[str, dict[int, float]]) -> str:
         parts.append(f'<polyline points="{line}" fill="none" stroke="{colour}" stroke-width="2"/>')
         parts += [f'<circle cx="{x:.0f}" cy="{y:.0f}" r="3.5" fill="{colour}"/>' for x, y in points]
         parts.append(text(RIGHT + 24, TOP + 100 + 28 * place, f"● {name}", "start", colour))
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" font-family="sans-serif" font-size="14">'
+    head = (f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" font-family="sans-serif" '
+            'font-size="14">')
     return "\n".join([head, *parts, "</svg>\n"])

@@ -33,7 +33,8 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=100000, help="files in the usual project")
     parser.add_argument("--rounds", type=int, default=3, help="of each full build; quick work gets seven times as many")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--art", type=Path, default=Path(os.environ.get("SNAX_ART", "art")), help="a folder of real art")
+    parser.add_argument("--art", type=Path, default=Path(os.environ.get("SNAX_ART", "art")),
+                        help="a folder of real art")
     options = parser.parse_args()
     work = options.work.resolve()
     work.mkdir(parents=True, exist_ok=True)

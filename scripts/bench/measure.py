@@ -60,7 +60,8 @@ class Times:
 
     def __str__(self) -> str:
         scale, unit = (1000, "ms") if self.median < 1 else (1, "s")
-        low, middle, high = (f"{float(f'{value * scale:.3g}'):g}" for value in (min(self.seconds), self.median, max(self.seconds)))
+        values = min(self.seconds), self.median, max(self.seconds)
+        low, middle, high = (f"{float(f'{value * scale:.3g}'):g}" for value in values)
         return f"{middle} {unit}" + (f" ({low}–{high})" if len(self.seconds) > 1 else "")
 
 
@@ -70,7 +71,8 @@ def print_row(work: str, ours: object, peer: object = "", ratio: str = "", targe
 
 def print_faster(work: str, ours: Times, peer_name: str, peer: Times, target: float = 0) -> None:
     ratio = peer.median / ours.median
-    print_row(work, ours, f"{peer_name}: {peer}", f"{ratio:.3g}× as fast", f"{target:g}×" if target else "", ratio >= target)
+    print_row(work, ours, f"{peer_name}: {peer}", f"{ratio:.3g}× as fast", f"{target:g}×" if target else "",
+              ratio >= target)
 
 
 def print_slower(work: str, ours: Times, peer_name: str, peer: Times, target: float = 0) -> None:
@@ -123,7 +125,8 @@ class Snax:
     @contextmanager
     def daemon(self) -> Iterator[int]:
         """Gives its process id."""
-        command: Command = [self.bench.programs / "snaxd", "-C", self.project, "--state", self.state, "--listen", "127.0.0.1:0"]
+        command: Command = [self.bench.programs / "snaxd", "-C", self.project, "--state", self.state,
+                            "--listen", "127.0.0.1:0"]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
             require(process.stdout and b"listening" in process.stdout.readline(), "snaxd did not start")
             try:

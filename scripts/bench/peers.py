@@ -1,7 +1,6 @@
 """ninja and tup, set up to copy a synthetic project."""
 
 import os
-import shutil
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,7 +37,7 @@ def tup_monitor(bench: Bench, project: Copies, full: Times) -> Iterator[Path | N
     for directory in {path.rpartition("/")[0] for path in project.paths()}:
         (folder / directory / "Tupfile").write_text(": foreach *.bin |> cp %f %o |> %b.out\n")
     (folder / "Tupfile").write_text(": |> touch %o |> trial\n")
-    if not shutil.which("tup") or subprocess.run("tup init && tup trial", shell=True, cwd=folder, capture_output=True).returncode:
+    if subprocess.run("tup init && tup trial", shell=True, cwd=folder, capture_output=True).returncode:
         yield None
         return
     full.take(["tup", f"-j{bench.jobs}"], folder=folder)

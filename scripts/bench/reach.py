@@ -15,7 +15,8 @@ MATERIALS = b"""<Graph version="1">
   <File filename="*.tex" builder="copy"/>
 </Graph>"""
 SLEEPERS = b"""<File filename="*.wait" builder="command">
-  <Arg>sh</Arg><Arg>-c</Arg><Arg>read -r time &lt;"$0"; sleep "$time"; cp "$0" "$1"</Arg><Arg>{in}</Arg><Arg>{out}/{in.name}</Arg>
+  <Arg>sh</Arg><Arg>-c</Arg><Arg>read -r time &lt;"$0"; sleep "$time"; cp "$0" "$1"</Arg>
+  <Arg>{in}</Arg><Arg>{out}/{in.name}</Arg>
 </File>"""
 
 
@@ -59,7 +60,8 @@ def side_input_rows(bench: Bench) -> None:
             made = (snax.out / f"{path_of(number, 'mat')}.out").read_bytes()
             require((text in made) == (number % 10 == 0) and b"\nfolder.tex\n" in made, f"material {number} is wrong")
     small, large = one
-    print_slower(f"One-file commit in {large:,} with side inputs and references, daemon", one[large], f"in {small:,}", one[small])
+    print_slower(f"One-file commit in {large:,} with side inputs and references, daemon", one[large],
+                 f"in {small:,}", one[small])
     print_slower(f"A side input that {large // 10:,} of them read", common[large], "all of them", full[large])
     print_slower("The same", common[large], f"{small // 10:,} of {small:,}", common[small])
 
@@ -96,14 +98,15 @@ def branch_rows(bench: Bench) -> None:
         return ours, copying
 
     ours, copying = switch()
-    print_slower(f"Back to a branch, {count:,} textures differing; no builder runs", ours, "`cp -r` over them", copying, 2)
+    print_slower(f"Back to a branch, {count:,} textures differing; no builder runs", ours,
+                 "`cp -r` over them", copying, 2)
     with snax.daemon():
         ours, copying = switch()
     print_slower("The same with a daemon", ours, "`cp -r` over them", copying, 2)
 
 
 def schedule_row(bench: Bench) -> None:
-    """One job is as long as all the others on a core each, and last by name, so only starting it first keeps all busy."""
+    """One job is as long as the others on a core each, and last by name. Only starting it first keeps all busy."""
     short = 20 * (bench.jobs - 1)
     files = {f"art/{number:04}.wait": f"0.1\n{number}".encode() for number in range(short)}
     files |= {"art/long.wait": b"2\n" + noise("long", 100000), "snax.xml": SLEEPERS}
@@ -115,4 +118,5 @@ def schedule_row(bench: Bench) -> None:
         again.take(snax.build("--full"))
         snax.expect(ran=short + 1, changed=0)
     print_row(f"{short} jobs of 0.1 s and one of 2 s: a first build, then `--full`", f"{first}, {again}",
-              "longest first: 2 s; longest last: about 3 s", target="longest first", met=max(first.median, again.median) < 2.5)
+              "longest first: 2 s; longest last: about 3 s", target="longest first",
+              met=max(first.median, again.median) < 2.5)

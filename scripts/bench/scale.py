@@ -144,7 +144,8 @@ def million_rows(bench: Bench, flat: bool = False) -> None:
     layout = ", all folders side by side" if flat else ""
     print_slower(f"One-file commit in {large:,}, daemon{layout}", served[large], f"in {small:,}", served[small], 1.5)
     growth = full[large].median / large / (full[small].median / small)
-    print_row(f"Full build of {large:,}{layout}", full[large], f"of {small:,}: {full[small]}", f"{growth:.3g}× the time a file", "linear", growth <= 1.5)
+    print_row(f"Full build of {large:,}{layout}", full[large], f"of {small:,}: {full[small]}",
+              f"{growth:.3g}× the time a file", "linear", growth <= 1.5)
 
 
 def flat_rows(bench: Bench) -> None:

@@ -9,6 +9,7 @@
 #include "engine/roots.h"
 #include "engine/shard.h"
 #include "engine/view.h"
+#include "publish/audit.h"
 #include "store/state.h"
 #include "worker/usage.h"
 
@@ -164,7 +165,7 @@ static void fail_unfinished(snax_build *self)
 static int audit(snax_run *run, snax_error *error)
 {
     snax_sentry *sentry = run->session->sentries ? snax_sentries_get(run->session->sentries, run->folder.path) : NULL;
-    snax_output_folder_audit(&run->folder, sentry ? snax_sentry_suspects(sentry, &run->session->monitor) : NULL);
+    snax_audit(&run->folder, sentry ? snax_sentry_suspects(sentry, &run->session->monitor) : NULL);
     if (snax_run_commit(run, error) < 0)
         return -1;
     if (sentry && !run->request->dry_run && !snax_session_is_cancelled(run->session))

@@ -108,8 +108,8 @@ void snax_why_unbuilt(snax_inquiry *self, const char *source, bool has_readers)
 static void suggest_output(snax_inquiry *self, const char *path)
 {
     const char *folder = snax_path_folder(&self->arena, path);
-    snax_outputs near = snax_outputs_after(
-        &self->arena, self->store, *folder ? snax_arena_format(&self->arena, "%s/", folder) : "", MAX_NEIGHBOURS);
+    snax_outputs near = snax_outputs_between(
+        &self->arena, self->store, *folder ? snax_arena_format(&self->arena, "%s/", folder) : "", NULL, MAX_NEIGHBOURS);
     snax_strings paths = {0};
     SNAX_EACH (output, near)
         if (snax_path_below(output->path, folder))

@@ -91,7 +91,7 @@ int snax_cursor_sync(snax_cursor *cursor, const char *path)
     return rc;
 }
 
-static void probe(snax_probe *item, snax_cursor *cursor)
+void snax_probe_one(snax_probe *item, snax_cursor *cursor)
 {
     const char *name = snax_path_name(item->path);
     int folder = cursor->top < 0 ? -1 : snax_cursor_enter(cursor, item->path, false);
@@ -128,7 +128,7 @@ static void probe_slice(void *context, size_t first, size_t end, unsigned lane)
     const probing *all = context;
     snax_cursor cursor = {.top = all->top, .fd = -1};
     for (size_t i = first; i < end; i++)
-        probe(&all->probes[i], &cursor);
+        snax_probe_one(&all->probes[i], &cursor);
     snax_cursor_close(&cursor);
 }
 

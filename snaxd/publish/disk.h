@@ -31,7 +31,9 @@ typedef struct {
     enum { SNAX_PROBE_ABSENT, SNAX_PROBE_AS_STAMPED, SNAX_PROBE_FILE, SNAX_PROBE_OTHER } found;
 } snax_probe;
 
-/* On all cores. top may be -1, for a folder that does not exist. */
+/* The top may be -1, for a folder that does not exist. */
+void snax_probe_one(snax_probe *item, snax_cursor *cursor);
+/* On all cores. */
 void snax_probe_all(snax_probe *probes, size_t count, int top);
 
 /* Moves a file, link or folder to an absolute path, whose folder is made, on any file system. */

@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/fold.h"
-#include "publish/disk.h"
+#include "publish/audit.h"
 #include "source/snapshot.h"
 #include "store/units.h"
 
@@ -24,63 +24,6 @@ bool snax_output_path_is_reserved(const char *path)
 static int remove_staging(snax_output_folder *folder)
 {
     return snax_remove_tree(snax_path_join(&folder->arena, folder->path, SNAX_STAGING_FOLDER));
-}
-
-/* Tells the store what a look at one of SNAX's files found. `ours` is what it must hold to be unedited. */
-static void record_probe(snax_store *store, const snax_probe *probe, const snax_content *ours)
-{
-    bool unedited = probe->found == SNAX_PROBE_FILE && snax_hash_equal(&probe->content.hash, &ours->hash);
-    if (probe->found == SNAX_PROBE_AS_STAMPED)
-        return;
-    if (probe->found == SNAX_PROBE_ABSENT)
-        snax_outputs_remove(store, probe->path);
-    else if (unedited)
-        snax_outputs_put(store, &(snax_output){probe->path, *ours, probe->stamp});
-    else
-        snax_outputs_put(store, &(snax_output){.path = probe->path, .content.size = probe->content.size});
-    if (!unedited)
-        snax_outputs_add_unpublished(store, probe->path);
-}
-
-static void audit(snax_output_folder *folder, snax_arena *scratch, const snax_outputs *outputs)
-{
-    snax_probe *probes = snax_arena_alloc(scratch, outputs->count * sizeof *probes);
-    for (size_t i = 0; i < outputs->count; i++)
-        probes[i] = (snax_probe){.path = outputs->items[i].path, .stamp = outputs->items[i].stamp};
-    snax_probe_all(probes, outputs->count, folder->fd);
-    for (size_t i = 0; i < outputs->count; i++)
-        record_probe(folder->store, &probes[i], &outputs->items[i].content);
-}
-
-static void audit_all(snax_output_folder *folder)
-{
-    enum { BATCH = 16384 };
-    snax_buffer last = {0};
-    for (size_t count = BATCH; count == BATCH && !snax_monitor_is_cancelled(folder->monitor);) {
-        snax_arena scratch = {0};
-        snax_outputs outputs = snax_outputs_after(&scratch, folder->store, snax_buffer_text(&last), BATCH);
-        audit(folder, &scratch, &outputs);
-        count = outputs.count;
-        snax_buffer_resize(&last, 0);
-        snax_buffer_add_text(&last, count ? outputs.items[count - 1].path : "");
-        snax_arena_free(&scratch);
-    }
-    snax_buffer_free(&last);
-}
-
-void snax_output_folder_audit(snax_output_folder *folder, const snax_map *suspects)
-{
-    if (!suspects || folder->doubted) {
-        audit_all(folder);
-        return;
-    }
-    snax_arena scratch = {0};
-    snax_strings paths = snax_map_keys(&scratch, suspects);
-    SNAX_EACH (path, paths) {
-        snax_outputs outputs = snax_outputs_under(&scratch, folder->store, *path);
-        audit(folder, &scratch, &outputs);
-    }
-    snax_arena_free(&scratch);
 }
 
 /* Makes the claims say that the file is held with this content, and owes a check on all units that this concerns. */
@@ -113,7 +56,7 @@ static void adopt_file(snax_output_folder *folder, const snax_probe *probe, cons
     SNAX_EACH (content, entry->contents)
         if (probe->found == SNAX_PROBE_FILE && snax_hash_equal(&content->hash, &probe->content.hash))
             ours = probe->content;
-    record_probe(folder->store, probe, &ours);
+    snax_audit_record(folder->store, probe, &ours);
     if (probe->found != SNAX_PROBE_ABSENT)
         adopt_claim(folder, probe->path, &ours, entry);
 }

@@ -32,9 +32,6 @@ typedef struct {
 int snax_output_folder_open(snax_output_folder *folder, snax_error *error);
 /* Safe after a failed open. */
 void snax_output_folder_close(snax_output_folder *folder);
-/* Notes the files that were edited or removed as unpublished. Looks at those at and below `suspects`, or if that is
- * NULL, at every file's stat. */
-void snax_output_folder_audit(snax_output_folder *folder, const snax_map *suspects);
 /* Appends to the manifest. `dead` counts the lines, of these and before, that no longer say anything. */
 int snax_output_folder_note(snax_output_folder *folder, const snax_buffer *lines, int64_t count, int64_t dead,
                             snax_error *error);

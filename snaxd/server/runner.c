@@ -1,5 +1,6 @@
 #include "server/runner.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +9,7 @@ typedef SNAX_ARRAY(json_t *) event_list;
 
 struct snax_runner {
     uv_async_t arrived;
+    uv_timer_t lull; /* runs from the latest event */
     snax_listener listener;
     snax_engine *engine;
     pthread_t thread;
@@ -72,8 +74,16 @@ static event_list take_events(snax_runner *runner)
     return events;
 }
 
+/* The C library would keep what a large build has freed. */
+static void on_lull(uv_timer_t *timer)
+{
+    (void)timer;
+    malloc_trim(0);
+}
+
 static void on_arrived(uv_async_t *handle)
 {
+    enum { LULL_MS = 250 };
     snax_runner *runner = handle->data;
     event_list events = take_events(runner);
     SNAX_EACH (event, events) {
@@ -83,6 +93,7 @@ static void on_arrived(uv_async_t *handle)
             runner->listener.on_event(runner->listener.context, *event);
     }
     free(events.items);
+    uv_timer_start(&runner->lull, on_lull, LULL_MS, 0);
 }
 
 static void on_closed(uv_handle_t *handle)
@@ -93,6 +104,12 @@ static void on_closed(uv_handle_t *handle)
     free(runner);
 }
 
+static void on_lull_closed(uv_handle_t *handle)
+{
+    snax_runner *runner = handle->data;
+    uv_close((uv_handle_t *)&runner->arrived, on_closed);
+}
+
 snax_runner *snax_runner_new(uv_loop_t *loop, const snax_listener *listener)
 {
     snax_runner *runner = snax_alloc(sizeof *runner);
@@ -101,12 +118,13 @@ snax_runner *snax_runner_new(uv_loop_t *loop, const snax_listener *listener)
     pthread_mutex_init(&runner->lock, NULL);
     pthread_cond_init(&runner->changed, NULL);
     uv_async_init(loop, &runner->arrived, on_arrived);
-    runner->arrived.data = runner;
+    uv_timer_init(loop, &runner->lull);
+    runner->arrived.data = runner->lull.data = runner;
     if (runner->engine && pthread_create(&runner->thread, NULL, serve, runner) == 0)
         return runner;
     if (runner->engine)
         snax_engine_free(runner->engine);
-    uv_close((uv_handle_t *)&runner->arrived, on_closed);
+    uv_close((uv_handle_t *)&runner->lull, on_lull_closed);
     return NULL;
 }
 
@@ -119,7 +137,7 @@ void snax_runner_free(snax_runner *runner)
     pthread_mutex_unlock(&runner->lock);
     pthread_join(runner->thread, NULL);
     on_arrived(&runner->arrived);
-    uv_close((uv_handle_t *)&runner->arrived, on_closed);
+    uv_close((uv_handle_t *)&runner->lull, on_lull_closed);
 }
 
 void snax_runner_begin(snax_runner *runner, const snax_request *request, bool with_jobs)

@@ -9,7 +9,6 @@
 #define CLAIMS "SELECT path, fold, hash, size, via, builder, unit, wanted, held FROM claims "
 #define RIVALS CLAIMS "WHERE folder = ?1 AND wanted AND held >= ?2 AND "
 #define ONE_CLAIM "WHERE folder = ? AND fold = ? AND path = ? AND hash = ? AND unit = ?"
-#define OUTPUTS "SELECT path, hash, size, stamp FROM outputs WHERE folder = ?1 AND "
 
 static snax_claims read_claims(snax_arena *arena, snax_store *store, sqlite3_stmt *rows)
 {
@@ -161,29 +160,18 @@ bool snax_outputs_find(snax_output *out, snax_store *store, const char *path)
     return out->path != NULL;
 }
 
-static snax_outputs read_outputs(snax_arena *arena, snax_store *store, sqlite3_stmt *rows)
+snax_outputs snax_outputs_between(snax_arena *arena, snax_store *store, const char *after, const char *end, int most)
 {
     snax_outputs outputs = {0};
+    sqlite3_stmt *rows = QUERY(store->sql,
+                               "SELECT path, hash, size, stamp FROM outputs"
+                               " WHERE folder = ? AND path > ? AND path < ? ORDER BY path LIMIT ?",
+                               NUMBER(store->folder), TEXT(after), TEXT(end ? end : "\xFF"), NUMBER(most));
     while (snax_sql_next(store->sql, rows))
         SNAX_PUSH(
             arena, outputs,
             (snax_output){snax_column_copy(arena, rows, 0), snax_column_content(rows, 1), snax_column_stamp(rows, 3)});
     return outputs;
-}
-
-snax_outputs snax_outputs_after(snax_arena *arena, snax_store *store, const char *path, int most)
-{
-    return read_outputs(
-        arena, store,
-        QUERY(store->sql, OUTPUTS "path > ?2 ORDER BY path LIMIT ?3", NUMBER(store->folder), TEXT(path), NUMBER(most)));
-}
-
-snax_outputs snax_outputs_under(snax_arena *arena, snax_store *store, const char *path)
-{
-    return read_outputs(arena, store,
-                        QUERY(store->sql,
-                              OUTPUTS "path = ?2 UNION ALL " OUTPUTS "path > ?2 || '/' AND path < ?2 || '0'",
-                              NUMBER(store->folder), TEXT(path)));
 }
 
 void snax_outputs_put(snax_store *store, const snax_output *output)

@@ -61,10 +61,8 @@ typedef struct {
 typedef SNAX_ARRAY(snax_output) snax_outputs;
 
 bool snax_outputs_find(snax_output *out, snax_store *store, const char *path);
-/* Up to `most` of those that sort after a path. */
-snax_outputs snax_outputs_after(snax_arena *arena, snax_store *store, const char *path, int most);
-/* Those at a path and below it. */
-snax_outputs snax_outputs_under(snax_arena *arena, snax_store *store, const char *path);
+/* Up to `most` of those that sort after one path and before another, which may be NULL. */
+snax_outputs snax_outputs_between(snax_arena *arena, snax_store *store, const char *after, const char *end, int most);
 void snax_outputs_put(snax_store *store, const snax_output *output);
 void snax_outputs_remove(snax_store *store, const char *path);
 /* If the machine has been started again, forgets the stamps of the files that were written while it last ran, so that

@@ -33,7 +33,7 @@ class Faults:
 
     @contextlib.contextmanager
     def strike(self, kind, call, scope=None):
-        """At that call on a path below `scope`. A kill counts only calls that change something, and a disk stays full."""
+        """At that call on a path below `scope`. A kill counts only calls that change something; a disk stays full."""
         self.orders.struck = b""
         self.orders.scope = os.fsencode(scope or self.project.root)
         self.orders.countdown = call

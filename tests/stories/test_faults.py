@@ -190,7 +190,8 @@ def test_kill_9_of_the_client_the_daemon_or_a_worker_at_random_instants(repo, fa
     print(kills, "in", game.turn, "turns")
 
 
-@pytest.mark.parametrize("files", ["snax.db", "cache/index.db", "cache/objects/*/*", "snax.number", "../build/*/.snax-m*"])
+@pytest.mark.parametrize("files",
+                         ["snax.db", "cache/index.db", "cache/objects/*/*", "snax.number", "../build/*/.snax-m*"])
 def test_damage_anywhere_in_the_state(game, files):
     dice = random.Random(files)
     state = game.repo.root / ".snax"

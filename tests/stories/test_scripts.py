@@ -116,3 +116,8 @@ def test_a_sanitizer_report_fails_the_run_even_from_a_hidden_process(tmp_path, s
     subprocess.run(["gcc", *flags, source, "-o", program], check=True)
     done = run(SCRIPTS / "sanitized.sh", tmp_path / "reports", "sh", "-c", '"$0" >/dev/null 2>&1; true', program)
     assert done.returncode == (1 if report else 0) and (report or "") in done.stderr
+
+
+def test_each_bug_for_the_histories_can_still_be_planted():
+    done = run("/usr/bin/python3", SCRIPTS / "plant_bugs.py", "--check")
+    assert done.returncode == 0, done.stderr

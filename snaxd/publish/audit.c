@@ -1,0 +1,99 @@
+#include "publish/audit.h"
+
+#include "base/parallel.h"
+
+#include <stdlib.h>
+
+enum { BATCH = 8192, SLICE = 256 };
+
+typedef struct {
+    snax_arena arena;
+    snax_outputs outputs;
+} batch;
+
+/* Reading a row costs half as much as a stat, so the next batch is read while this one is looked at. */
+typedef struct {
+    snax_output_folder *folder;
+    const char *end;
+    batch now, next;
+    snax_probe *probes;
+} pipeline;
+
+void snax_audit_record(snax_store *store, const snax_probe *probe, const snax_content *ours)
+{
+    bool unedited = probe->found == SNAX_PROBE_FILE && snax_hash_equal(&probe->content.hash, &ours->hash);
+    if (probe->found == SNAX_PROBE_AS_STAMPED)
+        return;
+    if (probe->found == SNAX_PROBE_ABSENT)
+        snax_outputs_remove(store, probe->path);
+    else if (unedited)
+        snax_outputs_put(store, &(snax_output){probe->path, *ours, probe->stamp});
+    else
+        snax_outputs_put(store, &(snax_output){.path = probe->path, .content.size = probe->content.size});
+    if (!unedited)
+        snax_outputs_add_unpublished(store, probe->path);
+}
+
+static void read_next(pipeline *self, const char *after)
+{
+    self->next.outputs = snax_outputs_between(&self->next.arena, self->folder->store, after, self->end, BATCH);
+}
+
+static void work_on(void *context, size_t first, size_t end, unsigned lane)
+{
+    (void)lane;
+    pipeline *self = context;
+    const snax_output *outputs = self->now.outputs.items;
+    if (first == 0 && self->now.outputs.count == BATCH)
+        read_next(self, outputs[BATCH - 1].path);
+    snax_cursor cursor = {.top = self->folder->fd, .fd = -1};
+    for (size_t i = first; i < end; i++) {
+        self->probes[i] = (snax_probe){.path = outputs[i].path, .stamp = outputs[i].stamp};
+        snax_probe_one(&self->probes[i], &cursor);
+    }
+    snax_cursor_close(&cursor);
+}
+
+static void audit_between(snax_output_folder *folder, const char *after, const char *end)
+{
+    pipeline self = {.folder = folder, .end = end};
+    read_next(&self, after);
+    self.probes = snax_alloc(self.next.outputs.count * sizeof *self.probes);
+    while (self.next.outputs.count && !snax_monitor_is_cancelled(folder->monitor)) {
+        self.now = self.next;
+        self.next = (batch){0};
+        snax_parallel(self.now.outputs.count, SLICE, work_on, &self);
+        for (size_t i = 0; i < self.now.outputs.count; i++)
+            snax_audit_record(folder->store, &self.probes[i], &self.now.outputs.items[i].content);
+        snax_arena_free(&self.now.arena);
+    }
+    snax_arena_free(&self.next.arena);
+    free(self.probes);
+}
+
+static void audit_suspects(snax_output_folder *folder, const snax_map *suspects)
+{
+    snax_arena scratch = {0};
+    snax_strings paths = snax_map_keys(&scratch, suspects);
+    snax_cursor cursor = {.top = folder->fd, .fd = -1};
+    SNAX_EACH (path, paths) {
+        snax_output output;
+        if (snax_outputs_find(&output, folder->store, *path)) {
+            snax_probe probe = {.path = *path, .stamp = output.stamp};
+            snax_probe_one(&probe, &cursor);
+            snax_audit_record(folder->store, &probe, &output.content);
+        }
+        /* '0' is the character after '/'. */
+        audit_between(folder, snax_arena_format(&scratch, "%s/", *path), snax_arena_format(&scratch, "%s0", *path));
+    }
+    snax_cursor_close(&cursor);
+    snax_arena_free(&scratch);
+}
+
+void snax_audit(snax_output_folder *folder, const snax_map *suspects)
+{
+    if (suspects && !folder->doubted)
+        audit_suspects(folder, suspects);
+    else
+        audit_between(folder, "", NULL);
+}

@@ -1,0 +1,10 @@
+/* audit.h: finding the outputs that were edited or removed behind SNAX's back. */
+#pragma once
+
+#include "publish/disk.h"
+#include "publish/folder.h"
+
+/* Notes them as unpublished. Looks at those at and below `suspects`, or if that is NULL, at every file's stat. */
+void snax_audit(snax_output_folder *folder, const snax_map *suspects);
+/* Tells the store what a look at one of SNAX's files found. `ours` is what it must hold to be unedited. */
+void snax_audit_record(snax_store *store, const snax_probe *probe, const snax_content *ours);
