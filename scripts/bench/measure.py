@@ -127,7 +127,7 @@ class Snax:
         """Gives its process id."""
         command: Command = [self.bench.programs / "snaxd", "-C", self.project, "--state", self.state,
                             "--listen", "127.0.0.1:0"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
             require(process.stdout and b"listening" in process.stdout.readline(), "snaxd did not start")
             try:
                 yield process.pid

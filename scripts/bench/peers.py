@@ -23,7 +23,8 @@ class Ninja:
     @classmethod
     def up_to_date(cls, bench: Bench, project: Copies) -> "Ninja":
         ninja = cls(bench, project, bench.work / f"ninja-{project.root.name}")
-        note("bringing ninja up to date, which takes minutes the first time")
+        if not (ninja.out / ".ninja_log").exists():
+            note(f"building {project.root.name} with ninja, once")
         project.check_out()
         run(ninja.build)
         return ninja

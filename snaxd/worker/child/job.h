@@ -27,6 +27,13 @@ int snax_job_fail_errno(snax_job *job, const char *action, const char *path);
 
 /* scratch.c */
 
+/* In the scratch folder. A tool starts in the first, and knows the second as SNAX_TOOL_OUT. */
+#define SNAX_WORK_FOLDER "in"
+#define SNAX_OUT_FOLDER "out"
+#define SNAX_TEMPORARY_FOLDER "tmp"
+
+/* Once for each job. `first` is the path of the file that is about to be staged, or "". */
+void snax_job_make_tool_folders(snax_job *job, const char *first);
 /* A path in the job's scratch folder, which is made on first use. */
 char *snax_job_scratch(snax_job *job, const char *name);
 void snax_job_remove_scratch(const snax_job *job);

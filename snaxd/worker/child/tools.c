@@ -13,9 +13,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define WORK_FOLDER "in"
-#define TEMPORARY_FOLDER "tmp"
-
 enum { MAX_REPORT = 16 << 20 };
 
 /* 2000-01-01: archivers copy time stamps into their output, which must not depend on when it was built. */
@@ -23,12 +20,8 @@ static const struct timespec STAGED_TIMES[2] = {{.tv_sec = 946684800}, {.tv_sec 
 
 const char *snax_job_tool_path(snax_job *job, const char *path)
 {
-    static const char *const folders[] = {"", SNAX_TOOL_OUT, ("../" TEMPORARY_FOLDER)};
-    const char *work = snax_job_scratch(job, WORK_FOLDER);
-    for (size_t i = 0; i < SNAX_COUNT(folders) && !job->has_tool_folders; i++)
-        mkdir(snax_path_join(&job->arena, work, folders[i]), 0755); /* a failure shows when the path is used */
-    job->has_tool_folders = true;
-    return snax_path_join(&job->arena, work, path);
+    snax_job_make_tool_folders(job, "");
+    return snax_path_join(&job->arena, snax_job_scratch(job, SNAX_WORK_FOLDER), path);
 }
 
 static int stage(snax_job *job, const snax_ask *ask, mode_t mode)
@@ -37,6 +30,7 @@ static int stage(snax_job *job, const snax_ask *ask, mode_t mode)
     int rc = snax_job_ask(&answer, job, ask);
     if (rc < 0)
         return rc;
+    snax_job_make_tool_folders(job, ask->name);
     const char *path = snax_job_tool_path(job, ask->name);
     if (!snax_map_add(&job->staged, ask->name))
         return (mode & S_IXUSR) && chmod(path, mode) < 0 ? snax_job_fail_errno(job, "stage", ask->name) : 0;
@@ -106,7 +100,7 @@ int snax_job_use_program(const char **out, snax_job *job, const char *name)
 /* The caller's variables, then ours where it set none of that name. */
 static const char *const *environment(snax_job *job, const char *const *extra)
 {
-    const char *temporary = snax_job_scratch(job, TEMPORARY_FOLDER);
+    const char *temporary = snax_job_scratch(job, SNAX_TEMPORARY_FOLDER);
     const char *minimal[] = {
         snax_job_format(job, "PATH=%s", job->order->search_path),
         snax_job_format(job, "HOME=%s", temporary),
@@ -226,7 +220,7 @@ int snax_job_read_tool_report(snax_bytes *out, snax_job *job)
         rc = errno == ENOENT ? SNAX_ENOTFOUND : fail_to_read_report(job);
     } else {
         char *text = snax_arena_copy(job->lent, snax_buffer_text(&report), report.len);
-        size_t length = remove_prefixes(text, report.len, snax_job_scratch(job, WORK_FOLDER "/"));
+        size_t length = remove_prefixes(text, report.len, snax_job_scratch(job, SNAX_WORK_FOLDER "/"));
         *out = (snax_bytes){(const unsigned char *)text, length};
     }
     snax_buffer_free(&report);
