@@ -130,6 +130,10 @@ void snax_order_put(snax_buffer *buffer, const snax_order *order)
     snax_put_number(buffer, order->inputs.count);
     SNAX_EACH (input, order->inputs)
         snax_order_input_put(buffer, input);
+    snax_put_text(buffer, order->first_input);
+    snax_put_text(buffer, order->program.name);
+    snax_put_text(buffer, order->program.path);
+    snax_put_content(buffer, &order->program.content);
     snax_frame_end(buffer, begun);
 }
 
@@ -157,6 +161,10 @@ bool snax_order_get(snax_order *out, snax_arena *arena, snax_bytes body)
         input.content = snax_get_content(&reader);
         SNAX_PUSH(arena, out->inputs, input);
     }
+    out->first_input = snax_get_optional_text(&reader);
+    out->program.name = snax_get_optional_text(&reader);
+    out->program.path = snax_get_optional_text(&reader);
+    out->program.content = snax_get_content(&reader);
     return snax_reader_finished(&reader);
 }
 

@@ -42,13 +42,20 @@ typedef struct {
 typedef struct {
     const char *builder;
     const char *objects;     /* the folder that outputs go to */
-    const char *scratch;     /* a folder that the job may make and must remove */
+    const char *scratch;     /* a folder that the job may make and must empty */
     const char *search_path; /* PATH, for tools */
     snax_strings values;     /* one for each of the builder's parameters */
     SNAX_ARRAY(snax_setting) settings;
     SNAX_ARRAY(snax_order_input) inputs;
     bool grouped;
     uint64_t memory; /* the whole budget */
+
+    /* Answers that the job is likely to want, each of which spares it a wait. A NULL text means that it must ask. */
+    const char *first_input; /* where its bytes lie */
+    struct {
+        const char *name, *path;
+        snax_content content;
+    } program;
 } snax_order;
 
 typedef struct {

@@ -191,11 +191,37 @@ static void answer_for_read(void *context)
         snax_pool_answer(&job->task, &(snax_answer){.seen = sight.seen, .text = sight.text, .names = sight.names});
 }
 
+void snax_job_foretell(snax_open_job *job)
+{
+    snax_work *work = job->work;
+    snax_run *run = work->run;
+    const snax_file *first = job->inputs.items;
+    const snax_source *source = job->inputs.count && first->via ? snax_view_find(run->view, first->via) : NULL;
+    if (source && source->identified)
+        job->order.first_input =
+            snax_snapshot_locate(&work->arena, run->project.snapshot, &source->place, &source->identity);
+
+    snax_read read = {.name = snax_map_get(&run->programs, job->node->id), .kind = SNAX_READ_PROGRAM};
+    snax_sight sight;
+    /* It has been seen before, so there is nothing to wait for. */
+    if (!read.name || !snax_sight_of(&sight, run, read.kind, read.name, SNAX_NEED_BYTES, (snax_waker){0}) ||
+        sight.error)
+        return;
+    job->order.program.name = read.name;
+    job->order.program.path = sight.text;
+    job->order.program.content = sight.seen;
+    read.seen = sight.seen.hash;
+    SNAX_PUSH(&work->arena, job->answered, read);
+}
+
 void snax_job_on_ask(snax_task *task, const snax_ask *ask)
 {
     snax_open_job *job = (snax_open_job *)task;
     job->ask = *ask;
     job->ask.name = snax_arena_strdup(&job->work->arena, ask->name);
+    snax_run *run = job->work->run;
+    if (ask->kind == SNAX_READ_PROGRAM && !snax_map_get(&run->programs, job->node->id))
+        snax_map_put(&run->programs, job->node->id, snax_arena_strdup(run->arena, ask->name));
     if (ask->input)
         job->asked = job->inputs.items[ask->input - 1];
     if (ask->mismatch) {

@@ -220,6 +220,7 @@ static void clean_up(snax_build *self)
     snax_store_close(&run->store);
     snax_map_free(&run->sights);
     snax_map_free(&run->seats);
+    snax_map_free(&run->programs);
     snax_map_free(&run->stems);
     snax_map_free(&run->published_lists);
     snax_map_free(&run->reached);

@@ -243,6 +243,8 @@ void snax_job_run(void *context)
                                 .past_peak = job->row.peak,
                                 .on_ask = snax_job_on_ask,
                                 .on_done = on_done};
+        if (!job->task.cheap)
+            snax_job_foretell(job);
         take_seat(job);
     }
 }

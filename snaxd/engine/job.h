@@ -51,6 +51,8 @@ bool snax_job_is_cheap(const snax_open_job *job);
 bool snax_job_is_pointless(const snax_open_job *job);
 /* Gets its inputs from `next` on, then has a worker run it. context is the job, so that this can be a waker. */
 void snax_job_run(void *context);
+/* Adds to its order the answers that it is likely to want. Its inputs must have been got. */
+void snax_job_foretell(snax_open_job *job);
 /* Enters its record in its row's story and in the run's history. `done` is NULL unless a worker had it. */
 void snax_job_log(snax_open_job *job, snax_answerer by, const snax_task_outcome *done, const char *log);
 /* Puts its record in the caches. `fresh` says that its builder has just run. */

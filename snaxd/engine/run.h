@@ -49,8 +49,9 @@ typedef struct snax_run {
     snax_map reached;         /* see roots.c */
     size_t spreads;           /* checks owed for the sake of roots */
     struct snax_view *view;
-    snax_map sights; /* see sight.c */
-    snax_map seats;  /* see job.c */
+    snax_map sights;   /* see sight.c */
+    snax_map seats;    /* see job.c */
+    snax_map programs; /* by node, the first that one of its jobs asked for */
     size_t open_units, checked_units;
     snax_buffer current;       /* the last source that a builder was started on */
     unsigned long long copies; /* of blobs into the scratch folder */

@@ -24,6 +24,9 @@ static void finish_first(snax_slot *self, snax_task_outcome outcome)
     snax_task *task = snax_queue_remove(&self->tasks, NULL);
     if (task->peers)
         task->peers->running = 0; /* the next tick sees those that are left */
+    /* The worker need not wait while its result is recorded. */
+    if (self->state == SNAX_SLOT_READY && !self->tasks.first)
+        snax_pool_dispatch(self->pool);
     task->on_done(task, &outcome);
     snax_buffer_free(&log);
 }

@@ -22,9 +22,19 @@ static char *read_key(snax_job *job, snax_read_kind kind, const char *name)
     return snax_arena_format(&job->arena, "%d%s", kind, name);
 }
 
+static snax_answer answer_to(snax_job *job, const snax_ask *ask)
+{
+    const snax_order *order = job->order;
+    if (ask->input == 1 && order->first_input)
+        return (snax_answer){.seen = order->inputs.items[0].content, .text = order->first_input};
+    if (ask->kind == SNAX_READ_PROGRAM && order->program.name && strcmp(ask->name, order->program.name) == 0)
+        return (snax_answer){.seen = order->program.content, .text = order->program.path};
+    return snax_channel_ask(&job->arena, ask);
+}
+
 int snax_job_ask(snax_answer *out, snax_job *job, const snax_ask *ask)
 {
-    *out = snax_channel_ask(&job->arena, ask);
+    *out = answer_to(job, ask);
     if (!ask->input) {
         read_note note = {.read = {snax_arena_strdup(&job->arena, ask->name), ask->kind, out->seen.hash}};
         snax_map_put(&job->reads, read_key(job, ask->kind, ask->name),
