@@ -1,5 +1,6 @@
 #include "publish/publish.h"
 
+#include "base/parallel.h"
 #include "source/snapshot.h"
 
 #include <errno.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 typedef struct {
+    const snax_plan *plan;
     snax_output_folder *folder;
     snax_cursor cursor;
     const snax_staged *tree; /* the latest */
@@ -132,26 +134,54 @@ static bool move_tree(applying *self, const snax_plan_step *step)
     return self->tree_has_moved;
 }
 
+/* *stamp stays unknown if someone has written to the file already. */
+static int move_file(snax_stamp *stamp, int top, int parent, const snax_plan_step *step)
+{
+    const char *name = snax_path_name(step->held.path);
+    snax_staged_name staged;
+    struct stat status = {0};
+    if (renameat(top, snax_name_staged(&staged, step, false), parent, name) < 0)
+        return -1;
+    fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW); /* a rename changes the stamp */
+    snax_stamp moved = snax_stamp_of(&status);
+    *stamp = snax_stamp_is_same_write(&moved, &step->staged.stamp) ? moved : (snax_stamp){0};
+    return 0;
+}
+
+/* Replacing a file waits for the disk, so the plain cases go on all cores. Any other is left to write_file. */
+static void replace_slice(void *context, size_t first, size_t end, unsigned lane)
+{
+    (void)lane;
+    const applying *self = context;
+    snax_cursor cursor = {.top = self->folder->fd, .fd = -1};
+    for (snax_plan_step *step = self->plan->steps.items + first; step < self->plan->steps.items + end; step++) {
+        struct stat status;
+        int parent =
+            step->action == SNAX_STEP_WRITE && step->listed ? snax_cursor_enter(&cursor, step->held.path, false) : -1;
+        if (parent < 0 || fstatat(parent, snax_path_name(step->held.path), &status, AT_SYMLINK_NOFOLLOW) < 0)
+            continue;
+        snax_stamp stamp = snax_stamp_of(&status);
+        step->moved =
+            snax_stamp_matches(&stamp, &step->before->stamp) && move_file(&stamp, cursor.top, parent, step) == 0;
+        if (step->moved)
+            step->staged.stamp = stamp;
+    }
+    snax_cursor_close(&cursor);
+}
+
 static int write_file(snax_stamp *stamp, applying *self, const snax_plan_step *step, snax_error *error)
 {
-    if (move_tree(self, step)) {
+    if (step->moved || move_tree(self, step)) {
         *stamp = step->staged.stamp;
         return 0;
     }
     snax_output_folder *folder = self->folder;
-    const char *name = snax_path_name(step->held.path);
-    snax_staged_name staged;
-    struct stat status = {0};
     int parent;
     if (make_parent(&parent, folder, &self->cursor, step->held.path, error) < 0 ||
         save_if_foreign(folder, parent, step, error) < 0)
         return -1;
-    if (renameat(folder->fd, snax_name_staged(&staged, step, false), parent, name) < 0)
+    if (move_file(stamp, folder->fd, parent, step) < 0)
         return snax_error_from_errno(error, "cannot write %s/%s", folder->path, step->held.path);
-    fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW); /* a rename changes the stamp */
-    snax_stamp moved = snax_stamp_of(&status);
-    if (snax_stamp_is_same_write(&moved, &step->staged.stamp))
-        *stamp = moved;
     return 0;
 }
 
@@ -212,15 +242,20 @@ static int note_steps(const snax_plan *plan, snax_output_folder *folder, bool re
 
 int snax_publish_apply(const snax_plan *plan, snax_output_folder *folder, snax_error *error)
 {
-    applying self = {.folder = folder, .cursor = {.top = folder->fd, .fd = -1}};
+    enum { SLICE = 32 };
+    applying self = {.plan = plan, .folder = folder, .cursor = {.top = folder->fd, .fd = -1}};
     int rc = note_steps(plan, folder, false, error);
     if (rc == 0 && !folder->rehearsal)
         rc = sync_new_names(plan, folder, error);
     /* Removals first: they may free a name for a folder, or for another spelling. */
-    for (int removals = 1; removals >= 0; removals--)
-        SNAX_EACH (step, plan->steps)
-            if (rc == 0 && (step->action == SNAX_STEP_REMOVE) == removals)
-                rc = carry_out(&self, step, error);
+    SNAX_EACH (step, plan->steps)
+        if (rc == 0 && step->action == SNAX_STEP_REMOVE)
+            rc = carry_out(&self, step, error);
+    if (rc == 0 && !folder->rehearsal)
+        snax_parallel(plan->steps.count, SLICE, replace_slice, &self);
+    SNAX_EACH (step, plan->steps)
+        if (step->action != SNAX_STEP_REMOVE && (rc == 0 || step->moved) && carry_out(&self, step, error) < 0)
+            rc = -1;
     if (rc == 0 && !folder->rehearsal)
         rc = sync_removals(plan, folder, &self.cursor, error);
     snax_cursor_close(&self.cursor);

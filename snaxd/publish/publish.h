@@ -30,6 +30,7 @@ typedef struct {
     bool listed;    /* the manifest names it */
     bool inherited; /* it was staged for an earlier plan, whose trees may hold other files too */
     bool previewed; /* for an earlier plan */
+    bool moved;     /* to its place, but not yet recorded */
     bool lost;      /* after staging: its content could not be had */
 } snax_plan_step;
 
