@@ -39,6 +39,7 @@ deb    binutils              program  strip
 test   git                   program  git
 test   git-lfs               program  git-lfs
 test   subversion            program  svn
+test   ninja-build           program  ninja
 test   jq                    program  jq
 test   graphviz              program  dot
 test   locales               file     /usr/share/i18n/locales/tr_TR

@@ -9,7 +9,7 @@ from pathlib import Path
 import chart
 import reach
 import scale
-from measure import Bench, note
+from measure import Bench, Times, note
 
 ROWS: dict[str, Callable[[Bench], None]] = {
     "commit": scale.commit_rows,
@@ -35,7 +35,9 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--art", type=Path, default=Path(os.environ.get("SNAX_ART", "art")),
                         help="a folder of real art")
+    parser.add_argument("--no-sync", action="store_true", help="do not flush the disk before each timing")
     options = parser.parse_args()
+    Times.syncs = not options.no_sync
     work = options.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
     bench = Bench(options.programs.resolve(), work, work, options.jobs, options.rounds, options.size, options.art)

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 Command = Sequence[str | Path]
 
@@ -40,10 +40,12 @@ def children_seconds() -> float:
 class Times:
     seconds: list[float] = field(default_factory=list)
     processor: float = 0  # of all of them together
+    syncs: ClassVar[bool] = True
 
     def take(self, *commands: Command, folder: Path | None = None) -> None:
         """From the start of the first process to the end of the last. What others left unwritten is synced first."""
-        os.sync()
+        if self.syncs:
+            os.sync()
         used, began = children_seconds(), time.perf_counter()
         for command in commands:
             run(command, folder)

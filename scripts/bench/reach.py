@@ -87,12 +87,15 @@ def branch_rows(bench: Bench) -> None:
         run(["cp", "-r", snax.out / "art", kept[branch]])
     run(["cp", "-r", kept["topic"], copy])
 
+    afresh = Times()
+
     def switch() -> tuple[Times, Times]:
         ours, copying = Times(), Times()
-        for branch in ("main", "topic") * 3 * bench.rounds:
+        for branch in ("main", "topic") * 2 * bench.rounds:
             ours.take(snax.build("--commit", branch))
             snax.expect(ran=0, changed=count)
             copying.take(["cp", "-rT", kept[branch], copy])
+            afresh.take(["cp", "-r", kept[branch], bench.fresh("copy")])
         for path in files_below(copy):
             require((snax.out / "art" / path).read_bytes() == (copy / path).read_bytes(), f"{path} is wrong")
         return ours, copying
@@ -100,6 +103,7 @@ def branch_rows(bench: Bench) -> None:
     ours, copying = switch()
     print_slower(f"Back to a branch, {count:,} textures differing; no builder runs", ours,
                  "`cp -r` over them", copying, 2)
+    print_slower("The same", ours, "`cp -r` to an empty folder", afresh)
     with snax.daemon():
         ours, copying = switch()
     print_slower("The same with a daemon", ours, "`cp -r` over them", copying, 2)

@@ -78,7 +78,9 @@ def full_rows(bench: Bench) -> None:
         project.check_out()
         from_disk, from_commit, copying = Times(), Times(), Times()
         for _ in range(bench.rounds):
+            project.warm()
             outs = [built(bench, project, from_disk).out, built(bench, project, from_commit, "--commit", "main").out]
+            project.warm()
             copying.take(["cp", "-r", project.root / "art", bench.fresh("copy")])
         for out in outs:
             project.check_copies(out)
@@ -95,11 +97,13 @@ def command_row(bench: Bench) -> None:
     graph.write_text(THROUGH_CP)
     ours, theirs = Times(), Times()
     for _ in range(bench.rounds):
+        project.warm()
         snax, ninja = built(bench, project, ours, "--graph", graph), Ninja(bench, project, bench.fresh("ninja"))
         theirs.take(ninja.build)
     project.check_copies(snax.out)
     project.check_copies(ninja.out)
     print_faster(f"Full build of {project.size:,} through `command` and `cp`", ours, "ninja", theirs, 1)
+    print_row("Cores busy during that", f"{ours.busy_cores:.2f} of {bench.jobs}", f"ninja: {theirs.busy_cores:.2f}")
 
 
 def status_of(pid: int, name: str) -> int:

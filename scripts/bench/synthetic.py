@@ -66,6 +66,10 @@ class Repository:
     def check_out(self) -> None:
         self.git("checkout", "--quiet", "--force", "--detach", "main")
 
+    def warm(self) -> None:
+        """Reads the work tree, so that no one has to wait for the disk because the one before did not."""
+        subprocess.run(["grep", "-rq", "!", self.root / "art"])
+
     def check_copies(self, out: Path, commit: str = "main") -> None:
         """The folder must hold just what git has below art/."""
         lines = (line.split(None, 3) for line in self.git("ls-tree", "-r", commit, "art").splitlines())
