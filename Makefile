@@ -23,7 +23,7 @@ CORES := $(shell nproc)
 
 # By their pkg-config names. Each needs a line in scripts/packages.sh too.
 DAEMON_LIBS := libuv libcurl libmicrohttpd libgit2 libxml-2.0 sqlite3 jansson libcrypto libutf8proc zlib
-WORKER_LIBS := assimp libzip libzstd spng zlib libturbojpeg lcms2 libxml-2.0 jansson libcrypto libutf8proc
+WORKER_LIBS := assimp libzip libzstd spng zlib libdeflate libturbojpeg lcms2 libxml-2.0 jansson libcrypto libutf8proc
 CLIENT_LIBS := jansson
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla -Wundef

@@ -21,6 +21,7 @@ build  libssl-dev            library  libcrypto
 build  libutf8proc-dev       library  libutf8proc
 build  libassimp-dev         library  assimp
 build  zlib1g-dev            library  zlib
+build  libdeflate-dev        library  libdeflate
 build  libzip-dev            library  libzip
 build  libzstd-dev           library  libzstd
 build  liblcms2-dev          library  lcms2
@@ -28,7 +29,7 @@ build  libspng-dev           library  spng
 build  libturbojpeg0-dev     library  libturbojpeg
 build  libjpeg62-turbo-dev   header   jconfig.h
 build  libmeshoptimizer-dev  header   meshoptimizer.h
-build  libstb-dev            header   stb/stb_dxt.h
+build  libstb-dev            header   stb/stb_rect_pack.h
 build  libastcenc-dev        file     /usr/include/astcenc.h
 build  uthash-dev            header   uthash.h
 demo   git                   program  git

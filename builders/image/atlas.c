@@ -192,7 +192,7 @@ static int build(snax_job *job)
 
 const snax_builder snax_atlas_builder = {
     .name = "atlas",
-    .version = 3,
+    .version = 4,
     .summary = "A group of sprites to texture pages and a JSON map",
     .params = params,
     .libraries = snax_texture_libraries,

@@ -3,7 +3,6 @@
 
 #include "image.h"
 
-/* channel points at the first pixel's value; the others follow 4 bytes apart. */
-void snax_bc4_encode(unsigned char *block, const unsigned char *channel, snax_quality quality);
-/* Signed values, -1 to 1, come out as 0 to 255. */
+/* channel points at the first pixel's value; the others follow 4 bytes apart. Signed values, -1 to 1, come out as 0 to
+ * 255. */
 void snax_bc4_decode(unsigned char *channel, const unsigned char *block, bool is_signed);

@@ -1,9 +1,10 @@
-/* bc7_lanes.h: vectors that hold one block in each lane. Lanes never mix, and every operation is one that IEEE 754
- * defines to the last bit, so the number of lanes and the instruction set cannot change a result. */
+/* bc7_lanes.h: vectors that hold one block in each lane, for ramps.h too. Lanes never mix, and every operation is one
+ * that IEEE 754 defines to the last bit, so the number of lanes and the instruction set cannot change a result. */
 #pragma once
 
 #include "bc7_inline.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #ifdef SNAX_BC7_AVX2
@@ -45,6 +46,15 @@ INLINE words pick_words(masks where, words yes, words no)
 INLINE floats pick(masks where, floats yes, floats no)
 {
     return (floats)pick_words(where, (words)yes, (words)no);
+}
+
+/* Only for skipping work that could change no lane. */
+INLINE bool any(masks where)
+{
+    int32_t found = 0;
+    UNROLLED (unsigned lane = 0; lane < LANES; lane++)
+        found |= where[lane];
+    return found != 0;
 }
 
 INLINE floats least(floats a, floats b)

@@ -25,6 +25,7 @@ static inline uint32_t load_be32(const unsigned char *at)
 
 static inline void store_le32(unsigned char *at, uint32_t value)
 {
+#pragma GCC unroll 4
     for (int i = 0; i < 4; i++)
         at[i] = (unsigned char)(value >> 8 * i);
 }

@@ -1,16 +1,11 @@
 #include "compress.h"
 
 #include "astc.h"
-#include "bc4.h"
 #include "bc7.h"
+#include "ramps.h"
 
 #include <stdatomic.h>
 #include <string.h>
-
-/* Compiled here rather than linked, so that our floating-point flags apply to it. */
-#define STB_DXT_STATIC
-#define STB_DXT_IMPLEMENTATION
-#include <stb/stb_dxt.h>
 
 /* The pixels in a piece of work. ASTC is about as many times slower than the rest as its pieces are smaller. */
 enum { PIECE_PIXELS = 16384, ASTC_PIECE_PIXELS = 2048 };
@@ -32,6 +27,7 @@ static void gather(uint32_t *out, const snax_image *image, const snax_pixel_form
     size_t pitch = 4 * (size_t)image->width, columns = image->width - left, rows = image->height - top;
     const unsigned char *corner = image->pixels + top * pitch + 4 * left;
     if (width == 4 && columns >= 4 && rows >= 4) {
+#pragma GCC unroll 4
         for (size_t y = 0; y < 4; y++)
             memcpy(out + 4 * y, corner + y * pitch, 4 * sizeof *out);
         return;
@@ -42,18 +38,10 @@ static void gather(uint32_t *out, const snax_image *image, const snax_pixel_form
             memcpy(out++, corner + y % rows * pitch + x % columns * 4, 4);
 }
 
-static void encode_block(unsigned char *out, const unsigned char *pixels, const snax_pixel_format *format,
-                         snax_quality quality)
+static bool is_same_block(const uint32_t *a, const uint32_t *b)
 {
-    if (format->coding == SNAX_CODING_BC4) {
-        for (size_t channel = 0; channel < format->channels; channel++)
-            snax_bc4_encode(out + 8 * channel, pixels + channel, quality);
-        return;
-    }
-    bool has_alpha = format->coding == SNAX_CODING_BC3;
-    stb_compress_dxt_block(out, pixels, has_alpha, quality == SNAX_QUALITY_FAST ? STB_DXT_NORMAL : STB_DXT_HIGHQUAL);
-    if (has_alpha)
-        snax_bc4_encode(out, pixels + 3, quality);
+    /* Most blocks that differ do so at once. */
+    return memcmp(a, b, 8) == 0 && memcmp(a, b, 16 * sizeof *a) == 0;
 }
 
 static void encode_run(compression *work, unsigned char *out, const unsigned char *pixels, size_t count)
@@ -68,8 +56,7 @@ static void encode_run(compression *work, unsigned char *out, const unsigned cha
         if (!snax_astc_encode(work->astc, out, pixels, count))
             work->failed = true;
     } else {
-        for (size_t i = 0; i < count; i++)
-            encode_block(out + i * format->block_bytes, pixels + i * 64, format, work->quality);
+        snax_ramps_encode(out, pixels, count, format, work->quality);
     }
 }
 
@@ -90,19 +77,28 @@ static void compress_piece(void *context, size_t piece)
     size_t remaining = block_count(work->texture, level) - first;
     size_t count = remaining < work->piece_blocks ? remaining : work->piece_blocks;
 
-    uint32_t pixels[PIECE_PIXELS] = {0}; /* RGBA bytes, which stb_dxt also reads as words */
+    /* Flat and tiled art repeats itself, so a block that is like the one before is encoded only once. */
+    uint32_t pixels[PIECE_PIXELS];
+    uint16_t encoded_as[PIECE_PIXELS / 16];
+    size_t area = (size_t)format->block_width * format->block_height, distinct = 0;
     size_t columns = snax_pixel_format_blocks(format, (snax_extent){image->width, image->height}).width;
     size_t x = first % columns, y = first / columns;
     for (size_t i = 0; i < count; i++) {
-        gather(pixels + i * format->block_width * format->block_height, image, format, x * format->block_width,
-               y * format->block_height);
+        uint32_t *block = pixels + distinct * area;
+        gather(block, image, format, x * format->block_width, y * format->block_height);
+        distinct += i == 0 || area != 16 || !is_same_block(block, block - area);
+        encoded_as[i] = (uint16_t)(distinct - 1);
         if (++x == columns) {
             x = 0;
             y++;
         }
     }
-    encode_run(work, work->file + work->texture->offsets[level] + first * format->block_bytes,
-               (const unsigned char *)pixels, count);
+    unsigned char *out = work->file + work->texture->offsets[level] + first * format->block_bytes;
+    encode_run(work, out, (const unsigned char *)pixels, distinct);
+    for (size_t i = count, size = format->block_bytes; i-- > 0 && encoded_as[i] < i;) {
+        memcpy(out + i * size, out + encoded_as[i] * size, 8);
+        memcpy(out + i * size + size - 8, out + encoded_as[i] * size + size - 8, 8); /* a block is 8 bytes or 16 */
+    }
 }
 
 int snax_compress(unsigned char *file, snax_job *job, const snax_texture_file *texture, const snax_mips *mips,
@@ -133,22 +129,4 @@ int snax_compress(unsigned char *file, snax_job *job, const snax_texture_file *t
     snax_job_parallel(job, work.first_piece[mips->count], compress_piece, &work);
     snax_astc_close(work.astc);
     return work.failed ? SNAX_ENOMEM : 0;
-}
-
-uint32_t snax_compress_fingerprint(void)
-{
-    /* One block for each byte value, with noise that ranges from full to none. */
-    uint32_t hash = 2166136261U, noise = 1;
-    for (uint32_t level = 0; level < 256; level++) {
-        uint32_t pattern[16];
-        unsigned char *bytes = (unsigned char *)pattern, packed[16];
-        for (size_t i = 0; i < sizeof pattern; i++) {
-            noise = noise * 1664525 + 1013904223;
-            bytes[i] = (unsigned char)(level ^ (noise >> 24 >> level % 9));
-        }
-        stb_compress_dxt_block(packed, bytes, true, STB_DXT_HIGHQUAL);
-        for (size_t i = 0; i < sizeof packed; i++)
-            hash = (hash ^ packed[i]) * 16777619; /* FNV-1a */
-    }
-    return hash;
 }

@@ -7,6 +7,3 @@
  * its level is filled out with pixels from inside it. Returns 0, or SNAX_ENOMEM without recording it. */
 int snax_compress(unsigned char *file, snax_job *job, const snax_texture_file *texture, const snax_mips *mips,
                   snax_quality quality);
-
-/* Stands in for the version that stb_dxt does not state: a hash of what it makes of a fixed pattern. */
-uint32_t snax_compress_fingerprint(void);

@@ -27,9 +27,9 @@ int snax_decoder_check_size(snax_decoded *out, uint32_t width, uint32_t height)
 }
 
 /* Faulting in small pages takes longer than decoding most formats, so this asks for large ones. */
-static void *allocate_pixels(size_t count, size_t pixel_size)
+static void *allocate_pixels(size_t count, size_t pixel_size, bool zeroed)
 {
-    unsigned char *memory = calloc(count, pixel_size);
+    unsigned char *memory = zeroed ? calloc(count, pixel_size) : reallocarray(NULL, count, pixel_size);
 #ifdef MADV_HUGEPAGE
     enum { LARGE_PAGE = 2 << 20 };
     size_t size = count * pixel_size, lead = -(uintptr_t)memory % LARGE_PAGE;
@@ -39,18 +39,29 @@ static void *allocate_pixels(size_t count, size_t pixel_size)
     return memory;
 }
 
-int snax_decoder_allocate(snax_decoded *out, uint32_t width, uint32_t height)
+static int allocate(snax_decoded *out, uint32_t width, uint32_t height, size_t spare, bool zeroed)
 {
     int rc = snax_decoder_check_size(out, width, height);
     if (rc < 0)
         return rc;
-    out->image = (snax_image){.width = width, .height = height, .pixels = allocate_pixels((size_t)width * height, 4)};
+    size_t count = (size_t)width * height + (spare + 3) / 4;
+    out->image = (snax_image){.width = width, .height = height, .pixels = allocate_pixels(count, 4, zeroed)};
     return out->image.pixels ? 0 : snax_decoder_out_of_memory(out);
+}
+
+int snax_decoder_allocate(snax_decoded *out, uint32_t width, uint32_t height)
+{
+    return allocate(out, width, height, 0, true);
+}
+
+int snax_decoder_allocate_unset(snax_decoded *out, uint32_t width, uint32_t height, size_t spare)
+{
+    return allocate(out, width, height, spare, false);
 }
 
 int snax_decoder_allocate_precise(snax_decoded *out)
 {
-    out->image.precise = allocate_pixels(snax_image_pixel_count(&out->image), 4 * sizeof(float));
+    out->image.precise = allocate_pixels(snax_image_pixel_count(&out->image), 4 * sizeof(float), true);
     return out->image.precise ? 0 : snax_decoder_out_of_memory(out);
 }
 

@@ -36,6 +36,8 @@ bool snax_decoder_matches(snax_bytes file, const char *signature);
 int snax_decoder_check_size(snax_decoded *out, uint32_t width, uint32_t height);
 /* Checks the size, then gives out->image zeroed pixels. */
 int snax_decoder_allocate(snax_decoded *out, uint32_t width, uint32_t height);
+/* For a decoder that sets every byte, or fails. There are spare more after the pixels. */
+int snax_decoder_allocate_unset(snax_decoded *out, uint32_t width, uint32_t height, size_t spare);
 /* Then gives it room for precise too. */
 int snax_decoder_allocate_precise(snax_decoded *out);
 /* turns is any of SNAX_TURN_*. */

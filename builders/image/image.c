@@ -1,5 +1,7 @@
 #include "image.h"
 
+#include "byte_order.h"
+
 #include <math.h>
 
 size_t snax_image_pixel_count(const snax_image *image)
@@ -9,8 +11,16 @@ size_t snax_image_pixel_count(const snax_image *image)
 
 bool snax_image_alpha_is_all(const snax_image *image, unsigned char alpha)
 {
-    size_t count = snax_image_pixel_count(image);
-    for (size_t i = 0; i < count; i++)
+    enum { RUN = 64 }; /* of a fixed length, so that the compiler uses vectors */
+    size_t count = snax_image_pixel_count(image), i = 0;
+    for (; i + RUN <= count; i += RUN) {
+        uint32_t difference = 0;
+        for (size_t at = 0; at < RUN; at++)
+            difference |= load_le32(image->pixels + 4 * (i + at)) >> 24 ^ alpha;
+        if (difference)
+            return false;
+    }
+    for (; i < count; i++)
         if (image->pixels[4 * i + 3] != alpha)
             return false;
     return true;

@@ -15,13 +15,15 @@ typedef struct {
     float first_weight, inner_weight, last_weight;
 } span;
 
-typedef struct {
+/* Makes one level from the one above, a row at a time and only as it is asked, so that the rows stay in the CPU's
+ * cache. */
+typedef struct reducer {
     const snax_mips_recipe *recipe;
-    const snax_image *source;
-    double coverage;
-    snax_extent size; /* of the level above */
-    bool reduced;     /* whether that is in texels; until then it is source */
-    snax_texel *texels;
+    const snax_image *source, *level;
+    struct reducer *above; /* NULL if that is source */
+    snax_extent from;      /* its size */
+    snax_texel *texels;    /* the latest row; or all, if alpha's coverage must be measured */
+    uint32_t rows_made;
     snax_texel *loaded, *summed; /* a row each */
     span *columns;
 } reducer;
@@ -73,17 +75,24 @@ static float weight_of(const span *under, uint32_t index)
                                   : under->inner_weight;
 }
 
+static bool keeps_coverage(const snax_mips_recipe *recipe)
+{
+    return recipe->alpha_cutoff > 0;
+}
+
+static const snax_texel *row_of(reducer *r, uint32_t y);
+
 static const snax_texel *row_above(reducer *r, uint32_t y)
 {
-    if (r->reduced)
-        return r->texels + (size_t)y * r->size.width;
+    if (r->above)
+        return row_of(r->above, y);
     snax_texels_load(r->loaded, r->source, y, r->recipe->content);
     return r->loaded;
 }
 
 static void sum_rows(reducer *r, span rows)
 {
-    size_t width = r->size.width;
+    size_t width = r->from.width;
     snax_texel *summed = memset(r->summed, 0, width * sizeof *summed);
     for (uint32_t y = rows.first; y <= rows.last; y++) {
         const snax_texel *row = row_above(r, y);
@@ -103,7 +112,7 @@ static snax_texel sum_columns(const snax_texel *row, const span *columns)
 
 static void reduce_row(snax_texel *out, reducer *r, const snax_image *level, uint32_t y)
 {
-    sum_rows(r, span_under(y, r->size.height, level->height));
+    sum_rows(r, span_under(y, r->from.height, level->height));
     for (uint32_t x = 0; x < level->width; x++)
         out[x] = sum_columns(r->summed, &r->columns[x]);
 }
@@ -111,6 +120,10 @@ static void reduce_row(snax_texel *out, reducer *r, const snax_image *level, uin
 /* reduce_row for the usual case, where each pixel covers two by two. */
 static void halve_row(snax_texel *out, reducer *r, const snax_image *level, uint32_t y)
 {
+    if (!r->above && !r->source->precise) {
+        snax_texels_load_halved(out, r->source, y, r->recipe->content);
+        return;
+    }
     const snax_texel *row = row_above(r, 2 * y);
     snax_texel *summed = r->summed;
     size_t width = level->width;
@@ -135,70 +148,92 @@ static void store_row(const snax_image *level, uint32_t y, snax_texel *row, cons
     (recipe->halves ? snax_texels_store_halves : snax_texels_store_bytes)(out, row, level->width, recipe->content);
 }
 
-static void convert(const snax_image *level, reducer *r)
+static int convert(const snax_image *level, const snax_image *source, const snax_mips_recipe *recipe)
 {
+    snax_texel *row = calloc(level->width, sizeof *row);
+    if (!row)
+        return SNAX_ENOMEM;
     for (uint32_t y = 0; y < level->height; y++) {
-        snax_texels_load(r->loaded, r->source, y, r->recipe->content);
-        snax_texels_settle(r->summed, r->loaded, level->width,
+        snax_texels_load(row, source, y, recipe->content);
+        snax_texels_settle(row, row, level->width,
                            /* the artist's own normals keep their length */
-                           r->recipe->content == SNAX_CONTENT_COLOR ? SNAX_CONTENT_COLOR : SNAX_CONTENT_DATA);
+                           recipe->content == SNAX_CONTENT_COLOR ? SNAX_CONTENT_COLOR : SNAX_CONTENT_DATA);
+        store_row(level, y, row, recipe);
+    }
+    free(row);
+    return 0;
+}
+
+/* Makes the rows up to y. Unless all are kept, y must never go back. */
+static const snax_texel *row_of(reducer *r, uint32_t y)
+{
+    const snax_image *level = r->level;
+    bool is_halved = 2 * level->width == r->from.width && 2 * level->height == r->from.height;
+    size_t pitch = keeps_coverage(r->recipe) ? level->width : 0;
+    for (; r->rows_made <= y; r->rows_made++) {
+        (is_halved ? halve_row : reduce_row)(r->texels + r->rows_made * pitch, r, level, r->rows_made);
+        if (!keeps_coverage(r->recipe)) {
+            snax_texels_settle(r->summed, r->texels, level->width, r->recipe->content);
+            store_row(level, r->rows_made, r->summed, r->recipe);
+        }
+    }
+    return r->texels + y * pitch;
+}
+
+static void store_with_coverage(reducer *r, double share)
+{
+    const snax_image *level = r->level;
+    snax_coverage coverage;
+    row_of(r, level->height - 1);
+    snax_coverage_plan(&coverage, r->texels, snax_image_pixel_count(level), r->recipe->alpha_cutoff, share);
+    for (uint32_t y = 0; y < level->height; y++) {
+        snax_texels_settle(r->summed, row_of(r, y), level->width, r->recipe->content);
+        snax_coverage_apply(&coverage, r->summed, level->width);
         store_row(level, y, r->summed, r->recipe);
     }
 }
 
-static void store_level(const snax_image *level, reducer *r)
+/* Levels that are kept whole share their texels: a row is written only over rows that no later one reads. */
+static bool open_reducer(reducer *r, snax_texel *shared)
 {
-    const snax_mips_recipe *recipe = r->recipe;
-    snax_coverage coverage;
-    if (recipe->alpha_cutoff > 0)
-        snax_coverage_plan(&coverage, r->texels, snax_image_pixel_count(level), recipe->alpha_cutoff, r->coverage);
-    for (uint32_t y = 0; y < level->height; y++) {
-        snax_texels_settle(r->summed, r->texels + (size_t)y * level->width, level->width, recipe->content);
-        if (recipe->alpha_cutoff > 0)
-            snax_coverage_apply(&coverage, r->summed, level->width);
-        store_row(level, y, r->summed, recipe);
-    }
+    const snax_image *from = r->above ? r->above->level : r->source;
+    size_t width = r->level->width;
+    r->from = (snax_extent){from->width, from->height};
+    r->loaded = calloc(2 * (size_t)from->width + width, sizeof(snax_texel));
+    r->columns = calloc(width, sizeof(span));
+    if (!r->loaded || !r->columns)
+        return false;
+    r->summed = r->loaded + from->width;
+    r->texels = shared ? shared : r->summed + from->width;
+    for (uint32_t x = 0; x < width; x++)
+        r->columns[x] = span_under(x, from->width, r->level->width);
+    return true;
 }
 
-/* Works in place: a row is written only over rows that no later one reads. */
-static void reduce(const snax_image *level, reducer *r)
+/* Fills levels that are each smaller than the one before. */
+static int reduce(const snax_image *levels, unsigned count, const snax_image *source, const snax_mips_recipe *recipe)
 {
-    bool is_halved = 2 * level->width == r->size.width && 2 * level->height == r->size.height;
-    for (uint32_t x = 0; x < level->width; x++)
-        r->columns[x] = span_under(x, r->size.width, level->width);
-    for (uint32_t y = 0; y < level->height; y++)
-        (is_halved ? halve_row : reduce_row)(r->texels + (size_t)y * level->width, r, level, y);
-    r->size = (snax_extent){level->width, level->height};
-    r->reduced = true;
-}
-
-/* Makes the levels from first on. Those from first_smaller on are smaller than the source. */
-static int fill_levels(snax_mips *mips, unsigned first, unsigned first_smaller, const snax_image *source,
-                       const snax_mips_recipe *recipe)
-{
-    size_t most_texels = first_smaller < mips->count ? snax_image_pixel_count(&mips->levels[first_smaller]) : 1;
-    reducer r = {
-        .recipe = recipe,
-        .source = source,
-        .coverage = recipe->alpha_cutoff > 0 ? snax_coverage_of(source, recipe->alpha_cutoff) : 0,
-        .size = {source->width, source->height},
-        .texels = calloc(most_texels, sizeof(snax_texel)),
-        .loaded = calloc(source->width, sizeof(snax_texel)),
-        .summed = calloc(source->width, sizeof(snax_texel)),
-        .columns = calloc(source->width, sizeof(span)),
-    };
-    int rc = r.texels && r.loaded && r.summed && r.columns ? 0 : SNAX_ENOMEM;
-    if (rc == 0 && first < first_smaller)
-        convert(&mips->levels[0], &r);
-    for (unsigned i = first_smaller; rc == 0 && i < mips->count; i++) {
-        reduce(&mips->levels[i], &r);
-        store_level(&mips->levels[i], &r);
+    reducer chain[SNAX_MIPS_MAX];
+    snax_texel *shared = keeps_coverage(recipe) ? calloc(snax_image_pixel_count(levels), sizeof *shared) : NULL;
+    bool is_open = shared || !keeps_coverage(recipe);
+    for (unsigned i = 0; i < count; i++) {
+        chain[i] =
+            (reducer){.recipe = recipe, .source = source, .level = &levels[i], .above = i ? &chain[i - 1] : NULL};
+        is_open = is_open && open_reducer(&chain[i], shared);
     }
-    free(r.texels);
-    free(r.loaded);
-    free(r.summed);
-    free(r.columns);
-    return rc;
+    if (is_open && keeps_coverage(recipe)) {
+        double share = snax_coverage_of(source, recipe->alpha_cutoff);
+        for (unsigned i = 0; i < count; i++)
+            store_with_coverage(&chain[i], share);
+    } else if (is_open) {
+        row_of(&chain[count - 1], levels[count - 1].height - 1);
+    }
+    for (unsigned i = 0; i < count; i++) {
+        free(chain[i].loaded);
+        free(chain[i].columns);
+    }
+    free(shared);
+    return is_open ? 0 : SNAX_ENOMEM;
 }
 
 int snax_mips_make(snax_mips *out, const snax_image *source, const snax_mips_recipe *recipe)
@@ -215,14 +250,17 @@ int snax_mips_make(snax_mips *out, const snax_image *source, const snax_mips_rec
     if (pixel_count == 0)
         return 0;
 
-    unsigned char *unused = out->storage = calloc(pixel_count, pixel_bytes(recipe));
+    unsigned char *unused = out->storage = malloc(pixel_count * pixel_bytes(recipe));
     if (!unused)
         return SNAX_ENOMEM;
     for (unsigned i = first; i < out->count; i++) {
         out->levels[i].pixels = unused;
         unused += pixel_bytes(recipe) * snax_image_pixel_count(&out->levels[i]);
     }
-    return fill_levels(out, first, first_smaller, source, recipe);
+    int rc = first < first_smaller ? convert(&out->levels[0], source, recipe) : 0;
+    if (rc == 0 && first_smaller < out->count)
+        rc = reduce(out->levels + first_smaller, out->count - first_smaller, source, recipe);
+    return rc;
 }
 
 void snax_mips_free(snax_mips *mips)

@@ -255,7 +255,6 @@ const char *snax_output_libraries(void)
 {
     static char versions[128];
     if (!*versions)
-        snprintf(versions, sizeof versions, "stb_dxt %08x, %s, zlib %s", snax_compress_fingerprint(),
-                 snax_astc_library_version(), zlibVersion());
+        snprintf(versions, sizeof versions, "%s, zlib %s", snax_astc_library_version(), zlibVersion());
     return versions;
 }

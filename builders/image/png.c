@@ -2,6 +2,7 @@
 #include "byte_order.h"
 #include "decoder.h"
 #include "exif.h"
+#include "png_quick.h"
 
 #include <math.h>
 #include <spng.h>
@@ -126,17 +127,13 @@ static int read_color_tags(snax_decoded *out, spng_ctx *png, snax_bytes file)
 
 static int allocate(snax_decoded *out, const struct spng_ihdr *header, snax_bytes file)
 {
-    static const unsigned char channels[] = {
-        [SPNG_COLOR_TYPE_GRAYSCALE] = 1,       [SPNG_COLOR_TYPE_TRUECOLOR] = 3,       [SPNG_COLOR_TYPE_INDEXED] = 1,
-        [SPNG_COLOR_TYPE_GRAYSCALE_ALPHA] = 2, [SPNG_COLOR_TYPE_TRUECOLOR_ALPHA] = 4,
-    };
     int rc = snax_decoder_check_size(out, header->width, header->height);
     if (rc < 0)
         return rc;
-    uint64_t bits = (uint64_t)header->width * header->height * header->bit_depth * channels[header->color_type];
+    uint64_t bits = (uint64_t)header->width * header->height * header->bit_depth * snax_png_channels(header);
     if (bits / 8 / SNAX_DEFLATE_BEST_RATIO > file.len)
         return snax_decoder_truncated(out, "PNG");
-    rc = snax_decoder_allocate(out, header->width, header->height);
+    rc = snax_decoder_allocate_unset(out, header->width, header->height, header->height);
     return rc == 0 && header->bit_depth == 16 ? snax_decoder_allocate_precise(out) : rc;
 }
 
@@ -150,12 +147,22 @@ static int read_deep_pixels(const snax_image *image, spng_ctx *png)
     for (size_t i = 0; i < count && status == 0; i += 4) {
         uint16_t pixel[4];
         memcpy(pixel, words + i * sizeof *pixel, sizeof pixel);
-        for (size_t c = 0; c < 4; c++)
-            precise[i + c] = (float)pixel[c] / UINT16_MAX;
-        for (size_t c = 0; c < 4; c++)
-            pixels[i + c] = (unsigned char)((pixel[c] + 128U) / 257);
+        snax_png_store_deep(pixels + i, precise + i, pixel);
     }
     return status;
+}
+
+/* Returns libspng's status. */
+static int read_pixels(const snax_image *image, spng_ctx *png, snax_bytes file)
+{
+    int status = spng_decode_chunks(png); /* those before the pixels */
+    if (status || snax_png_read_quickly(image, png, file))
+        return status;
+    status = image->precise ? read_deep_pixels(image, png)
+                            : spng_decode_image(png, image->pixels, 4 * snax_image_pixel_count(image), SPNG_FMT_RGBA8,
+                                                SPNG_DECODE_TRNS);
+    /* Reading on to the end checks the last checksum, and that the file is whole. */
+    return status ? status : spng_decode_chunks(png);
 }
 
 static int read_picture(snax_decoded *out, spng_ctx *png, snax_bytes file)
@@ -169,12 +176,7 @@ static int read_picture(snax_decoded *out, spng_ctx *png, snax_bytes file)
     int rc = allocate(out, &header, file);
     if (rc < 0)
         return rc;
-    const snax_image *image = &out->image;
-    status = image->precise ? read_deep_pixels(image, png)
-                            : spng_decode_image(png, image->pixels, 4 * snax_image_pixel_count(image), SPNG_FMT_RGBA8,
-                                                SPNG_DECODE_TRNS);
-    /* Reading on to the end checks the last checksum, and that the file is whole. */
-    if (status || (status = spng_decode_chunks(png)))
+    if ((status = read_pixels(&out->image, png, file)))
         return explain(out, status);
 
     out->color.grey =

@@ -2,6 +2,7 @@
 #include "srgb.h"
 
 #include <pthread.h>
+#include <stdbool.h>
 
 static snax_srgb_tables tables;
 static float curve[SNAX_SRGB_BUCKETS + 2];
@@ -25,15 +26,18 @@ double snax_srgb_to_linear(double encoded)
 
 static void fill_tables(void)
 {
+    uint32_t next_from[256]; /* where the code after this one becomes the nearest */
     for (int code = 0; code < 256; code++) {
         tables.linear[code] = (float)snax_srgb_to_linear(code / 255.0);
-        tables.next_from[code] = code == 255 ? 2 : (float)snax_srgb_to_linear((code + 0.5) / 255.0);
+        next_from[code] = snax_float_bits(code == 255 ? 2 : (float)snax_srgb_to_linear((code + 0.5) / 255.0));
     }
-    unsigned char code = 0;
-    for (int bucket = 0; bucket <= SNAX_SRGB_BUCKETS; bucket++) {
-        while ((float)bucket / SNAX_SRGB_BUCKETS >= tables.next_from[code])
+    uint32_t code = 0;
+    for (uint32_t bin = 0; bin < SNAX_SRGB_BINS; bin++) {
+        uint32_t start = (SNAX_SRGB_FIRST_BIN + bin) << 16;
+        while (start >= next_from[code])
             code++;
-        tables.lowest_code[bucket] = code;
+        bool holds_step = next_from[code] >> 16 == start >> 16;
+        tables.addends[bin] = holds_step ? ((code + 1) << 16) - next_from[code] : (code << 16) - start;
     }
 }
 

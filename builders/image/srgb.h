@@ -1,13 +1,19 @@
 /* srgb.h: the sRGB transfer function (IEC 61966-2-1), with the same results on every machine. */
 #pragma once
 
-/* Finer than the closest two codes, 1/3295 apart in linear light, so a bucket holds at most one step. */
+#include <stdint.h>
+#include <string.h>
+
 enum { SNAX_SRGB_BUCKETS = 4096 };
 
+/* Light is sorted by the upper half of its float's bits. That is finer than the closest two codes, so a bin holds at
+ * most one step. All below the first bin is code 0. */
+#define SNAX_SRGB_DARKEST 0x1p-13F
+enum { SNAX_SRGB_FIRST_BIN = (127 - 13) << 7, SNAX_SRGB_BINS = (13 << 7) + 1 };
+
 typedef struct {
-    float linear[256];                                /* the light of each code */
-    float next_from[256];                             /* where the code after this one becomes the nearest */
-    unsigned char lowest_code[SNAX_SRGB_BUCKETS + 1]; /* in each bucket of linear light */
+    float linear[256];                /* the light of each code */
+    uint32_t addends[SNAX_SRGB_BINS]; /* added to the bits, this leaves the nearest code in their upper half */
 } snax_srgb_tables;
 
 /* Both ends are 0 to 1. */
@@ -26,11 +32,22 @@ static inline float snax_srgb_decode(const float *curve, float encoded)
     return curve[step] + (curve[step + 1] - curve[step]) * (place - (float)step);
 }
 
-/* The nearest code. linear is not negative. */
+/* The nearest code, given the bits of a float from SNAX_SRGB_DARKEST to 1. */
+static inline unsigned char snax_srgb_encode_bits(const snax_srgb_tables *tables, uint32_t bits)
+{
+    return (unsigned char)((tables->addends[(size_t)(bits >> 16) - SNAX_SRGB_FIRST_BIN] + bits) >> 16);
+}
+
+static inline uint32_t snax_float_bits(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+/* The nearest code. */
 static inline unsigned char snax_srgb_encode(const snax_srgb_tables *tables, float linear)
 {
-    if (linear >= 1)
-        return 255;
-    unsigned char code = tables->lowest_code[(int)(linear * SNAX_SRGB_BUCKETS)];
-    return (unsigned char)(code + (linear >= tables->next_from[code]));
+    linear = linear > SNAX_SRGB_DARKEST ? linear : SNAX_SRGB_DARKEST;
+    return snax_srgb_encode_bits(tables, snax_float_bits(linear < 1 ? linear : 1));
 }

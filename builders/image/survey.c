@@ -9,6 +9,11 @@ static bool is_grey(const unsigned char *pixel)
     return abs(pixel[0] - pixel[1]) <= GREY_TOLERANCE && abs(pixel[0] - pixel[2]) <= GREY_TOLERANCE;
 }
 
+static bool is_within(float value, const snax_survey *survey)
+{
+    return value >= survey->least && value <= survey->most;
+}
+
 snax_survey snax_survey_image(const snax_image *image)
 {
     snax_survey survey = {.opaque = snax_image_alpha_is_all(image, 255), .least = 0, .most = 1};
@@ -22,10 +27,14 @@ snax_survey snax_survey_image(const snax_image *image)
     survey.grey = greys == count;
     survey.no_green = no_greens == count;
     survey.no_blue = no_blues == count;
-    for (size_t i = 0; image->precise && i < 4 * count; i++) {
-        float value = i % 4 == 3 ? 0 : image->precise[i];
-        survey.least = value < survey.least ? value : survey.least;
-        survey.most = value > survey.most ? value : survey.most;
+    for (size_t i = 0; image->precise && i < count; i++) {
+        const float *pixel = image->precise + 4 * i;
+        if (is_within(pixel[0], &survey) && is_within(pixel[1], &survey) && is_within(pixel[2], &survey))
+            continue;
+        for (size_t c = 0; c < 3; c++) {
+            survey.least = pixel[c] < survey.least ? pixel[c] : survey.least;
+            survey.most = pixel[c] > survey.most ? pixel[c] : survey.most;
+        }
     }
     return survey;
 }

@@ -9,6 +9,8 @@ typedef float snax_texel __attribute__((vector_size(16), aligned(8)));
 
 /* Row y, from the image's precise pixels if it has them. */
 void snax_texels_load(snax_texel *out, const snax_image *image, uint32_t y, snax_image_content content);
+/* Row y at half the width and height, which must be even, of an image with no precise pixels. */
+void snax_texels_load_halved(snax_texel *out, const snax_image *image, uint32_t y, snax_image_content content);
 /* After averaging: takes alpha back out of colour, and gives normals unit length. */
 void snax_texels_settle(snax_texel *out, const snax_texel *in, size_t count, snax_image_content content);
 

@@ -88,7 +88,7 @@ const char *snax_texture_libraries(void)
 
 const snax_builder snax_texture_builder = {
     .name = "texture",
-    .version = 4,
+    .version = 5,
     .summary = "Images to compressed textures with mips, in DDS or KTX2, or to PNG",
     .params = params,
     .libraries = snax_texture_libraries,

@@ -20,6 +20,7 @@ GOLDEN = {
     2: "e4842ca3c3a81a3f74e9b48cb1bd6987440a0b6dd16100afa39ba22e6cc97175",
     3: "e2d274d36e5955b1c10a541f9f469e51bb43c4f09b093476123b4313c3b681c2",
     4: "e2d274d36e5955b1c10a541f9f469e51bb43c4f09b093476123b4313c3b681c2",
+    5: "3bbd25f2d33bd74d3c92cdf82d4bf20b363234dccd9dff099a710bba4773ac9a",
 }
 
 
@@ -301,6 +302,25 @@ def patterned_jpeg(side):
         int(bits, 2).to_bytes(len(bits) // 8, "big").replace(b"\xff", b"\xff\0"),
         b"\xff\xd9",
     ])
+
+
+def test_every_png_filter_after_every_other(project):
+    chance, files = random.Random(1), {}
+    filters = [kind for before in range(5) for after in range(5) for kind in (before, after)]
+    for color_type, channels in {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}.items():
+        for width in (1, 7, 40):
+            # Small differences make Paeth's ties common.
+            rows = [chance.choices([0, 0, 1, 2, 254, 255, *chance.randbytes(2)], k=width * channels) for _ in range(51)]
+            palette = {"PLTE": chance.randbytes(768), "tRNS": chance.randbytes(99)} if color_type == 3 else {}
+            files[f"{color_type} {width}.png"] = raw_png((width, 51), 8, color_type, rows, filters=filters, **palette)
+    for color_type, channels in {2: 3, 6: 4}.items():
+        rows = [chance.randbytes(18 * channels) for _ in range(51)]
+        files[f"deep {color_type}.png"] = raw_png((9, 51), 16, color_type, rows, filters=filters)
+    _, textures = build(project, files, format="rgba8")
+    for name, png in files.items():
+        # Pillow drops the low byte of a 16-bit sample.
+        apart = numpy.abs(numpy.asarray(decode(textures[name]), int) - decode(png)).max()
+        assert apart <= name.startswith("deep"), name
 
 
 def test_output_changes_only_with_the_version(project):

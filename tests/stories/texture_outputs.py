@@ -54,10 +54,10 @@ def encode(image, file_format="PNG", **options):
     return file.getvalue()
 
 
-def raw_png(size, depth, color_type, rows, interlaced=False, **chunks):
-    """For the kinds of PNG that Pillow does not write."""
+def raw_png(size, depth, color_type, rows, interlaced=False, filters=(0,), **chunks):
+    """For the kinds of PNG that Pillow does not write. The rows are stored as given, under each filter type in turn."""
     header = struct.pack(">IIBBBBB", *size, depth, color_type, 0, 0, interlaced)
-    pixels = zlib.compress(b"".join(b"\0" + bytes(row) for row in rows))
+    pixels = zlib.compress(b"".join(bytes([filters[y % len(filters)], *row]) for y, row in enumerate(rows)))
     file = b"\x89PNG\r\n\x1a\n"
     for name, data in {"IHDR": header, **chunks, "IDAT": pixels, "IEND": b""}.items():
         body = name.encode() + data
