@@ -13,11 +13,22 @@
 
 enum { MAX_TURNS = 10000 }; /* from one of the file's keys to the next */
 
+/* A node's three channels ask for its pose at the same times, so the latest are kept, by a hash of the time. */
+enum { KEPT_POSE_BITS = 12 };
+
+typedef struct {
+    size_t turn;
+    double time;
+    snax_rig_pose pose;
+} kept_pose;
+
 typedef struct {
     const snax_rig *rig;
     snax_model_scene *scene;
     size_t spent; /* times and keys, in all clips */
     double start, end;
+    size_t turn; /* rises for each node of each clip */
+    kept_pose *poses;
 
     /* The channel being made. The arrays are used again for the next. */
     const snax_rig_node *node;
@@ -154,6 +165,18 @@ static int find_times(sampler *s)
 
 /* ---- Keys ---- */
 
+static const snax_rig_pose *pose_at(const sampler *s, double time)
+{
+    uint64_t bits;
+    memcpy(&bits, &time, sizeof bits);
+    kept_pose *kept = &s->poses[(bits ^ bits >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - KEPT_POSE_BITS)];
+    if (kept->turn != s->turn || kept->time != time) {
+        *kept = (kept_pose){.turn = s->turn, .time = time};
+        snax_rig_transform(&kept->pose, s->node->steps, s->node->step_count, time);
+    }
+    return &kept->pose;
+}
+
 static void evaluate(double *out, const sampler *s, double time)
 {
     if (s->what == SNAX_ANIMATE_MORPHS) {
@@ -161,12 +184,11 @@ static void evaluate(double *out, const sampler *s, double time)
             out[i] = snax_rig_morph_weight(&s->node->shape->morphs[i], time);
         return;
     }
-    snax_rig_pose pose;
-    snax_rig_transform(&pose, s->node->steps, s->node->step_count, time);
-    s->scene->dropped |= pose.is_sheared ? SNAX_DROPPED_SHEAR : 0U;
-    const double *values[] = {[SNAX_ANIMATE_TRANSLATION] = pose.translation,
-                              [SNAX_ANIMATE_ROTATION] = pose.rotation,
-                              [SNAX_ANIMATE_SCALE] = pose.scale};
+    const snax_rig_pose *pose = pose_at(s, time);
+    s->scene->dropped |= pose->is_sheared ? SNAX_DROPPED_SHEAR : 0U;
+    const double *values[] = {[SNAX_ANIMATE_TRANSLATION] = pose->translation,
+                              [SNAX_ANIMATE_ROTATION] = pose->rotation,
+                              [SNAX_ANIMATE_SCALE] = pose->scale};
     memcpy(out, values[s->what], s->width * sizeof *out);
 }
 
@@ -322,6 +344,7 @@ static int sample_clip(snax_model_clip *out, sampler *s, const bool *moved, cons
 
     int rc = 0;
     for (size_t node = 0; rc == 0 && node < s->rig->node_count; node++) {
+        s->turn++;
         bool moves = moved[node] || has_moving_step(&s->rig->nodes[node]);
         for (int what = SNAX_ANIMATE_TRANSLATION; moves && rc == 0 && what <= SNAX_ANIMATE_SCALE; what++)
             rc = add_channel(out, s, node, (snax_model_animated)what);
@@ -337,6 +360,8 @@ int snax_rig_make_clips(snax_model_scene *scene, const bool *moved, const snax_r
 {
     sampler s = {.rig = rig, .scene = scene};
     if (!(scene->clips = snax_job_alloc(rig->job, rig->clip_count, sizeof *scene->clips)))
+        return SNAX_ENOMEM;
+    if (rig->clip_count > 0 && !(s.poses = snax_job_alloc(rig->job, 1 << KEPT_POSE_BITS, sizeof *s.poses)))
         return SNAX_ENOMEM;
     for (size_t i = 0; i < rig->clip_count; i++) {
         snax_model_clip *clip = &scene->clips[scene->clip_count];

@@ -6,11 +6,9 @@
 /* The last key that is not after a time, or else the first. */
 static size_t key_at(const snax_rig_curve *curve, double time)
 {
-    size_t low = 0, high = curve->key_count;
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        *(curve->times[middle] <= time ? &low : &high) = middle;
-    }
+    size_t low = 0;
+    for (size_t count = curve->key_count; count > 1; count -= count / 2)
+        low += curve->times[low + count / 2] <= time ? count / 2 : 0;
     return low;
 }
 
