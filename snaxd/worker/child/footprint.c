@@ -10,7 +10,7 @@
 enum {
     WORTH_ASKING = 4 << 20,
     WORTH_RESETTING = 1 << 20,
-    WORTH_TRIMMING = 16 << 20, /* less is kept, as the next job would only fault it in again */
+    WORTH_TRIMMING = 32 << 20, /* less is kept, as the next job would only fault it in again */
 };
 
 static snax_gauge own;
@@ -24,6 +24,13 @@ static snax_reading read_own(void)
     if (!own.pid)
         own = snax_gauge_open(getpid());
     return snax_gauge_read(&own);
+}
+
+void snax_footprint_tune_allocator(void)
+{
+    /* For each OBJ file, however small, assimp fills a buffer of 16 MiB. */
+    mallopt(M_MMAP_THRESHOLD, 17 << 20);
+    mallopt(M_TRIM_THRESHOLD, WORTH_TRIMMING);
 }
 
 void snax_footprint_begin(const snax_builder *builder)

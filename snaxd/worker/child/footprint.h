@@ -15,3 +15,6 @@ void snax_footprint_note_tool(uint64_t resident);
 void snax_footprint_note_resident(pid_t tool);
 /* As snax_job_reserve, but with no claim that this is all that the job needs. */
 void snax_footprint_expect(const snax_job *job, size_t bytes);
+
+/* Has malloc keep what one job frees for the next, up to the size at which snax_footprint_end gives it back. */
+void snax_footprint_tune_allocator(void);

@@ -36,6 +36,7 @@ static int serve(char *const *plugins, size_t plugin_count)
 {
     fcntl(SNAX_WORKER_FD, F_SETFD, FD_CLOEXEC);
     umask(022);
+    snax_footprint_tune_allocator();
     snax_process_supervise();
     /* When the machine runs out of memory, the kernel should pick a worker and not snaxd or the user's editor. */
     snax_write_file("/proc/self/oom_score_adj", (snax_bytes){(const unsigned char *)"1000", 4});
