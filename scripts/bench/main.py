@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import art
 import chart
 import reach
 import scale
@@ -16,6 +17,7 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     "idle": scale.idle_row,
     "full": scale.full_rows,
     "command": scale.command_row,
+    "art": art.art_rows,
     "branch": reach.branch_rows,
     "side-inputs": reach.side_input_rows,
     "schedule": reach.schedule_row,
