@@ -5,7 +5,7 @@
 # make install    installs into PREFIX, by default /usr/local, under DESTDIR; make uninstall undoes it
 # make deb        makes a Debian package in build/
 # make docs       writes docs/builders.md from the builders' own descriptions
-# make lint       checks format and style
+# make lint       checks format, style and which folder includes which
 # make sanitize   runs the tests under the address and undefined-behaviour sanitizers
 # make bench      times SNAX against ninja, tup and cp; BENCH_FLAGS=--help lists its settings
 # make bench-shards   times 8 shards against one; BENCH_FLAGS=--help lists its settings
@@ -36,7 +36,7 @@ libs = $(shell pkg-config --libs $(1)) -lm
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 BASE := $(wildcard snaxd/base/*.c)
-CLIENT := $(wildcard cli/*.c)
+CLIENT := $(wildcard cli/*.c cli/*/*.c)
 WORKER := $(wildcard snaxd/worker/child/*.c)
 BUILDERS := $(wildcard builders/*.c builders/*/*.c)
 DAEMON := $(filter-out $(BASE),$(wildcard snaxd/*/*.c snaxd/server/*/*.c))
@@ -44,8 +44,9 @@ PROGRAMS := $(addprefix $(BUILD)/bin/,snax snaxd snax-worker)
 
 all: $(PROGRAMS)
 
-# Builders are compiled without snaxd/ on the include path, so they cannot reach into it.
+# scripts/layers.py says what each folder may include.
 INCLUDES = -Iinclude -Isnaxd
+$(BUILD)/obj/cli/%.o tidy/cli/%: INCLUDES = -Iinclude -Isnaxd -iquote .
 $(BUILD)/obj/builders/%.o tidy/builders/%: INCLUDES = -Iinclude -Ibuilders
 $(BUILD)/obj/builders/image/astc.o tidy/builders/image/astc.c: SYSTEM_INCLUDES += -isystem builders/image/c_for_astcenc
 $(BUILD)/obj/snaxd/worker/child/%.o tidy/snaxd/worker/child/%: INCLUDES = -Iinclude -Isnaxd -Ibuilders
@@ -125,7 +126,7 @@ sanitize:
 
 lint:
 	@scripts/packages.sh install build lint
-	@$(MAKE) $(AGAIN) --keep-going --output-sync lint-format lint-python lint-shell lint-web $(TIDY_TARGETS)
+	@$(MAKE) $(AGAIN) --keep-going --output-sync lint-format lint-layers lint-python lint-shell lint-web $(TIDY_TARGETS)
 
 docs: $(PROGRAMS)
 	@$(PYTHON) -B packaging/builders_page.py $(BUILD)/bin docs/builders.md
@@ -175,6 +176,9 @@ TIDY_TARGETS = $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
 
+lint-layers:
+	@$(PYTHON) scripts/layers.py
+
 lint-python:
 	$(PYTHON) -m flake8 . ci/buildbot/master.cfg
 	$(PYTHON) -m mypy --strict --cache-dir=$(BUILD)/mypy $(call find,builders ci examples packaging scripts,*.py)
@@ -201,6 +205,6 @@ include packaging/install.mk
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all setup demo docs buildbot-trial test sanitize lint bench bench-bc7 bench-blend bench-shards compare-models compare-readers run-tests lint-format lint-python lint-shell lint-web clean
+.PHONY: all setup demo docs buildbot-trial test sanitize lint bench bench-bc7 bench-blend bench-shards compare-models compare-readers run-tests lint-format lint-layers lint-python lint-shell lint-web clean
 .SECONDARY:
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,11 +1,12 @@
 /* snax: the command line. It sends one request and draws the events; all the work is done by snaxd. */
 #include "base/json.h"
 #include "base/text.h"
-#include "connection.h"
-#include "help.h"
-#include "run.h"
-#include "terminal.h"
-#include "wording.h"
+#include "cli/ask/connection.h"
+#include "cli/print/help.h"
+#include "cli/printers.h"
+#include "cli/run.h"
+#include "cli/text/terminal.h"
+#include "cli/text/wording.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -73,7 +74,7 @@ static snax_exit run_command(cli_options *options)
     } else if (answer.result) {
         /* A build's summary is on stderr, so a CI log has it even when a program reads the JSON. */
         if (!as_json || options->command == &cli_commands[COMMAND_BUILD])
-            options->command->print(options, answer.result);
+            cli_print_result(options, answer.result);
         if (as_json)
             cli_print_json(json_incref(answer.result));
     }

@@ -1,17 +1,18 @@
-#include "run.h"
+#include "cli/run.h"
 
+#include "base/event.h"
 #include "base/json.h"
-#include "connection.h"
-#include "history.h"
-#include "hook.h"
-#include "inspect.h"
-#include "junit.h"
-#include "preview.h"
-#include "progress.h"
-#include "request.h"
-#include "setup.h"
-#include "watch.h"
-#include "wording.h"
+#include "cli/ask/connection.h"
+#include "cli/ask/inspected.h"
+#include "cli/ask/request.h"
+#include "cli/export/junit.h"
+#include "cli/export/preview.h"
+#include "cli/export/trace.h"
+#include "cli/hook/hook.h"
+#include "cli/print/progress.h"
+#include "cli/print/setup.h"
+#include "cli/text/wording.h"
+#include "cli/watch.h"
 
 #include <string.h>
 
@@ -62,7 +63,7 @@ static int await_answer(cli_answer *out, cli_connection *connection, const cli_o
         if (strcmp(kind, "result") == 0)
             *out = (cli_answer){json_incref(json_object_get(event, "result")), (snax_exit)cli_number(event, "exit")};
         else if (strcmp(kind, "error") == 0)
-            rc = snax_error_set(error, snax_json_string(event, "code"), "%s", snax_json_string(event, "message"));
+            rc = snax_error_from_event(error, event);
         else if (strcmp(kind, "job") == 0 && report)
             cli_junit_add_job(report, event);
         cli_progress_event(&progress, event);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/protocol.h"
-#include "options.h"
+#include "cli/ask/options.h"
 
 typedef struct {
     json_t *result; /* the caller releases it, even on failure; NULL if all has been shown */

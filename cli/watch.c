@@ -1,12 +1,13 @@
-#include "watch.h"
+#include "cli/watch.h"
 
+#include "base/event.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "connection.h"
-#include "progress.h"
-#include "request.h"
-#include "summary.h"
-#include "wording.h"
+#include "cli/ask/connection.h"
+#include "cli/ask/request.h"
+#include "cli/print/progress.h"
+#include "cli/print/summary.h"
+#include "cli/text/wording.h"
 
 #include <poll.h>
 #include <string.h>
@@ -62,7 +63,7 @@ static int take_event(watch *self, json_t *event, snax_error *error)
 {
     const char *kind = snax_json_string(event, "event");
     if (strcmp(kind, "error") == 0)
-        return snax_error_set(error, snax_json_string(event, "code"), "%s", snax_json_string(event, "message"));
+        return snax_error_from_event(error, event);
     if (strcmp(kind, "result") == 0) {
         self->ended = true;
         self->exit = (snax_exit)cli_number(event, "exit");

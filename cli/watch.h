@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/protocol.h"
-#include "place.h"
+#include "cli/ask/place.h"
 
 /* Returns when interrupted, or when the daemon ends the watch. */
 int cli_watch(snax_exit *out, const cli_options *options, const cli_place *place, snax_error *error);

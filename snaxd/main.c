@@ -1,8 +1,8 @@
 /* snaxd: the engine, as a daemon or for one command. */
+#include "base/event.h"
 #include "base/parallel.h"
 #include "base/protocol.h"
 #include "base/text.h"
-#include "engine/engine.h"
 #include "server/flags.h"
 #include "server/private.h"
 

@@ -3,7 +3,7 @@
  * The client sends one request. It may follow it with {"command": "cancel"}; closing the socket cancels too. Paths
  * are written with snax_json_path and are absolute. Members that do not apply are left out.
  *
- *   {"version": SNAX_VERSION, "command": one of those in engine/engine.c,
+ *   {"version": SNAX_VERSION, "command": one of those in commands/engine.c,
  *    "root": the project, "state", "out", "graph", "preview": paths, "plugins": [paths], "target", "commit": text,
  *    "paths": [paths]   limits a build, or ls, to these; an empty list is a limit too
  *    "changed": bool    paths is a full list of what changed, so work left from earlier runs is done as well

@@ -1,9 +1,10 @@
 #include "engine/account.h"
 
-#include "engine/blame.h"
-#include "engine/outline.h"
-#include "engine/report.h"
 #include "engine/silencing.h"
+#include "graph/outline.h"
+#include "graph/recipe.h"
+#include "report/blame.h"
+#include "report/report.h"
 #include "store/browse.h"
 #include "store/numbers.h"
 #include "store/retention.h"

@@ -1,10 +1,11 @@
 /* `build`, from taking the state's lock to the report. A dry run is the same, in a transaction that is never
  * committed and with an output folder that only pretends; a shard is that with no output folder at all. */
-#include "engine/account.h"
+#include "engine/build.h"
 
 #include "base/files.h"
 #include "base/parallel.h"
 #include "base/path.h"
+#include "engine/account.h"
 #include "engine/limit.h"
 #include "engine/roots.h"
 #include "engine/shard.h"

@@ -2,7 +2,8 @@
 #include "engine/job.h"
 
 #include "base/path.h"
-#include "engine/outline.h"
+#include "graph/outline.h"
+#include "graph/recipe.h"
 
 #include <string.h>
 

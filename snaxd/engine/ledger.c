@@ -2,7 +2,7 @@
 
 #include "base/fold.h"
 #include "base/path.h"
-#include "engine/outline.h"
+#include "graph/outline.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "engine/job_row.h"
+#include "store/job_row.h"
 
 /* Fills a map for snax_previous_find with a unit's stored jobs. */
 void snax_previous_load(snax_map *out, snax_arena *arena, snax_store *store, int64_t unit);

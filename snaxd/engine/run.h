@@ -8,8 +8,8 @@
  * All of it is on the engine's thread; only hashing and copying leave it. */
 #pragma once
 
-#include "engine/project.h"
 #include "publish/folder.h"
+#include "session/project.h"
 #include "store/base.h"
 #include "store/cache.h"
 #include "store/shared.h"

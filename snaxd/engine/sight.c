@@ -1,6 +1,5 @@
 #include "engine/sight.h"
 
-#include "base/files.h"
 #include "base/path.h"
 #include "engine/lists.h"
 

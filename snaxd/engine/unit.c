@@ -10,7 +10,6 @@
 #include "engine/sidecar.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { MAX_ATTEMPTS = 4 };
 

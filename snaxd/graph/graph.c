@@ -41,7 +41,7 @@ static int read_folder(const char **out, const snax_document *document, snax_att
         return snax_document_fail(document, folder.line,
                                   "%s=\"%s\" is outside the project; write it from the project's root%s", folder.name,
                                   folder.value, strcmp(folder.name, "out") == 0 ? ", or use --out" : "");
-    static const char *const reserved[] = {".git", ".snax"};
+    static const char *const reserved[] = {".git", SNAX_STATE_FOLDER};
     const char *slashed = snax_arena_format(arena, "/%s/", clean);
     for (size_t i = 0; i < SNAX_COUNT(reserved); i++)
         if (strcasestr(slashed, snax_arena_format(arena, "/%s/", reserved[i])))

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/catalog.h"
+#include "base/layout.h"
 #include "graph/glob.h"
 
 typedef enum { SNAX_GROUP_FILE, SNAX_GROUP_FOLDER, SNAX_GROUP_ALL } snax_group;
@@ -66,7 +67,6 @@ typedef struct {
     snax_nodes all;     /* every node, parents first */
 } snax_graph;
 
-#define SNAX_GRAPH_FILE "snax.xml"
 enum { SNAX_DEFAULT_TIMEOUT = 600, SNAX_MAX_GRAPH_BYTES = 4 << 20, SNAX_MAX_GRAPH_DEPTH = 32 };
 enum { SNAX_OUTPUT_RANK = SNAX_MAX_GRAPH_DEPTH + 1 }; /* of an Output node: above any File node's */
 

@@ -6,7 +6,6 @@
 #include "graph/params.h"
 #include "graph/rule.h"
 #include "graph/settings.h"
-#include "graph/spelling.h"
 #include "graph/template.h"
 #include "graph/value.h"
 
@@ -21,7 +20,7 @@ static const snax_element_shape node_shape = {
     .children = "File Param Arg Needs Env Tool",
 };
 
-static const char *const group_names[] = {
+const char *const snax_group_names[] = {
     [SNAX_GROUP_FILE] = "file",
     [SNAX_GROUP_FOLDER] = "folder",
     [SNAX_GROUP_ALL] = "all",
@@ -59,8 +58,8 @@ static int read_options(snax_node *node, const snax_document *document, const sn
         read_option(&timeout, document, element, &timeout_option) < 0 ||
         read_option(&seats, document, element, &seats_option) < 0)
         return -1;
-    for (size_t i = 0; i < SNAX_COUNT(group_names); i++)
-        if (strcmp(group, group_names[i]) == 0)
+    for (size_t i = 0; i < SNAX_COUNT(snax_group_names); i++)
+        if (strcmp(group, snax_group_names[i]) == 0)
             node->group = (snax_group)i;
     node->keep = strcmp(keep, "true") == 0;
     node->timeout = timeout ? strtod(timeout, NULL) : SNAX_DEFAULT_TIMEOUT;
@@ -96,7 +95,7 @@ static const char *make_id(snax_node_reader *reader, const snax_node *node, cons
     const char *top = node->takes_published ? SNAX_OUTPUT_NODE_PREFIX : "";
     const char *plain = snax_arena_format(arena, "%s%s%s(%s)%s%s", parent ? parent->id : top, parent ? ">" : "",
                                           node->builder->name, snax_glob_pattern(node->filename), grouped ? "@" : "",
-                                          grouped ? group_names[node->group] : "");
+                                          grouped ? snax_group_names[node->group] : "");
     size_t *twins = snax_map_get(&reader->ids, plain);
     if (!twins) {
         twins = snax_arena_alloc(arena, sizeof *twins);

@@ -5,6 +5,9 @@
 #include "graph/graph.h"
 #include "graph/xml.h"
 
+/* By snax_group, as a graph writes them. */
+extern const char *const snax_group_names[];
+
 typedef struct {
     const snax_document *document;
     const snax_catalog *catalog;

@@ -8,6 +8,13 @@
 
 #include <string.h>
 
+const char *const snax_setting_elements[] = {
+    [SNAX_SETTING_ARG] = "Arg",
+    [SNAX_SETTING_NEEDS] = "Needs",
+    [SNAX_SETTING_ENV] = "Env",
+    [SNAX_SETTING_TOOL] = "Tool",
+};
+
 static const char *const arg_placeholders[] = {"{in}", "{in.name}", "{in.stem}", "{out}", "{depfile}"};
 
 /* A NULL text finds any of that kind. */
@@ -117,15 +124,9 @@ static int read_setting(snax_setting *out, const snax_document *document, const 
 
 static bool find_kind(snax_setting_kind *out, const snax_element *element)
 {
-    static const char *const names[] = {
-        [SNAX_SETTING_ARG] = "Arg",
-        [SNAX_SETTING_NEEDS] = "Needs",
-        [SNAX_SETTING_ENV] = "Env",
-        [SNAX_SETTING_TOOL] = "Tool",
-    };
-    for (size_t i = 0; i < SNAX_COUNT(names); i++) {
+    for (size_t i = 0; i < SNAX_COUNT(snax_setting_elements); i++) {
         *out = (snax_setting_kind)i;
-        if (snax_element_is(element, names[i]))
+        if (snax_element_is(element, snax_setting_elements[i]))
             return true;
     }
     return false;

@@ -2,8 +2,8 @@
 
 #include "base/files.h"
 #include "base/fold.h"
+#include "base/layout.h"
 #include "publish/audit.h"
-#include "source/snapshot.h"
 #include "store/units.h"
 
 #include <errno.h>

@@ -2,8 +2,8 @@
 
 #include "base/files.h"
 #include "base/json.h"
+#include "base/layout.h"
 #include "base/record.h"
-#include "source/snapshot.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static int read_header(snax_manifest *manifest, const char *folder, snax_error *error)

@@ -1,9 +1,9 @@
 #include "publish/preview.h"
 
 #include "base/files.h"
+#include "base/layout.h"
 #include "base/protocol.h"
 #include "publish/disk.h"
-#include "source/snapshot.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,11 +1,11 @@
 #include "server/flags.h"
 
 #include "base/files.h"
+#include "base/layout.h"
 #include "base/number.h"
 #include "base/path.h"
 #include "base/protocol.h"
 #include "base/text.h"
-#include "source/snapshot.h"
 
 #include <getopt.h>
 #include <limits.h>

@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/protocol.h"
-#include "engine/engine.h"
+#include "commands/engine.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,8 +2,8 @@
 
 #include "base/protocol.h"
 #include "base/stream.h"
-#include "server/ticket.h"
 #include "server/watch.h"
+#include "service/ticket.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -247,7 +247,7 @@ void snax_socket_adopt(snax_socket *socket, int fd, const char *greeting, void (
         uv_read_start((uv_stream_t *)&self->pipe, on_allocate, on_read) < 0)
         dismiss(self, false);
     else if (greeting)
-        send_event(self, json_pack("{ssso}", "event", "notice", "message", snax_json_text(greeting)));
+        send_event(self, snax_notice_event(greeting));
 }
 
 static int bind_in(int state)

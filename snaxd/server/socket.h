@@ -1,7 +1,7 @@
 /* socket.h: the daemon's Unix socket, which speaks base/protocol.h to its owner's clients. On the front loop. */
 #pragma once
 
-#include "server/service.h"
+#include "service/service.h"
 
 typedef struct snax_socket snax_socket;
 

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "base/notifier.h"
 #include "base/path.h"
-#include "server/ticket.h"
+#include "service/ticket.h"
 #include "source/snapshot.h"
 
 #include <stdlib.h>
@@ -48,7 +48,7 @@ static void tell(snax_watch *watch, json_t *event)
 static void notice(snax_watch *watch, const char *first, const char *second)
 {
     char *message = snax_format("%s%s", first, second);
-    tell(watch, json_pack("{ssso}", "event", "notice", "message", snax_json_text(message)));
+    tell(watch, snax_notice_event(message));
     free(message);
 }
 

@@ -1,8 +1,8 @@
 /* watch.h: builds a work tree whenever it changes, for one client. On the front loop. */
 #pragma once
 
-#include "engine/engine.h"
-#include "server/service.h"
+#include "base/event.h"
+#include "service/service.h"
 
 typedef struct snax_watch snax_watch;
 

@@ -9,7 +9,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <string.h>
 #include <unistd.h>
 
 static int open_blob(snax_blob *out, const snax_snapshot *snapshot, const snax_place *place, snax_error *error)

@@ -8,14 +8,11 @@
 
 #include "base/buffer.h"
 #include "base/hash.h"
+#include "base/layout.h"
 #include "base/stamp.h"
 #include "graph/glob.h"
 
 #include <stdatomic.h>
-
-/* The file that marks a folder as an output folder. */
-#define SNAX_MANIFEST_FILE ".snax-manifest"
-#define SNAX_STATE_FOLDER ".snax"
 
 typedef struct snax_snapshot snax_snapshot;
 

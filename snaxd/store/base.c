@@ -3,8 +3,6 @@
 #include "base/path.h"
 #include "store/sql.h"
 
-#include <string.h>
-
 static snax_base_entries read_entries(snax_arena *arena, snax_store *store, const char *dir, sqlite3_stmt *rows)
 {
     snax_base_entries entries = {0};

@@ -39,7 +39,7 @@ typedef struct {
     int64_t id, unit;
     int64_t since;         /* the id of the run that first had it in these words */
     const char *causes;    /* of a blocked one, the ids of the units that it waits for, with spaces between; or NULL */
-    const char *last_good; /* JSON, or NULL; see engine/blame.h */
+    const char *last_good; /* JSON, or NULL; see report/blame.h */
     const char *blame;     /* likewise */
 } snax_problem_row;
 

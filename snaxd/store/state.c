@@ -1,15 +1,16 @@
 #include "store/state.h"
 
 #include "base/files.h"
+#include "base/layout.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "source/snapshot.h"
 
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define TEMPORARY "shard-"

@@ -66,7 +66,7 @@ typedef struct {
     bool failed;
     snax_job_story story;
     uint64_t peak;    /* bytes of memory that its builder took, or 0 */
-    snax_bytes taken; /* its inputs, in short; see engine/job_row.h */
+    snax_bytes taken; /* its inputs, in short; see store/job_row.h */
 } snax_job_row;
 
 typedef SNAX_ARRAY(snax_job_row) snax_job_rows;
@@ -155,7 +155,7 @@ snax_members snax_unit_groups(snax_arena *arena, snax_store *store, int64_t id);
 /* A group's members, by path, then source. node and name are not set. */
 snax_members snax_unit_members(snax_arena *arena, snax_store *store, int64_t id);
 
-/* ---- What a job's `code` was made from, as JSON; see engine/outline.h ---- */
+/* ---- What a job's `code` was made from, as JSON; see graph/recipe.h ---- */
 
 void snax_recipe_put(snax_store *store, const snax_hash *code, const char *recipe);
 /* NULL if it is not known. */

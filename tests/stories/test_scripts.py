@@ -1,8 +1,9 @@
-"""The scripts behind `make demo`, `make setup` and `make sanitize`."""
+"""The scripts behind `make demo`, `make setup`, `make lint` and `make sanitize`."""
 
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 from project import BIN, PATIENCE, ROOT, Project
@@ -121,3 +122,21 @@ def test_a_sanitizer_report_fails_the_run_even_from_a_hidden_process(tmp_path, s
 def test_each_bug_for_the_histories_can_still_be_planted():
     done = run("/usr/bin/python3", SCRIPTS / "plant_bugs.py", "--check")
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("file, line, fault", [
+    ("snaxd/engine/new.c", '#include "store/store.h"', None),
+    ("snaxd/store/new.c", '#include "engine/run.h"', "new.c:1: snaxd/store may not include snaxd/engine/run.h"),
+    ("snaxd/store/new.c", '#include "../engine/run.h"', "may not include snaxd/engine/run.h"),
+    ("cli/new.c", "#include <store/store.h>", "cli may not include snaxd/store/store.h"),
+    ("builders/files/new.c", '#include "../../snaxd/base/path.h"', "builders may not include snaxd/base/path.h"),
+    ("snaxd/engine/new.c", 'EXECUTE(sql, "VACUUM", NONE);', "SQL belongs in snaxd/store"),
+    ("snaxd/engine/new.c", "git_odb_free(odb);", "libgit2 belongs in snaxd/source"),
+    ("snaxd/other/new.c", "", "snaxd/other is a new folder"),
+])
+def test_lint_keeps_includes_pointing_one_way(project, file, line, fault):
+    for header in ("snaxd/base/path.h", "snaxd/store/store.h", "snaxd/engine/run.h"):
+        project.write(header, "")
+    project.write(file, line)
+    done = run(sys.executable, SCRIPTS / "layers.py", project.root)
+    assert (done.returncode == 1 and fault in done.stderr) if fault else (done.returncode, done.stderr) == (0, "")

@@ -3,8 +3,8 @@
 #include "server/http/routes.h"
 
 #include "base/text.h"
-#include "engine/report.h"
-#include "engine/trace.h"
+#include "report/report.h"
+#include "report/trace.h"
 #include "server/http/reply.h"
 #include "server/http/server.h"
 

@@ -3,10 +3,9 @@
 
 #include "base/path.h"
 #include "base/protocol.h"
-#include "engine/outline.h"
-#include "engine/report.h"
-#include "engine/troubles.h"
-#include "engine/why.h"
+#include "explain/why.h"
+#include "report/report.h"
+#include "report/troubles.h"
 #include "server/http/reply.h"
 #include "server/http/server.h"
 
@@ -90,7 +89,7 @@ int snax_api_get_graph(snax_exchange *exchange, snax_store *store, snax_error *e
     if (snax_exchange_folder(NULL, exchange, store, error) < 0)
         return -1;
     json_t *graph = outline_of(&exchange->arena, store);
-    snax_outline_add_totals(graph, &exchange->arena, store);
+    snax_report_node_totals(graph, &exchange->arena, store);
     json_object_del(graph, "targets");
     json_object_set_new(graph, "folder", snax_report_count(store->folder));
     return snax_reply_json(exchange, MHD_HTTP_OK, graph);

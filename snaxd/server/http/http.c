@@ -96,8 +96,8 @@ static struct MHD_Daemon *start_library(snax_http *http, int socket)
 static int open_doors(snax_http *http, uv_loop_t *loop, const snax_http_options *options, snax_error *error)
 {
     const char *address = options->listen ? options->listen : SNAX_DEFAULT_LISTEN;
-    snax_listener listener;
-    if (snax_listener_open(&listener, &http->arena, address, error) < 0)
+    snax_http_listener listener;
+    if (snax_http_listener_open(&listener, &http->arena, address, error) < 0)
         return -1;
     if (snax_guard_init(&http->guard, &http->arena, http->project->state, listener.address, &options->hosts, error) <
         0) {

@@ -44,7 +44,7 @@ static int explain(const char *text, int failure, snax_error *error)
     return snax_error_set(error, "listen", "cannot listen on %s: %s; %s", text, strerror(failure), fix);
 }
 
-static void learn_address(snax_listener *self, snax_arena *arena)
+static void learn_address(snax_http_listener *self, snax_arena *arena)
 {
     socket_address bound = {.v6 = {0}};
     char name[HOST_NAME_MAX + 1] = "";
@@ -56,9 +56,9 @@ static void learn_address(snax_listener *self, snax_arena *arena)
         self->address.host = gethostname(name, sizeof name - 1) == 0 && *name ? snax_fold(arena, name) : "localhost";
 }
 
-int snax_listener_open(snax_listener *out, snax_arena *arena, const char *text, snax_error *error)
+int snax_http_listener_open(snax_http_listener *out, snax_arena *arena, const char *text, snax_error *error)
 {
-    *out = (snax_listener){.fd = -1};
+    *out = (snax_http_listener){.fd = -1};
     if (!snax_url_parse_authority(&out->address, arena, text) || out->address.port < 0)
         return snax_error_set(error, "usage",
                               "--listen takes HOST:PORT, not \"%s\"; for example " SNAX_DEFAULT_LISTEN

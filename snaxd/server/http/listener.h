@@ -7,7 +7,7 @@
 typedef struct {
     int fd;
     snax_authority address; /* the name that was asked for, or the machine's for a wildcard; the port it got */
-} snax_listener;
+} snax_http_listener;
 
 /* The socket is the caller's. Error codes: "usage" and "listen". */
-int snax_listener_open(snax_listener *out, snax_arena *arena, const char *text, snax_error *error);
+int snax_http_listener_open(snax_http_listener *out, snax_arena *arena, const char *text, snax_error *error);

@@ -1,8 +1,8 @@
 /* The built files: searching them, and sending one. */
 #include "server/http/routes.h"
 
-#include "engine/report.h"
 #include "publish/disk.h"
+#include "report/report.h"
 #include "server/http/reply.h"
 #include "server/http/server.h"
 #include "store/claims.h"

@@ -1,7 +1,7 @@
 /* Frames between snaxd and a worker; or, if it starts with a brace, a client's request. */
 #include "base/message.h"
 #include "base/path.h"
-#include "engine/request.h"
+#include "session/request.h"
 #include "tests/fuzz/harness/target.h"
 
 /* Reads a body and writes its frame again. */

@@ -1,0 +1,260 @@
+#include "cli/ask/commands.h"
+
+const cli_flag cli_flags[FLAG_COUNT] = {
+    [FLAG_COMMIT] = {"--commit", NULL, VALUE_TEXT, "REV", "commit", NULL,
+                     "read the sources from this git commit, with no checkout"},
+    [FLAG_CHANGED] = {"--changed", NULL, VALUE_PATHS, "FILE", NULL, NULL,
+                      "look only at the paths listed in FILE (- is stdin)"},
+    [FLAG_STRIP] = {"--strip", NULL, VALUE_TEXTS, "PREFIX", NULL, NULL,
+                    "take this folder off the listed paths; may be repeated"},
+    [FLAG_PERFORCE] = {"--perforce", NULL, VALUE_NONE, NULL, NULL, NULL,
+                       "the list has Perforce's %40, #rev and dir/..."},
+    [FLAG_FULL] = {"--full", NULL, VALUE_NONE, NULL, "full", NULL, "run every builder again, whatever is cached"},
+    [FLAG_DRY_RUN] = {"--dry-run", NULL, VALUE_NONE, NULL, "dry_run", NULL,
+                      "list what would change; leave the outputs alone"},
+    [FLAG_PREVIEW] = {"--preview", NULL, VALUE_PATH, "DIR", "preview", NULL,
+                      "put a dry run's files, and a page of them, in DIR"},
+    [FLAG_GRAPH] = {"--graph", NULL, VALUE_PATH, "FILE", "graph", NULL,
+                    "the graph (default: snax.xml, or the built-in one)"},
+    [FLAG_TARGET] = {"--target", NULL, VALUE_TEXT, "NAME", "target", NULL, "one of the graph's targets"},
+    [FLAG_OUT] = {"--out", NULL, VALUE_PATH, "DIR", "out", NULL, "the output folder (default: build/assets[-TARGET])"},
+    [FLAG_STATE] = {"--state", NULL, VALUE_PATH, "DIR", "state", NULL,
+                    "the folder for history and cache (default: .snax)"},
+    [FLAG_PLUGIN] = {"--plugin", NULL, VALUE_PATHS, "FILE", "plugins", NULL,
+                     "load builders from a shared library; may be repeated"},
+    [FLAG_JOBS] = {"--jobs", "-j", VALUE_NUMBER, "N", "jobs", NULL, "jobs to run at once (default: one per core)"},
+    [FLAG_MEMORY] = {"--memory", NULL, VALUE_SIZE, "SIZE", "memory", NULL, "the memory that jobs may use, such as 4G"},
+    [FLAG_CACHE_SIZE] = {"--cache-size", NULL, VALUE_SIZE, "SIZE", "cache_size", "10G",
+                         "trim the local cache to this size"},
+    [FLAG_CACHE] = {"--cache", NULL, VALUE_URL_OR_PATH, "URL", "cache", NULL,
+                    "read a shared cache: a folder, HTTP or S3"},
+    [FLAG_CACHE_WRITE] = {"--cache-write", NULL, VALUE_NONE, NULL, "cache_write", NULL, "fill the shared cache too"},
+    [FLAG_REFRESH] = {"--refresh", NULL, VALUE_NONE, NULL, "refresh", NULL,
+                      "like --full, but use what the shared cache has"},
+    [FLAG_SHARD] = {"--shard", NULL, VALUE_SHARD, "I/N", NULL, NULL, "build share I of N into the shared cache only"},
+    [FLAG_REVISION] = {"--revision", NULL, VALUE_LABEL, "LABEL", "revision", NULL,
+                       "for the history: the revision that is on disk"},
+    [FLAG_AUTHOR] = {"--author", NULL, VALUE_LABEL, "NAME", "author", NULL, "for the history: who made that revision"},
+    [FLAG_MESSAGE] = {"--message", NULL, VALUE_LABEL, "TEXT", "subject", NULL, "for the history: what it is about"},
+    [FLAG_LISTEN] = {"--listen", NULL, VALUE_TEXT, "HOST:PORT", NULL, NULL, "serve the web page and the HTTP API too"},
+    [FLAG_ALLOW_REF] = {"--allow-ref", NULL, VALUE_TEXTS, "PATTERN", "allow_refs", "HEAD",
+                        "branches to build; may be repeated"},
+    [FLAG_LIMIT] = {"--limit", "-n", VALUE_NUMBER, "N", "limit", "20", "how many runs to list"},
+    [FLAG_REBUILD] = {"--rebuild", NULL, VALUE_NONE, NULL, "rebuild", NULL,
+                      "also build clean on the side, and compare"},
+    [FLAG_REPAIR] = {"--repair", NULL, VALUE_NONE, NULL, "repair", NULL, "mend what is found to be wrong"},
+    [FLAG_KEEP_RUNS] = {"--keep-runs", NULL, VALUE_NUMBER, "N", "keep_runs", "1000", "how many runs the history keeps"},
+    [FLAG_TRACE] = {"--trace", NULL, VALUE_PATH, "FILE", NULL, NULL, "write the run's timeline, for ui.perfetto.dev"},
+    [FLAG_DOT] = {"--dot", NULL, VALUE_NONE, NULL, NULL, NULL, "print it for Graphviz"},
+    [FLAG_STRICT] = {"--strict", NULL, VALUE_NONE, NULL, "strict", NULL, "exit with status 1 on warnings too"},
+    [FLAG_JUNIT] = {"--junit", NULL, VALUE_PATH, "FILE", NULL, NULL, "write a JUnit XML report for a CI server"},
+    [FLAG_VERBOSE] = {"--verbose", "-v", VALUE_NONE, NULL, NULL, NULL, "show every detail, and shorten no list"},
+    [FLAG_QUIET] = {"--quiet", "-q", VALUE_NONE, NULL, NULL, NULL, "show only what makes the build fail"},
+    [FLAG_DIRECTORY] = {"--directory", "-C", VALUE_PATHS, "DIR", NULL, NULL, "run as if started in DIR"},
+    [FLAG_JSON] = {"--json", NULL, VALUE_NONE, NULL, NULL, NULL, "print the result as one JSON object"},
+    [FLAG_HELP] = {"--help", "-h", VALUE_NONE, NULL, NULL, NULL, "show help"},
+    [FLAG_VERSION] = {"--version", NULL, VALUE_NONE, NULL, NULL, NULL, "show the version"},
+};
+
+/* The graph may name the output folder, and may need plug-ins to be read. */
+#define FLAGS_THAT_FIND_OUTPUTS                                                                                        \
+    (FLAG_BIT(FLAG_GRAPH) | FLAG_BIT(FLAG_TARGET) | FLAG_BIT(FLAG_OUT) | FLAG_BIT(FLAG_STATE) | FLAG_BIT(FLAG_PLUGIN))
+
+const cli_command cli_commands[COMMAND_COUNT] = {
+    [COMMAND_BUILD] =
+        {
+            .name = "build",
+            .operand_count = OPERANDS_ANY,
+            .operand_name = "PATH",
+            .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_COMMIT) | FLAG_BIT(FLAG_CHANGED) | FLAG_BIT(FLAG_STRIP) |
+                     FLAG_BIT(FLAG_PERFORCE) | FLAG_BIT(FLAG_FULL) | FLAG_BIT(FLAG_DRY_RUN) | FLAG_BIT(FLAG_PREVIEW) |
+                     FLAG_BIT(FLAG_JOBS) | FLAG_BIT(FLAG_MEMORY) | FLAG_BIT(FLAG_CACHE_SIZE) | FLAG_BIT(FLAG_CACHE) |
+                     FLAG_BIT(FLAG_CACHE_WRITE) | FLAG_BIT(FLAG_REFRESH) | FLAG_BIT(FLAG_SHARD) |
+                     FLAG_BIT(FLAG_REVISION) | FLAG_BIT(FLAG_AUTHOR) | FLAG_BIT(FLAG_MESSAGE) | FLAG_BIT(FLAG_STRICT) |
+                     FLAG_BIT(FLAG_JUNIT) | FLAG_BIT(FLAG_VERBOSE) | FLAG_BIT(FLAG_QUIET),
+            .builds = true,
+            .summary = "Build the assets whose sources have changed",
+            .details = "With PATHs, only those files and folders are looked at, and one that is missing\n"
+                       "counts as deleted. Ctrl-C stops cleanly; the next build carries on from there.",
+            .examples = "snax build\n"
+                        "snax build --commit HEAD --dry-run\n"
+                        "snax build --cache /mnt/snax-cache --shard 3/8\n"
+                        "git diff --name-only --no-renames -z HEAD~ | snax build --changed -",
+        },
+    [COMMAND_WATCH] =
+        {
+            .name = "watch",
+            .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_JOBS) | FLAG_BIT(FLAG_MEMORY) | FLAG_BIT(FLAG_CACHE_SIZE) |
+                     FLAG_BIT(FLAG_CACHE) | FLAG_BIT(FLAG_LISTEN),
+            .builds = true,
+            .summary = "Build, then build again whenever a source is saved",
+            .details = "Goes on until Ctrl-C. With --json, each publish and each build is one object on\n"
+                       "a line of its own, which tells a running game what to reload.",
+            .examples = "snax watch\nsnax watch --target mobile --json\nsnax watch --listen 127.0.0.1:0",
+        },
+    [COMMAND_HOOK] =
+        {
+            .name = "hook",
+            .operand_count = OPERANDS_ONE,
+            .operand_name = "ACTION",
+            .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_ALLOW_REF),
+            .summary = "Have git start a build after each commit or push",
+            .details = "ACTION is install or uninstall. Hooks that are there already go on working.\n"
+                       "Builds run in the background, with the flags given to the latest install;\n"
+                       "--target may be repeated. HEAD stands for the current branch, and any other\n"
+                       "branch is built into OUT@BRANCH.",
+            .examples = "snax hook install\n"
+                        "snax -C art.git hook install --allow-ref HEAD --allow-ref 'release/*'\n"
+                        "snax hook uninstall",
+        },
+    [COMMAND_CANCEL] =
+        {
+            .name = "cancel",
+            .operand_count = OPERANDS_OPTIONAL,
+            .operand_name = "RUN",
+            .flags = FLAG_BIT(FLAG_STATE),
+            .summary = "Cancel a build that the daemon is running or has queued",
+            .details = "Without RUN, the one that is running.",
+            .examples = "snax cancel\nsnax cancel 12",
+        },
+    [COMMAND_FAILURES] =
+        {
+            .name = "failures",
+            .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_VERBOSE),
+            .summary = "List what is broken now, with the tools' logs",
+            .details = "Covers the whole output folder, however old the cause. The exit status is 1\n"
+                       "while any asset fails.",
+            .examples = "snax failures\nsnax failures --target mobile",
+        },
+    [COMMAND_LS] =
+        {
+            .name = "ls",
+            .operand_count = OPERANDS_ANY,
+            .operand_name = "PATH",
+            .flags = FLAGS_THAT_FIND_OUTPUTS,
+            .summary = "List the built files and where each came from",
+            .examples = "snax ls\nsnax ls levels",
+        },
+    [COMMAND_WHY] =
+        {
+            .name = "why",
+            .operand_count = OPERANDS_ONE,
+            .operand_name = "PATH",
+            .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_VERBOSE),
+            .summary = "Explain how a file was built, or why it was not",
+            .details = "PATH is a source or a built file. Shows each job on the way, all that went into\n"
+                       "it, and what had changed when it last ran.",
+            .examples = "snax why textures/wood.png\nsnax why build/assets/levels/dock.zip --verbose",
+        },
+    [COMMAND_USES] =
+        {
+            .name = "uses",
+            .operand_count = OPERANDS_ONE,
+            .operand_name = "PATH",
+            .flags = FLAGS_THAT_FIND_OUTPUTS,
+            .summary = "List what uses a source, and what it uses",
+            .details = "As of the last build. A built file stands for its source.",
+            .examples = "snax uses textures/wood.png",
+        },
+    [COMMAND_UNUSED] =
+        {
+            .name = "unused",
+            .flags = FLAGS_THAT_FIND_OUTPUTS,
+            .summary = "List the sources that nothing needs",
+            .details = "With roots in the graph, all that they do not reach. Without, all that nothing\n"
+                       "refers to or reads, but for models and others that make references themselves.",
+            .examples = "snax unused",
+        },
+    [COMMAND_LOG] =
+        {
+            .name = "log",
+            .flags = FLAG_BIT(FLAG_STATE) | FLAG_BIT(FLAG_LIMIT),
+            .summary = "List past builds, newest first",
+            .examples = "snax log -n 5",
+        },
+    [COMMAND_SHOW] =
+        {
+            .name = "show",
+            .operand_count = OPERANDS_OPTIONAL,
+            .operand_name = "RUN",
+            .flags = FLAG_BIT(FLAG_STATE) | FLAG_BIT(FLAG_TRACE) | FLAG_BIT(FLAG_VERBOSE),
+            .summary = "Show what one build did, and why each job ran",
+            .details = "RUN is a number from `snax log`; without it, the latest. --verbose adds what\n"
+                       "each job read, and the logs of tools that succeeded.",
+            .examples = "snax show\nsnax show 12 --verbose\nsnax show 12 --trace run.json",
+        },
+    [COMMAND_VERIFY] =
+        {
+            .name = "verify",
+            .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_REBUILD) | FLAG_BIT(FLAG_REPAIR) | FLAG_BIT(FLAG_JOBS) |
+                     FLAG_BIT(FLAG_MEMORY) | FLAG_BIT(FLAG_VERBOSE),
+            .summary = "Check the outputs and the cache, byte for byte",
+            .details = "Hashes every output and every cached file, and lists the files in the output\n"
+                       "folder that SNAX did not write. The exit status is 1 if anything is wrong.",
+            .examples = "snax verify\nsnax verify --rebuild\nsnax verify --repair",
+        },
+    [COMMAND_GC] =
+        {
+            .name = "gc",
+            .flags =
+                FLAG_BIT(FLAG_STATE) | FLAG_BIT(FLAG_CACHE_SIZE) | FLAG_BIT(FLAG_KEEP_RUNS) | FLAG_BIT(FLAG_DRY_RUN),
+            .summary = "Trim the cache and the history",
+            .details = "Waits for a running build.",
+            .examples = "snax gc\nsnax gc --cache-size 2G --keep-runs 50",
+        },
+    [COMMAND_INSPECT] =
+        {
+            .name = "inspect",
+            .operand_count = OPERANDS_ONE,
+            .operand_name = "FILE",
+            .summary = "Describe a built file, or a Blender or Maya scene",
+            .details = "A FILE that is not found is looked for under build/assets too, so a path from\n"
+                       "`snax ls` works as it is.",
+            .examples = "snax inspect props/crate.dae/crate.scene\nsnax inspect build/assets/wood.png.dds --json",
+        },
+    [COMMAND_INIT] =
+        {
+            .name = "init",
+            .summary = "Write a snax.xml to start from",
+            .details = "Also has git ignore what SNAX writes. A snax.xml that is there already is left\n"
+                       "alone. A project builds without one, by the built-in graph.",
+            .examples = "snax init",
+        },
+    [COMMAND_CHECK] =
+        {
+            .name = "check",
+            .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_COMMIT),
+            .summary = "Check the graph and say which sources it matches",
+            .details = "Checks the sidecars too. Builds nothing.",
+            .examples = "snax check\nsnax check --graph draft.xml",
+        },
+    [COMMAND_GRAPH] =
+        {
+            .name = "graph",
+            .flags = FLAGS_THAT_FIND_OUTPUTS | FLAG_BIT(FLAG_COMMIT) | FLAG_BIT(FLAG_DOT),
+            .summary = "Draw the graph, with the work done at each node",
+            .examples = "snax graph\nsnax graph --dot | dot -Tsvg >graph.svg",
+        },
+    [COMMAND_BUILDERS] =
+        {
+            .name = "builders",
+            .operand_count = OPERANDS_OPTIONAL,
+            .operand_name = "NAME",
+            .flags = FLAG_BIT(FLAG_PLUGIN),
+            .summary = "List the builders, or one builder's parameters",
+            .examples = "snax builders\nsnax builders texture",
+        },
+    [COMMAND_HELP] =
+        {
+            .name = "help",
+            .operand_count = OPERANDS_OPTIONAL,
+            .operand_name = "COMMAND",
+            .summary = "Show a command's flags and examples",
+            .examples = "snax help build",
+        },
+};
+
+bool cli_command_takes(const cli_command *command, cli_flag_id flag)
+{
+    return ((command->flags | FLAGS_OF_EVERY_COMMAND) & FLAG_BIT(flag)) != 0;
+}

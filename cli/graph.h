@@ -1,6 +1,0 @@
-/* graph.h: `snax graph`, as a tree of text or for Graphviz. */
-#pragma once
-
-#include "options.h"
-
-void cli_print_graph(const cli_options *options, const json_t *result);

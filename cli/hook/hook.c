@@ -1,0 +1,99 @@
+#include "cli/hook/hook.h"
+
+#include "base/json.h"
+#include "base/protocol.h"
+#include "base/text.h"
+#include "cli/hook/roster.h"
+#include "cli/hook/script.h"
+#include "cli/hook/trigger.h"
+#include "cli/text/wording.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name;
+    bool for_bare;
+} HOOKS[] = {{"post-commit", false}, {"post-merge", false}, {"post-rewrite", false}, {"post-receive", true}};
+
+static int install(json_t *result, const cli_repository *repository, const cli_options *options, const cli_place *place,
+                   snax_error *error)
+{
+    if (options->values[FLAG_TARGET].count > 1 && cli_options_has(options, FLAG_OUT))
+        return snax_error_set(error, "usage",
+                              "several targets cannot share one --out; give each an `out` in the graph");
+    for (size_t i = 0; i < SNAX_COUNT(HOOKS); i++) {
+        if (HOOKS[i].for_bare != repository->bare)
+            continue;
+        if (cli_hook_script_add(options->arena, repository->hooks, HOOKS[i].name, error) < 0)
+            return -1;
+        json_array_append_new(json_object_get(result, "hooks"), json_string(HOOKS[i].name));
+    }
+    return cli_roster_add(repository, options, place, error);
+}
+
+static int uninstall(json_t *result, const cli_repository *repository, snax_arena *arena, const char *root,
+                     snax_error *error)
+{
+    bool was_installed;
+    if (cli_roster_remove(&was_installed, arena, repository, root, error) < 0)
+        return -1;
+    bool shared = cli_roster_needs_hooks(arena, repository);
+    json_object_set_new(result, "was_installed", json_boolean(was_installed));
+    json_object_set_new(result, "shared", json_boolean(shared));
+    /* All kinds: a bare repository may have shared the folder with a clone. */
+    for (size_t i = 0; i < SNAX_COUNT(HOOKS) && !shared; i++) {
+        bool changed;
+        if (cli_hook_script_remove(&changed, arena, repository->hooks, HOOKS[i].name, error) < 0)
+            return -1;
+        if (changed)
+            json_array_append_new(json_object_get(result, "hooks"), json_string(HOOKS[i].name));
+    }
+    return 0;
+}
+
+int cli_hook(json_t **result, const cli_options *options, const cli_place *place, snax_error *error)
+{
+    static const char *const actions[] = {"install", "uninstall"};
+    snax_arena *arena = options->arena;
+    const char *action = options->operands.items[0];
+    cli_drop_git_variables();
+    for (size_t i = 0; i < SNAX_COUNT(HOOKS); i++) {
+        if (strcmp(action, HOOKS[i].name) == 0) {
+            /* The root was settled at install, whatever has appeared above it since. */
+            cli_place settled = cli_place_at(place->start, place->start, options);
+            return cli_hook_trigger(options, &settled, action, error);
+        }
+    }
+    bool installing = strcmp(action, "install") == 0;
+    if (!installing && strcmp(action, "uninstall") != 0)
+        return snax_error_set(error, "usage", "`snax hook` cannot \"%s\"; %s", action,
+                              snax_text_suggest(arena, action, actions, SNAX_COUNT(actions)));
+    cli_repository repository;
+    if (cli_repository_find(&repository, arena, place->root, error) < 0)
+        return -1;
+    *result = json_pack("{s:i, s:b, s:o, s:o, s:[]}", "schema", SNAX_JSON_SCHEMA, "installed", installing, "root",
+                        snax_json_text(place->root), "folder", snax_json_text(repository.hooks), "hooks");
+    return installing ? install(*result, &repository, options, place, error)
+                      : uninstall(*result, &repository, arena, place->root, error);
+}
+
+void cli_print_hook(const cli_options *options, const json_t *result)
+{
+    snax_arena *arena = options->arena;
+    const char *root = cli_text(arena, result, "root");
+    const char *folder = cli_path_text(arena, result, "folder", options->caller_folder);
+    const char *hooks = cli_list_text(arena, json_object_get(result, "hooks"));
+    if (json_is_true(json_object_get(result, "installed"))) {
+        printf("Installed in %s: %s.\nEach %s now builds %s in the background; `%s` lists the builds.\n", folder, hooks,
+               strcmp(hooks, "post-receive") == 0 ? "push" : "commit", root, cli_options_suggest(options, COMMAND_LOG));
+        return;
+    }
+    if (json_is_true(json_object_get(result, "was_installed")))
+        printf("Git no longer builds %s.\n", root);
+    else
+        printf("No hooks were installed for %s.\n", root);
+    if (json_is_true(json_object_get(result, "shared")))
+        printf("The hooks in %s stay, as another project uses them.\n", folder);
+    else if (*hooks)
+        printf("Put back as they were in %s: %s.\n", folder, hooks);
+}

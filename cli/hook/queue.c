@@ -1,0 +1,92 @@
+#include "cli/hook/queue.h"
+
+#include "base/files.h"
+#include "base/json.h"
+#include "base/path.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+static int open_in(snax_arena *arena, const char *state, const char *name)
+{
+    return open(snax_path_join(arena, state, name), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+}
+
+int cli_hook_queue_open(cli_hook_queue *out, snax_arena *arena, const char *state, snax_error *error)
+{
+    static const unsigned char IGNORE_ALL[] = "*\n";
+    /* At once, or the next `git add` would take in the queue. */
+    if (access(state, F_OK) < 0 && snax_make_folders(state) == 0)
+        snax_write_file(snax_path_join(arena, state, ".gitignore"), (snax_bytes){IGNORE_ALL, sizeof IGNORE_ALL - 1});
+    out->file = open_in(arena, state, "hook.queue");
+    out->courier_lock = out->file < 0 ? -1 : open_in(arena, state, "hook.lock");
+    return out->courier_lock < 0 ? snax_error_from_errno(error, "cannot use the state folder %s", state) : 0;
+}
+
+/* A damaged queue counts as empty: any later build catches up with the commits that it held. */
+static json_t *lock_and_read(const cli_hook_queue *queue)
+{
+    enum { MOST_BYTES = 1 << 28 };
+    snax_buffer text = {0};
+    json_t *waiting = NULL;
+    if (flock(queue->file, LOCK_EX) == 0 && lseek(queue->file, 0, SEEK_SET) == 0 &&
+        snax_read_all(&text, queue->file, MOST_BYTES) == 0)
+        waiting = json_loads(snax_buffer_text(&text), 0, NULL);
+    snax_buffer_free(&text);
+    if (json_is_array(waiting))
+        return waiting;
+    json_decref(waiting);
+    return json_array();
+}
+
+static int write_back(const cli_hook_queue *queue, const json_t *waiting)
+{
+    if (ftruncate(queue->file, 0) < 0 || lseek(queue->file, 0, SEEK_SET) < 0)
+        return -1;
+    return snax_json_write_line(queue->file, waiting);
+}
+
+static bool holds(const json_t *waiting, const json_t *request)
+{
+    for (size_t i = 0; i < json_array_size(waiting); i++)
+        if (json_equal(json_array_get(waiting, i), request))
+            return true;
+    return false;
+}
+
+int cli_hook_queue_add(bool *is_courier, const cli_hook_queue *queue, const json_t *requests, snax_error *error)
+{
+    json_t *waiting = lock_and_read(queue);
+    for (size_t i = 0; i < json_array_size(requests); i++)
+        if (!holds(waiting, json_array_get(requests, i)))
+            json_array_append(waiting, json_array_get(requests, i));
+    int rc = write_back(queue, waiting) < 0 ? snax_error_from_errno(error, "cannot queue the build") : 0;
+    *is_courier = rc == 0 && flock(queue->courier_lock, LOCK_EX | LOCK_NB) == 0;
+    flock(queue->file, LOCK_UN);
+    json_decref(waiting);
+    return rc;
+}
+
+json_t *cli_hook_queue_take(const cli_hook_queue *queue)
+{
+    json_t *waiting = lock_and_read(queue);
+    json_t *request = json_incref(json_array_get(waiting, 0));
+    /* One that cannot be struck off would be built for ever. */
+    if (!request || json_array_remove(waiting, 0) < 0 || write_back(queue, waiting) < 0) {
+        json_decref(request);
+        request = NULL;
+        flock(queue->courier_lock, LOCK_UN);
+    }
+    flock(queue->file, LOCK_UN);
+    json_decref(waiting);
+    return request;
+}
+
+void cli_hook_queue_close(const cli_hook_queue *queue)
+{
+    if (queue->file >= 0)
+        close(queue->file);
+    if (queue->courier_lock >= 0)
+        close(queue->courier_lock);
+}

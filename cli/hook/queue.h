@@ -1,0 +1,24 @@
+/* queue.h: the requests that hooks have made and nobody has sent yet, in a file in the state folder.
+ *
+ * Equal requests merge, and one process at a time, the courier, sends them. That is what keeps a burst of commits
+ * from becoming a burst of processes. The courier's lock is taken and given up only under the queue's, so a request
+ * is never left behind with no courier. */
+#pragma once
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <jansson.h>
+
+/* The descriptors may be handed to a child by fork. */
+typedef struct {
+    int file, courier_lock;
+} cli_hook_queue;
+
+/* Close it even on failure. */
+int cli_hook_queue_open(cli_hook_queue *out, snax_arena *arena, const char *state, snax_error *error);
+/* *is_courier says that the caller must now take requests until there is none. */
+int cli_hook_queue_add(bool *is_courier, const cli_hook_queue *queue, const json_t *requests, snax_error *error);
+/* The oldest request, which the caller releases. With NULL, the caller has stopped being the courier. */
+json_t *cli_hook_queue_take(const cli_hook_queue *queue);
+void cli_hook_queue_close(const cli_hook_queue *queue);

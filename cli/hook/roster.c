@@ -1,0 +1,124 @@
+#include "cli/hook/roster.h"
+
+#include "base/files.h"
+#include "base/path.h"
+#include "cli/hook/whole_file.h"
+#include "cli/text/wording.h"
+
+#include <errno.h>
+#include <stdint.h>
+#include <unistd.h>
+
+/* In a hooks folder that lies outside a repository: a link to the roster of each work tree that uses it. */
+#define USERS_FOLDER "snax-users"
+
+/* FNV-1a: a path of any length as a file's name. */
+static const char *name_for(snax_arena *arena, const char *path)
+{
+    uint64_t hash = 0xcbf29ce484222325;
+    for (; *path; path++)
+        hash = (hash ^ (unsigned char)*path) * 0x100000001b3;
+    return snax_arena_format(arena, "%016llx", (unsigned long long)hash);
+}
+
+/* Relative where it can be, so that the repository may be moved. */
+static const char *seen_from(const char *folder, const char *path)
+{
+    const char *below = snax_path_below(path, folder);
+    if (!below)
+        return path;
+    return *below ? below : ".";
+}
+
+static const char *roster_of(snax_arena *arena, const char *git_folder)
+{
+    return snax_path_join(arena, git_folder, CLI_ROSTER_FOLDER);
+}
+
+static const char *entry_of(snax_arena *arena, const cli_repository *repository, const char *root)
+{
+    return snax_path_join(arena, roster_of(arena, repository->own), name_for(arena, seen_from(repository->top, root)));
+}
+
+static const char *user_link(snax_arena *arena, const cli_repository *repository)
+{
+    return snax_arena_format(arena, "%s/" USERS_FOLDER "/%s", repository->hooks, name_for(arena, repository->own));
+}
+
+static const char *passed_flags(const cli_options *options, const cli_place *place)
+{
+    snax_arena *arena = options->arena;
+    const char *words = "";
+    for (cli_flag_id id = 0; id < FLAG_COUNT; id++) {
+        const cli_flag *flag = &cli_flags[id];
+        bool is_path = flag->kind == VALUE_PATH || flag->kind == VALUE_PATHS;
+        if (!flag->member)
+            continue;
+        SNAX_EACH (given, options->values[id]) {
+            const char *value = is_path ? seen_from(place->root, cli_place_resolve(place, arena, *given)) : *given;
+            words = snax_arena_format(arena, "%s %s=%s", words, flag->name, cli_shell_word(arena, value));
+        }
+    }
+    return words;
+}
+
+int cli_roster_add(const cli_repository *repository, const cli_options *options, const cli_place *place,
+                   snax_error *error)
+{
+    enum { READABLE = 0644 };
+    snax_arena *arena = options->arena;
+    const char *program = snax_sibling_program(arena, "snax");
+    const char *script =
+        snax_arena_format(arena,
+                          "# Written by `snax hook install`, and run by git's hooks.\n"
+                          "snax=%s\n"
+                          "[ -x \"$snax\" ] || snax=$(command -v snax) || exit 0\n"
+                          "exec \"$snax\" --directory=%s%s hook \"$1\"\n",
+                          cli_shell_word(arena, program ? program : "/usr/local/bin/snax"),
+                          cli_shell_word(arena, seen_from(repository->top, place->root)), passed_flags(options, place));
+    if (cli_replace_text(arena, entry_of(arena, repository, place->root), script, READABLE, error) < 0)
+        return -1;
+    if (snax_path_below(repository->hooks, repository->common) || snax_path_below(repository->hooks, repository->top))
+        return 0;
+    const char *link = user_link(arena, repository);
+    if (snax_make_folders(snax_path_folder(arena, link)) < 0 ||
+        (symlink(roster_of(arena, repository->own), link) < 0 && errno != EEXIST))
+        return snax_error_from_errno(error, "cannot make %s", link);
+    return 0;
+}
+
+int cli_roster_remove(bool *was_there, snax_arena *arena, const cli_repository *repository, const char *root,
+                      snax_error *error)
+{
+    const char *entry = entry_of(arena, repository, root);
+    *was_there = unlink(entry) == 0;
+    if (!*was_there && errno != ENOENT)
+        return snax_error_from_errno(error, "cannot remove %s", entry);
+    if (rmdir(roster_of(arena, repository->own)) == 0) {
+        const char *link = user_link(arena, repository);
+        unlink(link);
+        rmdir(snax_path_folder(arena, link));
+    }
+    return 0;
+}
+
+/* Whether `folder/X/rest` is there for some X. A roster is there only while it has an entry. */
+static bool any_has(snax_arena *arena, const char *folder, const char *rest)
+{
+    snax_strings names;
+    snax_list_folder(&names, arena, folder);
+    SNAX_EACH (name, names)
+        if (access(snax_arena_format(arena, "%s/%s/%s", folder, *name, rest), F_OK) == 0 || errno == EACCES)
+            return true;
+    return false;
+}
+
+bool cli_roster_needs_hooks(snax_arena *arena, const cli_repository *repository)
+{
+    if (access(roster_of(arena, repository->own), F_OK) == 0 ||
+        any_has(arena, snax_path_join(arena, repository->hooks, USERS_FOLDER), "."))
+        return true;
+    return snax_path_below(repository->hooks, repository->common) &&
+           (access(roster_of(arena, repository->common), F_OK) == 0 ||
+            any_has(arena, snax_path_join(arena, repository->common, "worktrees"), CLI_ROSTER_FOLDER));
+}

@@ -1,0 +1,12 @@
+/* script.h: puts SNAX's lines into one of git's hooks, and takes them out again.
+ *
+ * The lines are the same in every repository and name no path: they run whatever is on the roster (roster.h).
+ * A shell script gets them in place, so that it keeps its name and folder. Anything else is moved to
+ * NAME.before-snax, and run from a script that takes its place. */
+#pragma once
+
+#include "base/error.h"
+#include "base/memory.h"
+
+int cli_hook_script_add(snax_arena *arena, const char *folder, const char *name, snax_error *error);
+int cli_hook_script_remove(bool *changed, snax_arena *arena, const char *folder, const char *name, snax_error *error);

@@ -1,0 +1,130 @@
+#include "cli/print/setup.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "cli/print/problems.h"
+#include "cli/text/table.h"
+#include "cli/text/wording.h"
+
+#include <string.h>
+
+void cli_print_init(const cli_options *options, const json_t *result)
+{
+    snax_arena *arena = options->arena;
+    const char *graph = cli_path_text(arena, result, "graph", options->caller_folder);
+    if (json_is_true(json_object_get(result, "created")))
+        printf("Wrote %s.\n", graph);
+    else
+        printf("%s is there already, and was left alone.\n", graph);
+    if (cli_length(result, "ignored"))
+        printf("Added to .gitignore: %s\n", cli_list_text(arena, json_object_get(result, "ignored")));
+    if (json_object_get(result, "editor_schema"))
+        printf("Wrote %s, which gives XML editors completion.\n",
+               cli_path_text(arena, result, "editor_schema", options->caller_folder));
+    printf("Next, `%s` says what it matches, and `%s` builds it.\n", cli_options_suggest(options, COMMAND_CHECK),
+           cli_options_suggest(options, COMMAND_BUILD));
+}
+
+void cli_print_check(const cli_options *options, const json_t *result)
+{
+    snax_arena *arena = options->arena;
+    cli_terminal terminal = cli_terminal_of(stdout, arena);
+    const char *source = cli_path_text(arena, result, "source", options->caller_folder);
+    printf("Graph    %s\n", cli_path_text(arena, result, "graph", options->caller_folder));
+    printf("Sources  %s%s%s\n", cli_count_text(arena, cli_number(result, "sources"), "file"), *source ? " in " : "",
+           source);
+    printf("Outputs  %s\n", cli_path_text(arena, result, "out", options->caller_folder));
+    if (cli_length(result, "targets"))
+        printf("Targets  %s\n", cli_list_text(arena, json_object_get(result, "targets")));
+
+    const json_t *nodes = json_object_get(result, "nodes");
+    cli_table table = {.terminal = &terminal, .layout = "rllr"};
+    cli_table_add_titles(&table, (const char *[]){"LINE", "FILENAME", "BUILDER", "SOURCES"});
+    for (size_t i = 0; i < json_array_size(nodes); i++) {
+        const json_t *node = json_array_get(nodes, i);
+        int indent = 2 * (int)cli_number(node, "depth");
+        cli_table_add(&table, STYLE_FAINT, cli_text(arena, node, "line"));
+        cli_table_add(&table, STYLE_PLAIN,
+                      snax_arena_format(arena, "%*s%s", indent, "", cli_text(arena, node, "filename")));
+        cli_table_add(&table, STYLE_PLAIN, cli_text(arena, node, "builder"));
+        cli_table_add(&table,
+                      json_is_null(json_object_get(node, "sources")) || cli_number(node, "sources") ? STYLE_PLAIN
+                                                                                                    : STYLE_WARNING,
+                      json_is_true(json_object_get(node, "output")) ? "(Output)" : cli_text(arena, node, "sources"));
+    }
+    putchar('\n');
+    cli_table_print(&table);
+    putchar('\n');
+    cli_print_unmatched(&terminal, result, DETAIL_ALL);
+    if (!cli_length(result, "failures")) {
+        cli_print(&terminal, STYLE_GOOD, "No mistakes found.");
+        putchar('\n');
+    }
+    cli_print_failure_list(&terminal, result, DETAIL_LOGS, NULL);
+}
+
+int cli_select_builder(json_t *result, snax_arena *arena, const char *name, snax_error *error)
+{
+    const json_t *builders = json_object_get(result, "builders");
+    snax_strings names = {0};
+    for (size_t i = 0; i < json_array_size(builders); i++) {
+        json_t *builder = json_array_get(builders, i);
+        if (strcmp(snax_json_string(builder, "name"), name) == 0) {
+            json_object_set_new(result, "builders", json_pack("[O]", builder));
+            return 0;
+        }
+        SNAX_PUSH(arena, names, snax_json_string(builder, "name"));
+    }
+    return snax_error_set(error, "usage", "unknown builder \"%s\"; %s", name,
+                          snax_text_suggest(arena, name, names.items, names.count));
+}
+
+static const char *allowed_values(snax_arena *arena, const json_t *param)
+{
+    const char *type = cli_text(arena, param, "type");
+    if (cli_length(param, "choices"))
+        return snax_arena_format(arena, "one of %s", cli_list_text(arena, json_object_get(param, "choices")));
+    if (json_number_value(json_object_get(param, "min")) < json_number_value(json_object_get(param, "max")))
+        return snax_arena_format(arena, "%s from %s to %s", type, cli_text(arena, param, "min"),
+                                 cli_text(arena, param, "max"));
+    return strcmp(type, "bool") == 0 ? "true or false" : type;
+}
+
+static void print_builder(const cli_terminal *terminal, const json_t *builder)
+{
+    snax_arena *arena = terminal->arena;
+    const char *plugin = cli_text(arena, builder, "plugin");
+    cli_print(terminal, STYLE_STRONG, "%s", cli_text(arena, builder, "name"));
+    printf(", version %s%s%s\n%s\n", cli_text(arena, builder, "version"), *plugin ? ", from " : "", plugin,
+           cli_text(arena, builder, "summary"));
+    const json_t *params = json_object_get(builder, "params");
+    if (!json_array_size(params)) {
+        puts("\nIt has no parameters.");
+        return;
+    }
+    cli_heading(terminal, STYLE_STRONG, "Parameters");
+    for (size_t i = 0; i < json_array_size(params); i++) {
+        const json_t *param = json_array_get(params, i);
+        const char *fallback = cli_text(arena, param, "default");
+        cli_print(terminal, STYLE_STRONG, "  %s", cli_text(arena, param, "name"));
+        printf(": %s%s%s\n", allowed_values(arena, param), *fallback ? "; default " : "", fallback);
+        cli_print_lines(terminal, STYLE_PLAIN, "      ", snax_json_string(param, "help"));
+    }
+}
+
+void cli_print_builders(const cli_options *options, const json_t *result)
+{
+    cli_terminal terminal = cli_terminal_of(stdout, options->arena);
+    const json_t *builders = json_object_get(result, "builders");
+    if (options->operands.count) {
+        print_builder(&terminal, json_array_get(builders, 0));
+        return;
+    }
+    cli_table table = {.terminal = &terminal, .layout = "ll"};
+    for (size_t i = 0; i < json_array_size(builders); i++) {
+        cli_table_add(&table, STYLE_STRONG, cli_text(options->arena, json_array_get(builders, i), "name"));
+        cli_table_add(&table, STYLE_PLAIN, cli_text(options->arena, json_array_get(builders, i), "summary"));
+    }
+    cli_table_print(&table);
+    puts("\n`snax builders NAME` lists a builder's parameters.");
+}

@@ -1,0 +1,11 @@
+/* setup.h: the graph and the builders that it can name, on stdout. */
+#pragma once
+
+#include "cli/ask/options.h"
+
+void cli_print_init(const cli_options *options, const json_t *result);
+void cli_print_check(const cli_options *options, const json_t *result);
+void cli_print_builders(const cli_options *options, const json_t *result);
+
+/* Drops every other builder from the result of `builders`. */
+int cli_select_builder(json_t *result, snax_arena *arena, const char *name, snax_error *error);

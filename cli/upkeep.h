@@ -1,7 +1,0 @@
-/* upkeep.h: the results of `verify` and `gc`, for a person. */
-#pragma once
-
-#include "options.h"
-
-void cli_print_verification(const cli_options *options, const json_t *result);
-void cli_print_collection(const cli_options *options, const json_t *result);

@@ -1,7 +1,0 @@
-/* usage.h: `snax uses` and `snax unused`, for people. */
-#pragma once
-
-#include "options.h"
-
-void cli_print_uses(const cli_options *options, const json_t *result);
-void cli_print_unused(const cli_options *options, const json_t *result);

@@ -1,6 +1,0 @@
-/* why.h: `snax why`, for a person. */
-#pragma once
-
-#include "options.h"
-
-void cli_print_why(const cli_options *options, const json_t *result);

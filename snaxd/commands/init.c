@@ -1,0 +1,126 @@
+/* `init`: gives a project the default graph to edit, with a schema for editors, and has git ignore what SNAX writes. */
+#include "commands/setup.h"
+
+#include "base/files.h"
+#include "base/path.h"
+#include "graph/graph.h"
+#include "store/state.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_IGNORE_FILE = 16 << 20, MAX_SCHEMA = 16 << 20 };
+
+#define SCHEMA_FILE "snax.xsd"
+
+static int write_with(int flags, const char *path, snax_bytes bytes)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
+    int rc = fd < 0 ? -1 : snax_write_all(fd, bytes.data, bytes.len);
+    return fd >= 0 && close(fd) < 0 ? -1 : rc;
+}
+
+static bool has_line(const char *text, const char *line)
+{
+    for (const char *at = text; (at = strstr(at, line)); at++)
+        if ((at == text || at[-1] == '\n') && strchr("\r\n", at[strlen(line)]))
+            return true;
+    return false;
+}
+
+static int ignore_outputs(json_t *added, const char *path, snax_error *error)
+{
+    static const char *const lines[] = {"/" SNAX_STATE_FOLDER "/", "/" SNAX_DEFAULT_OUT_FOLDER "/",
+                                        "/" SNAX_DEFAULT_OUT_FOLDER "[-@]*/"};
+    snax_buffer old = {0};
+    snax_buffer more = {0};
+    int rc = snax_read_file(&old, path, MAX_IGNORE_FILE) < 0 && errno != ENOENT ? -1 : 0;
+    for (size_t i = 0; i < SNAX_COUNT(lines); i++) {
+        if (has_line(snax_buffer_text(&old), lines[i]))
+            continue;
+        bool unfinished = !more.len && old.len && old.data[old.len - 1] != '\n';
+        snax_buffer_format(&more, "%s%s\n", unfinished ? "\n" : "", lines[i]);
+        json_array_append_new(added, json_string(lines[i]));
+    }
+    if (rc < 0 || (more.len && write_with(O_APPEND, path, snax_buffer_bytes(&more)) < 0))
+        rc = snax_error_from_errno(error, "cannot update %s", path);
+    snax_buffer_free(&old);
+    snax_buffer_free(&more);
+    return rc;
+}
+
+static bool is_in_git(snax_arena *arena, const char *folder)
+{
+    return access(snax_path_join(arena, folder, ".git"), F_OK) == 0 ||
+           (strcmp(folder, "/") != 0 && is_in_git(arena, snax_path_folder(arena, folder)));
+}
+
+/* NULL if SNAX runs from where it was built. */
+static const char *installed_schemas(snax_arena *arena)
+{
+    const char *self = snax_sibling_program(arena, "snaxd");
+    const char *folder = self ? snax_path_join(arena, snax_path_folder(arena, self), "../share/snax") : NULL;
+    return folder && access(snax_path_join(arena, folder, SCHEMA_FILE), R_OK) == 0 ? folder : NULL;
+}
+
+/* The graph is shared, so it names a copy, which has the same path on every machine and is never a source. */
+static int copy_schemas(snax_arena *arena, const char *installed, const char *state, snax_error *error)
+{
+    static const char *const names[] = {SCHEMA_FILE, "snax-plugins.xsd"};
+    int lock;
+    int rc = snax_state_open_lock(&lock, state, SNAX_STATE_LOCK, error); /* makes the folder */
+    if (rc == 0)
+        close(lock);
+    for (size_t i = 0; i < SNAX_COUNT(names) && rc == 0; i++) {
+        const char *from = snax_path_join(arena, installed, names[i]);
+        const char *to = snax_path_join(arena, state, names[i]);
+        snax_buffer text = {0};
+        if (snax_read_file(&text, from, MAX_SCHEMA) < 0 ||
+            write_with(O_TRUNC | O_NOFOLLOW, to, snax_buffer_bytes(&text)) < 0)
+            rc = snax_error_from_errno(error, "cannot copy %s to %s", from, to);
+        snax_buffer_free(&text);
+    }
+    return rc;
+}
+
+static snax_bytes with_schema(snax_arena *arena, snax_bytes graph)
+{
+    const char *text = snax_arena_copy(arena, graph.data, graph.len);
+    const char *tag_end = strchr(strstr(text, "<Graph"), '>');
+    text = snax_arena_format(arena,
+                             "%.*s xmlns:xsi=\"http://www.w3.org/2001/XMLSchema-instance\"\n"
+                             "       xsi:noNamespaceSchemaLocation=\"" SNAX_STATE_FOLDER "/" SCHEMA_FILE "\"%s",
+                             (int)(tag_end - text), text, tag_end);
+    return (snax_bytes){(const unsigned char *)text, strlen(text)};
+}
+
+int snax_command_init(snax_session *session, snax_error *error)
+{
+    const char *root = session->request->root;
+    const char *graph = snax_path_join(&session->arena, root, SNAX_GRAPH_FILE);
+    const char *schemas = installed_schemas(&session->arena);
+    snax_bytes text = snax_graph_default();
+    if (schemas) {
+        const char *state = snax_path_join(&session->arena, root, SNAX_STATE_FOLDER);
+        if (copy_schemas(&session->arena, schemas, state, error) < 0)
+            return -1;
+        json_object_set_new(session->result, "editor_schema",
+                            snax_json_text(snax_path_join(&session->arena, state, SCHEMA_FILE)));
+        text = with_schema(&session->arena, text);
+    }
+    bool created = write_with(O_EXCL, graph, text) == 0;
+    if (!created && errno != EEXIST)
+        return snax_error_from_errno(error, "cannot write %s", graph);
+    json_t *ignored = json_array();
+    json_object_update_new(
+        session->result, json_pack("{sosbso}", "graph", snax_json_text(graph), "created", created, "ignored", ignored));
+    if (!is_in_git(&session->arena, root)) {
+        snax_session_notice(
+            session,
+            "this folder is not in git; if you put it there, run `snax init` again to have git ignore the outputs");
+        return 0;
+    }
+    return ignore_outputs(ignored, snax_path_join(&session->arena, root, ".gitignore"), error);
+}

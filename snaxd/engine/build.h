@@ -1,0 +1,6 @@
+/* build.h: the command that the rest of this folder serves. run.h gives its stages. */
+#pragma once
+
+#include "session/session.h"
+
+snax_command snax_command_build;

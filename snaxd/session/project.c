@@ -1,0 +1,185 @@
+#include "session/project.h"
+
+#include "base/files.h"
+#include "base/fold.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "graph/params.h"
+
+#include <string.h>
+#include <unistd.h>
+
+const char *snax_project_relative(const snax_request *request, const char *absolute)
+{
+    const char *inside = snax_path_below(absolute, request->root);
+    return inside ? inside : absolute;
+}
+
+static int read_graph(snax_buffer *xml, const char **name, snax_project *project, snax_session *session,
+                      snax_error *error)
+{
+    const snax_request *request = session->request;
+    snax_place place;
+    project->graph_path =
+        request->graph ? request->graph : snax_path_join(&session->arena, request->root, SNAX_GRAPH_FILE);
+    *name = snax_project_relative(request, project->graph_path);
+    if (request->graph)
+        return snax_read_file(xml, request->graph, SNAX_MAX_GRAPH_BYTES) < 0
+                   ? snax_error_from_errno(error, "cannot read the graph %s", request->graph)
+                   : 0;
+    if (snax_snapshot_find_in_project(&place, project->snapshot, SNAX_GRAPH_FILE, error) < 0)
+        return -1;
+    if (place.entry)
+        return snax_snapshot_read(xml, project->snapshot, &place, SNAX_MAX_GRAPH_BYTES, error);
+    if (snax_snapshot_commit(project->snapshot) && access(project->graph_path, F_OK) == 0)
+        snax_session_notice(
+            session, "%s is not in this commit, so the default graph is used; commit it, or name it with --graph",
+            SNAX_GRAPH_FILE);
+    *name = "the default graph";
+    snax_bytes fallback = snax_graph_default();
+    snax_buffer_add(xml, fallback.data, fallback.len);
+    return 0;
+}
+
+static int load_graph(snax_project *project, snax_session *session, snax_error *error)
+{
+    snax_buffer xml = {0};
+    const snax_catalog *catalog = NULL;
+    const char *name;
+    if (read_graph(&xml, &name, project, session, error) < 0 ||
+        snax_pool_catalog(&catalog, session->pool, session->monitor.cancelled, error) < 0 ||
+        snax_graph_load(&project->graph, &session->arena, name, snax_buffer_bytes(&xml), catalog, error) < 0) {
+        snax_buffer_free(&xml);
+        return -1;
+    }
+    snax_put_text(&xml, SNAX_VERSION);
+    snax_put_text(&xml, session->request->target);
+    SNAX_EACH (node, project->graph.all)
+        snax_put_text(&xml, (*node)->builder->identity);
+    project->graph_digest = snax_put_digest(&xml);
+    return 0;
+}
+
+static const char *declared_out(snax_arena *arena, const snax_graph *graph, const snax_target *target)
+{
+    if (target)
+        return target->out ? target->out : snax_arena_format(arena, SNAX_DEFAULT_OUT_FOLDER "-%s", target->name);
+    return graph->out ? graph->out : SNAX_DEFAULT_OUT_FOLDER;
+}
+
+/* Beside the usual folder, and as deep: build/assets@release%2F1.0. */
+static const char *branch_folder(snax_arena *arena, const char *usual, const char *branch)
+{
+    snax_buffer folder = {0};
+    snax_buffer_format(&folder, "%s@", usual);
+    for (const char *c = branch; *c; c++)
+        snax_buffer_format(&folder, strchr("/%", *c) ? "%%%02X" : "%c", *c);
+    const char *path = snax_resolve_path(arena, folder.data);
+    snax_buffer_free(&folder);
+    return path;
+}
+
+static bool overlaps(const char *a, const char *b)
+{
+    return snax_path_below(a, b) || snax_path_below(b, a);
+}
+
+static int choose_out(snax_project *project, snax_session *session, snax_error *error)
+{
+    const snax_request *request = session->request;
+    snax_arena *arena = &session->arena;
+    const snax_target *target = NULL;
+    if (request->target && snax_graph_find_target(&target, &project->graph, request->target, error) < 0)
+        return -1;
+    const char *declared = declared_out(arena, &project->graph, target);
+    const char *source = snax_path_join(arena, request->root, project->graph.source);
+    project->out =
+        request->out ? request->out : snax_resolve_path(arena, snax_path_join(arena, request->root, declared));
+
+    if (project->route.branch && !project->route.current)
+        project->out = branch_folder(arena, project->out, project->route.branch);
+
+    bool from_graph = !request->out && (target ? target->out : project->graph.out);
+    if (from_graph && !snax_path_below(project->out, request->root))
+        return snax_error_set(error, "graph",
+                              "%s: the output folder %s leads out of the project through a link; name it with --out",
+                              project->graph.file, declared);
+    if (snax_path_below(source, project->out))
+        return snax_error_set(error, "usage", "the output folder %s holds the sources; choose a folder of its own",
+                              project->out);
+    if (snax_path_below(project->out, snax_path_join(arena, request->root, ".git")))
+        return snax_error_set(error, "usage", "the output folder %s is inside .git; choose another", project->out);
+    if (overlaps(project->out, request->state) || snax_path_below(source, request->state))
+        return snax_error_set(
+            error, "usage", "the state folder %s overlaps the sources or the output folder; choose a folder of its own",
+            request->state);
+    return 0;
+}
+
+static void hide(snax_project *project, snax_arena *arena, const char *folder)
+{
+    if (*folder != '/')
+        SNAX_PUSH(arena, project->scope.hidden, folder);
+}
+
+static int narrow(snax_project *project, snax_session *session, snax_error *error)
+{
+    const snax_graph *graph = &project->graph;
+    snax_arena *arena = &session->arena;
+    project->scope = (snax_scope){.source = graph->source, .exclude = graph->exclude};
+    hide(project, arena, snax_project_relative(session->request, session->request->state));
+    hide(project, arena, snax_project_relative(session->request, project->out));
+    hide(project, arena, declared_out(arena, graph, NULL));
+    SNAX_EACH (target, graph->targets)
+        hide(project, arena, declared_out(arena, graph, target));
+
+    snax_buffer all = {0};
+    snax_put_text(&all, SNAX_VERSION);
+    snax_put_text(&all, graph->source);
+    snax_put_text(&all, graph->exclude ? snax_glob_pattern(graph->exclude) : NULL);
+    snax_put_strings(&all, &project->scope.hidden);
+    project->scope_digest = snax_put_digest(&all);
+    return snax_snapshot_narrow(project->snapshot, &project->scope, error);
+}
+
+int snax_project_open(snax_project *out, snax_session *session, snax_error *error)
+{
+    const snax_request *request = session->request;
+    *out = (snax_project){0};
+    snax_pool_warm_up(session->pool, &request->plugins);
+    snax_ref_rules rules = {request->root, request->allow_refs, request->hook, session->monitor.cancelled,
+                            request->admitted};
+    if (request->routed &&
+        snax_refs_route(&out->route, &session->arena, &rules, request->commit, request->fetch, error) < 0)
+        return -1;
+    if (snax_snapshot_open(&out->snapshot, request->root, request->routed ? out->route.commit : request->commit,
+                           session->monitor.cancelled, error) < 0 ||
+        load_graph(out, session, error) < 0 || choose_out(out, session, error) < 0)
+        return -1;
+    return narrow(out, session, error);
+}
+
+void snax_project_close(snax_project *project)
+{
+    snax_snapshot_free(project->snapshot);
+    project->snapshot = NULL;
+}
+
+char *snax_sidecar_owner(snax_arena *arena, const char *path)
+{
+    size_t suffix = strlen(SNAX_SIDECAR_SUFFIX);
+    bool is_sidecar = strlen(snax_path_name(path)) > suffix && snax_text_ends_with(path, SNAX_SIDECAR_SUFFIX);
+    return is_sidecar ? snax_arena_copy(arena, path, strlen(path) - suffix) : NULL;
+}
+
+bool snax_path_is_housekeeping(snax_arena *arena, const char *path)
+{
+    return *snax_path_name(path) == '.' || strcmp(path, SNAX_GRAPH_FILE) == 0 || snax_sidecar_owner(arena, path);
+}
+
+char *snax_project_unmatched_kind(snax_arena *arena, const snax_project *project, const char *path)
+{
+    if (snax_path_is_housekeeping(arena, path) || snax_graph_takes(&project->graph, path))
+        return NULL;
+    return snax_fold(arena, snax_path_extension(path));
+}

@@ -1,0 +1,31 @@
+/* project.h: what a request comes to: its sources, its graph and its output folder. */
+#pragma once
+
+#include "graph/graph.h"
+#include "session/session.h"
+#include "source/refs.h"
+#include "source/snapshot.h"
+
+typedef struct {
+    snax_route route; /* of a routed request */
+    snax_snapshot *snapshot;
+    snax_scope scope;
+    snax_graph graph;
+    const char *graph_path; /* absolute: where the graph is, or would be if the project had one */
+    const char *out;        /* absolute */
+    snax_hash graph_digest; /* changes whenever any job's key, or where its outputs go, may have */
+    snax_hash scope_digest; /* changes whenever what counts as a source may have */
+} snax_project;
+
+/* The project lives in the session's arena. Close it after a failure too. */
+int snax_project_open(snax_project *out, snax_session *session, snax_error *error);
+void snax_project_close(snax_project *project);
+
+/* A folder as the store names it: relative to the project if it lies inside. */
+const char *snax_project_relative(const snax_request *request, const char *absolute);
+/* Whether nobody would expect this source to be built: the graph, a sidecar or a dot file. */
+bool snax_path_is_housekeeping(snax_arena *arena, const char *path);
+/* What kind of file a source is counted as if no node takes it; NULL if one does, or if nobody would expect it to. */
+char *snax_project_unmatched_kind(snax_arena *arena, const snax_project *project, const char *path);
+/* The source that a sidecar belongs to, or NULL if path is no sidecar's. */
+char *snax_sidecar_owner(snax_arena *arena, const char *path);
