@@ -20,7 +20,10 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MAX_ROUNDS = 8 }; /* of making lost content again, or of what settling calls for */
+enum {
+    MAX_ROUNDS = 8, /* of making lost content again, or of what settling calls for */
+    MANY_FILES = 2000,
+};
 
 int snax_run_commit(snax_run *run, snax_error *error)
 {
@@ -207,7 +210,8 @@ static int work(snax_build *self, snax_error *error)
         fail_unfinished(self);
         snax_roots_explain(&self->problems, run);
     }
-    return 0;
+    /* A watch reports our own files too. Looking at so many is not to be left to the next commit, however small. */
+    return run->session->sentries && run->folder.written > MANY_FILES ? audit(run, error) : 0;
 }
 
 static void clean_up(snax_build *self)

@@ -205,6 +205,7 @@ static int carry_out(applying *self, const snax_plan_step *step, snax_error *err
     } else {
         if (!folder->rehearsal && write_file(&after.stamp, self, step, error) < 0)
             return -1;
+        folder->written += !folder->rehearsal;
         snax_outputs_put(folder->store, &after);
         snax_history_add_change(folder->store, path, before, &after.content);
     }

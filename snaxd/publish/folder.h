@@ -25,6 +25,7 @@ typedef struct {
     snax_map removed;       /* the paths that a rehearsal has pretended to remove */
     snax_map staged;        /* for plans that were put off, by path */
     uint32_t staged_count;
+    size_t written; /* files, in this run */
 } snax_output_folder;
 
 /* Makes and locks the folder. If its manifest is not as the store last left it, the store learns from it: each file

@@ -18,6 +18,7 @@ from project import PATIENCE, tree
 
 EVERY = bool(os.environ.get("SNAX_EVERY_FAULT"))
 KILLS = int(os.environ.get("SNAX_KILLS", 18))
+KEPT_RUNS = 1000  # builds trim the history to this
 
 
 class Game:
@@ -63,7 +64,8 @@ class Game:
 
     def assert_history_is_whole(self):
         runs = self.repo.json("log", "-n", 1000000)["runs"]
-        assert set(self.log) <= {(run["run"], run["started"]) for run in runs if run["status"] == "ok"}
+        kept = {entry for entry in self.log if entry[0] > runs[0]["run"] - KEPT_RUNS}
+        assert kept <= {(run["run"], run["started"]) for run in runs if run["status"] == "ok"}
         assert "running" not in {run["status"] for run in runs}
         self.repo.snax("verify")
 
