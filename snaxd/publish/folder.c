@@ -162,6 +162,7 @@ int snax_output_folder_open(snax_output_folder *folder, snax_error *error)
     if (!snax_hash_is_zero(&facts.manifest_id) && snax_hash_equal(&facts.manifest_id, &folder->manifest.id) &&
         facts.manifest_size == folder->manifest.size)
         return 0;
+    folder->doubted = true; /* the store may be an older one, which knows nothing of what a watch has told */
     if (adopt(folder, error) < 0)
         return -1;
     return folder->rehearsal ? 0 : rewrite_manifest(folder, error);

@@ -19,7 +19,7 @@ typedef struct {
     snax_arena arena;
     int fd; /* -1 in a rehearsal if there is no such folder yet */
     snax_manifest manifest;
-    bool doubted;           /* some files must be hashed, whatever a watch has seen */
+    bool doubted;           /* every file must be looked at, whatever a watch has seen */
     snax_problems warnings; /* about files that were saved */
     snax_preview preview;   /* where a rehearsal leaves its files, if anywhere */
     snax_map removed;       /* the paths that a rehearsal has pretended to remove */

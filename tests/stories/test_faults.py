@@ -311,3 +311,21 @@ def test_a_power_cut_may_undo_the_last_runs_of_either_database(game, tmp_path):
         game.faults.reboot()
         game.change()
         game.recover()
+
+
+def test_an_older_database_is_put_back_under_a_daemon(project, daemon, tmp_path):
+    project.graph(copy())
+    project.write("a.txt", "a")
+    project.write("b.txt", "b")
+    project.build()
+    older = shutil.copy(project.root / ".snax/snax.db", tmp_path)
+    daemon(project)
+    project.build()
+    source = (project.root / "b.txt").rename(tmp_path / "b.txt")
+    assert project.build()["removed"] == ["b.txt"]
+    project.build()  # which hears of that removal from the watch
+    for file in project.root.glob(".snax/snax.db*"):
+        file.unlink()
+    shutil.copy(older, project.root / ".snax")
+    source.rename(project.root / "b.txt")
+    assert project.build()["added"] == ["b.txt"]
