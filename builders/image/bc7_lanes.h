@@ -7,7 +7,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#ifdef SNAX_BC7_AVX2
+#if defined SNAX_BC7_AVX512
+#include <immintrin.h>
+enum { LANES = 16 };
+#elif defined SNAX_BC7_AVX2
 #include <immintrin.h>
 enum { LANES = 8 };
 #else
@@ -23,7 +26,7 @@ typedef uint32_t words __attribute__((vector_size(4 * LANES)));
 /* Before calling code built without AVX, which otherwise stalls. GCC 12 does not always see to this itself. */
 INLINE void leave_lanes(void)
 {
-#ifdef SNAX_BC7_AVX2
+#if defined SNAX_BC7_AVX512 || defined SNAX_BC7_AVX2
     _mm256_zeroupper();
 #endif
 }
@@ -51,15 +54,23 @@ INLINE floats pick(masks where, floats yes, floats no)
 /* Only for skipping work that could change no lane. */
 INLINE bool any(masks where)
 {
+#if defined SNAX_BC7_AVX512
+    return _mm512_movepi32_mask((__m512i)where) != 0;
+#elif defined SNAX_BC7_AVX2
+    return _mm256_movemask_ps((floats)where) != 0;
+#else
     int32_t found = 0;
     UNROLLED (unsigned lane = 0; lane < LANES; lane++)
         found |= where[lane];
     return found != 0;
+#endif
 }
 
 INLINE floats least(floats a, floats b)
 {
-#ifdef SNAX_BC7_AVX2
+#if defined SNAX_BC7_AVX512
+    return _mm512_min_ps(a, b);
+#elif defined SNAX_BC7_AVX2
     return _mm256_min_ps(a, b);
 #else
     return pick(a < b, a, b);
@@ -68,7 +79,9 @@ INLINE floats least(floats a, floats b)
 
 INLINE floats most(floats a, floats b)
 {
-#ifdef SNAX_BC7_AVX2
+#if defined SNAX_BC7_AVX512
+    return _mm512_max_ps(a, b);
+#elif defined SNAX_BC7_AVX2
     return _mm256_max_ps(a, b);
 #else
     return pick(a > b, a, b);

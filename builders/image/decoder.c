@@ -42,9 +42,9 @@ static void *allocate_pixels(size_t count, size_t pixel_size, bool zeroed)
 static int allocate(snax_decoded *out, uint32_t width, uint32_t height, size_t spare, bool zeroed)
 {
     int rc = snax_decoder_check_size(out, width, height);
-    if (rc < 0)
-        return rc;
     size_t count = (size_t)width * height + (spare + 3) / 4;
+    if (rc < 0 || count == 0)
+        return rc;
     out->image = (snax_image){.width = width, .height = height, .pixels = allocate_pixels(count, 4, zeroed)};
     return out->image.pixels ? 0 : snax_decoder_out_of_memory(out);
 }

@@ -51,7 +51,9 @@ void snax_ramps_encode(unsigned char *out, const unsigned char *pixels, size_t c
 {
     snax_ramps_encoder *encode = snax_ramps_encode_portable;
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2"))
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
+        encode = snax_ramps_encode_avx512;
+    else if (__builtin_cpu_supports("avx2"))
         encode = snax_ramps_encode_avx2;
 #endif
     encode(out, pixels, count, format, quality);

@@ -14,7 +14,7 @@ snax_ramps_encoder snax_ramps_encode;
 
 snax_ramps_encoder snax_ramps_encode_portable;
 #ifdef __x86_64__
-snax_ramps_encoder snax_ramps_encode_avx2;
+snax_ramps_encoder snax_ramps_encode_avx2, snax_ramps_encode_avx512;
 #endif
 
 /* The two BC1 ends, as they decode, that give each value most nearly a third of the way from the first. */

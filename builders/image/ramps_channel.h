@@ -117,6 +117,11 @@ static TARGET void encode_channel(words out[2], const words pixels[16], unsigned
         fit.low = least(fit.low, fit.values[i]);
         fit.high = most(fit.high, fit.values[i]);
     }
+    if (!any(fit.low < 255)) { /* the usual alpha, as the rest would store it */
+        out[0] = (255 | (255 - FINE) << 8) + (words){0};
+        out[1] = (words){0};
+        return;
+    }
     /* A narrow range is widened to have a step for every value, and then nothing can beat it. */
     floats low = least(fit.low, all(255 - FINE)), high = most(fit.high, low + FINE);
     fit.best = (ramp){low, high, all(FINE), only(high - low > FINE, all(HUGE_ERROR))};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bc7_moments.h"
+#include "byte_order.h"
 #include "ramps.h"
 
 #include <string.h>
@@ -108,7 +109,7 @@ static TARGET void nudge_colors(color_fit *fit)
         unsigned end = turn / 6, c = turn / 2 % 3;
         floats ends[2][3];
         memcpy(ends, fit->best.ends, sizeof ends);
-        ends[end][c] = storable(ends[end][c] + (turn % 2 ? 1.0F : -1.0F) * (c == 1 ? 4 : 8), c);
+        ends[end][c] = storable(ends[end][c] + (turn % 2 ? 1.0F : -1.0F) * (c == 1 ? 4.0F : 8.0F), c);
         try_colors(fit, ends);
     }
 }
@@ -116,15 +117,20 @@ static TARGET void nudge_colors(color_fit *fit)
 /* Where the pixels lie closer together than ends can, the best is often to meet their mean with one step. */
 INLINE void try_mean(color_fit *fit, const snax_bc1_matches *flat_colors)
 {
+    words pairs[3];
+    uint32_t looked_up[3][LANES];
+    UNROLLED (unsigned c = 0; c < 3; c++)
+        pairs[c] = (to_words(fit->sums[c]) + 8) >> 4;
+    memcpy(looked_up, pairs, sizeof pairs);
+    for (unsigned c = 0; c < 3; c++) {
+        UNROLLED (unsigned lane = 0; lane < LANES; lane++)
+            looked_up[c][lane] = load_le16(flat_colors[c].ends[looked_up[c][lane]]);
+    }
+    memcpy(pairs, looked_up, sizeof pairs);
     floats ends[2][3];
     UNROLLED (unsigned c = 0; c < 3; c++) {
-        words mean = (to_words(fit->sums[c]) + 8) >> 4, pairs = {0};
-        UNROLLED (unsigned lane = 0; lane < LANES; lane++) {
-            const unsigned char *match = flat_colors[c].ends[mean[lane]];
-            pairs[lane] = (uint32_t)(match[0] | match[1] << 8);
-        }
-        ends[0][c] = to_floats(pairs & 255);
-        ends[1][c] = to_floats(pairs >> 8);
+        ends[0][c] = to_floats(pairs[c] & 255);
+        ends[1][c] = to_floats(pairs[c] >> 8);
     }
     try_colors(fit, ends);
 }

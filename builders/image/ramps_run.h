@@ -58,11 +58,12 @@ INLINE void encode_run(unsigned char *out, const unsigned char *pixels, size_t c
                 encode_channel(packed, blocks, 3, quality);
             encode_colors(packed + block_words - 2, blocks, flat_colors, quality);
         }
-        for (size_t lane = 0; lane < LANES && first + lane < count; lane++) {
-            for (size_t i = 0; i < block_words; i++, out += 4) {
-                uint32_t word = htole32(packed[i][lane]);
-                memcpy(out, &word, sizeof word);
-            }
+        size_t lanes = count - first < LANES ? count - first : LANES;
+        for (size_t i = 0; i < block_words; i++) {
+            uint32_t by_lane[LANES];
+            memcpy(by_lane, &packed[i], sizeof by_lane);
+            for (size_t lane = 0; lane < lanes; lane++)
+                store_le32(out + 4 * ((first + lane) * block_words + i), by_lane[lane]);
         }
     }
     leave_lanes();

@@ -106,10 +106,15 @@ static snax_texel renormalised(snax_texel in)
 
 void snax_texels_settle(snax_texel *out, const snax_texel *in, size_t count, snax_image_content content)
 {
-    for (size_t i = 0; i < count; i++)
-        out[i] = content == SNAX_CONTENT_COLOR     ? unweighted(in[i])
-                 : content == SNAX_CONTENT_NORMALS ? renormalised(in[i])
-                                                   : in[i];
+    if (content == SNAX_CONTENT_DATA) {
+        memmove(out, in, count * sizeof *out);
+    } else if (content == SNAX_CONTENT_COLOR) {
+        for (size_t i = 0; i < count; i++)
+            out[i] = unweighted(in[i]);
+    } else {
+        for (size_t i = 0; i < count; i++)
+            out[i] = renormalised(in[i]);
+    }
 }
 
 void snax_texels_premultiply(snax_texel *row, size_t count)

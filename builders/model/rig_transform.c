@@ -124,7 +124,8 @@ void snax_rig_mix_rotations(double out[4], const double a[4], const double b[4],
         sum[i] = a[i] + sign * b[i];
         difference[i] = a[i] - sign * b[i];
     }
-    double degrees = 2 * snax_arctangent(sqrt(dot4(difference, difference) / dot4(sum, sum))) / SNAX_RADIANS_PER_DEGREE;
+    double apart = dot4(difference, difference);
+    double degrees = apart == 0 ? 0 : 2 * snax_arctangent(sqrt(apart / dot4(sum, sum))) / SNAX_RADIANS_PER_DEGREE;
     double of_a = degrees > 0 ? snax_sine(degrees * (1 - part)) : 1, of_b = degrees > 0 ? snax_sine(degrees * part) : 0;
     for (int i = 0; i < 4; i++)
         out[i] = of_a * a[i] + of_b * sign * b[i];

@@ -34,7 +34,6 @@ def race(bench: Bench, work: str, assets: list[Asset]) -> tuple[Path, Path]:
     for _ in range(bench.rounds):
         folders = time_snax(bench, ours, assets, graph), time_peers(bench, theirs, assets)
     print_faster(f"Full build of {len(assets)} files of real art, {work}", ours, "ninja and converters", theirs, TARGET)
-    note(f"busy cores: {ours.busy_cores:.2f} for SNAX, {theirs.busy_cores:.2f} for ninja")
     return folders
 
 

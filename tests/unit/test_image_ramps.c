@@ -44,6 +44,13 @@ static void a_block_is_the_same_on_any_cpu_and_in_any_company(void **state)
         for (snax_quality quality = SNAX_QUALITY_FAST; quality <= SNAX_QUALITY_BEST; quality++) {
             unsigned char together[16 * COUNT], alone[16];
             snax_ramps_encode(together, (unsigned char *)pixels, COUNT, format, quality);
+#ifdef __x86_64__
+            if (__builtin_cpu_supports("avx2")) {
+                unsigned char again[16 * COUNT];
+                snax_ramps_encode_avx2(again, (unsigned char *)pixels, COUNT, format, quality);
+                assert_memory_equal(again, together, (size_t)COUNT * format->block_bytes);
+            }
+#endif
             for (size_t i = 0; i < COUNT; i++) {
                 snax_ramps_encode_portable(alone, pixels[i], 1, format, quality);
                 assert_memory_equal(alone, together + i * format->block_bytes, format->block_bytes);
