@@ -1,14 +1,13 @@
 #include "cli/ask/changed.h"
 
 #include "base/files.h"
+#include "base/text.h"
 
 #include <stdint.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { LARGEST_LIST = 1 << 30 };
-
-typedef enum { UTF8, UTF16_LITTLE, UTF16_BIG } encoding;
 
 static bool begins_with(snax_bytes list, const char *mark)
 {
@@ -20,49 +19,14 @@ static bool ends_with_pair(snax_bytes list, unsigned char first, unsigned char s
     return list.len >= 2 && list.len % 2 == 0 && list.data[list.len - 2] == first && list.data[list.len - 1] == second;
 }
 
-/* With no BOM, only the last newline tells UTF-16 from short names that NULs end. */
-static encoding encoding_of(snax_bytes list)
+/* NULL for UTF-8. With no BOM, only the last newline tells UTF-16 from short names that NULs end. */
+static const char *wide_encoding(snax_bytes list)
 {
     if (begins_with(list, "\xFF\xFE"))
-        return UTF16_LITTLE;
+        return "UTF-16LE";
     if (begins_with(list, "\xFE\xFF") || (ends_with_pair(list, 0, '\n') && list.data[0] == 0))
-        return UTF16_BIG;
-    return ends_with_pair(list, '\n', 0) && list.data[1] == 0 ? UTF16_LITTLE : UTF8;
-}
-
-static void add_utf8(snax_buffer *out, uint32_t code)
-{
-    static const unsigned char leads[] = {0x00, 0xC0, 0xE0, 0xF0};
-    unsigned trailing = (unsigned)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    unsigned char bytes[4];
-    for (unsigned i = trailing; i > 0; i--, code >>= 6)
-        bytes[i] = (unsigned char)(0x80 | (code & 0x3F));
-    bytes[0] = (unsigned char)(leads[trailing] | code);
-    snax_buffer_add(out, bytes, trailing + 1);
-}
-
-static uint32_t unit_at(snax_bytes list, size_t at, encoding order)
-{
-    const unsigned char *pair = list.data + at;
-    return order == UTF16_BIG ? (uint32_t)pair[0] << 8 | pair[1] : (uint32_t)pair[1] << 8 | pair[0];
-}
-
-static bool decode_utf16(snax_buffer *out, snax_bytes list, encoding order)
-{
-    if (list.len % 2)
-        return false;
-    for (size_t at = 0; at < list.len; at += 2) {
-        uint32_t code = unit_at(list, at, order);
-        uint32_t next = at + 2 < list.len ? unit_at(list, at + 2, order) : 0;
-        if ((code & 0xFC00) == 0xD800 && (next & 0xFC00) == 0xDC00) {
-            code = 0x10000 + ((code & 0x3FF) << 10) + (next & 0x3FF);
-            at += 2;
-        } else if ((code & 0xF800) == 0xD800) {
-            return false;
-        }
-        add_utf8(out, code);
-    }
-    return true;
+        return "UTF-16BE";
+    return ends_with_pair(list, '\n', 0) && list.data[1] == 0 ? "UTF-16LE" : NULL;
 }
 
 /* The path that git wrote as "caf\303\251.png". A line that git would not have written is a name as it stands. */
@@ -111,12 +75,12 @@ static void split(snax_strings *paths, snax_arena *arena, snax_bytes list)
 
 int cli_changed_parse(snax_strings *paths, snax_arena *arena, snax_bytes list, snax_error *error)
 {
-    encoding order = encoding_of(list);
+    const char *encoding = wide_encoding(list);
     snax_buffer decoded = {0};
     int rc = 0;
-    if (order == UTF8)
+    if (!encoding)
         split(paths, arena, list);
-    else if (decode_utf16(&decoded, list, order))
+    else if (snax_text_convert(&decoded, list, encoding) == 0)
         split(paths, arena, snax_buffer_bytes(&decoded));
     else
         rc = snax_error_set(error, "usage", "the list of changed files is damaged UTF-16; write it again, as UTF-8");

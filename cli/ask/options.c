@@ -1,12 +1,11 @@
 #include "cli/ask/options.h"
 
 #include "base/number.h"
+#include "base/protocol.h"
 #include "base/text.h"
 #include "cli/text/wording.h"
 
 #include <string.h>
-
-enum { MOST_SHARDS = 4096 };
 
 static const struct {
     cli_flag_id flag, other;
@@ -59,7 +58,7 @@ cli_shard cli_parse_shard(const char *text)
         return (cli_shard){0};
     memcpy(index, text, length);
     cli_shard shard = {snax_parse_number(index), snax_parse_number(text + length + 1)};
-    return shard.index >= 1 && shard.index <= shard.count && shard.count <= MOST_SHARDS ? shard : (cli_shard){0};
+    return shard.index >= 1 && shard.index <= shard.count && shard.count <= SNAX_MAX_SHARDS ? shard : (cli_shard){0};
 }
 
 int cli_find_command(const cli_command **out, snax_arena *arena, const char *name, snax_error *error)
@@ -169,7 +168,7 @@ static int check_value(const cli_flag *flag, const char *value, snax_error *erro
     if (flag->kind == VALUE_SHARD && !cli_parse_shard(value).count)
         return snax_error_set(error, "usage",
                               "%s cannot be \"%s\"; give I/N such as 3/8, with I from 1 to N and N up to %d",
-                              flag->name, value, MOST_SHARDS);
+                              flag->name, value, SNAX_MAX_SHARDS);
     return 0;
 }
 

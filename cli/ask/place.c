@@ -12,17 +12,12 @@ static bool holds(snax_arena *arena, const char *folder, const char *name)
     return access(snax_path_join(arena, folder, name), F_OK) == 0;
 }
 
-static bool is_bare_repository(snax_arena *arena, const char *folder)
-{
-    return holds(arena, folder, "HEAD") && holds(arena, folder, "objects/") && holds(arena, folder, "refs/");
-}
-
 /* A folder chosen with -C is its own project unless SNAX is already in use above it: pointing at a folder of art
  * must not build the whole repository that it happens to lie in. */
 static const char *find_root(snax_arena *arena, const char *start, bool chosen)
 {
     if (holds(arena, start, SNAX_GRAPH_FILE) || holds(arena, start, SNAX_STATE_FOLDER) || holds(arena, start, ".git") ||
-        is_bare_repository(arena, start))
+        snax_layout_is_bare(start))
         return start;
     for (const char *folder = start; strcmp(folder, "/") != 0;) {
         folder = snax_path_folder(arena, folder);
@@ -67,5 +62,5 @@ int cli_place_enter(cli_place *out, cli_options *options, snax_error *error)
 
 const char *cli_place_resolve(const cli_place *place, snax_arena *arena, const char *path)
 {
-    return snax_path_clean(arena, *path == '/' ? path : snax_path_join(arena, place->start, path));
+    return snax_path_clean(arena, snax_path_against(arena, place->start, path));
 }

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/json.h"
+#include "base/layout.h"
 #include "base/path.h"
 
 #include <fcntl.h>
@@ -15,10 +16,9 @@ static int open_in(snax_arena *arena, const char *state, const char *name)
 
 int cli_hook_queue_open(cli_hook_queue *out, snax_arena *arena, const char *state, snax_error *error)
 {
-    static const unsigned char IGNORE_ALL[] = "*\n";
     /* At once, or the next `git add` would take in the queue. */
     if (access(state, F_OK) < 0 && snax_make_folders(state) == 0)
-        snax_write_file(snax_path_join(arena, state, ".gitignore"), (snax_bytes){IGNORE_ALL, sizeof IGNORE_ALL - 1});
+        snax_layout_hide_from_git(state);
     out->file = open_in(arena, state, "hook.queue");
     out->courier_lock = out->file < 0 ? -1 : open_in(arena, state, "hook.lock");
     return out->courier_lock < 0 ? snax_error_from_errno(error, "cannot use the state folder %s", state) : 0;

@@ -75,7 +75,7 @@ static int ask_path(const char **out, snax_arena *arena, const char *folder, con
 {
     if (rev_parse(out, arena, folder, flag, argument, error) < 0)
         return -1;
-    *out = snax_resolve_path(arena, **out == '/' ? *out : snax_path_join(arena, folder, *out));
+    *out = snax_resolve_path(arena, snax_path_against(arena, folder, *out));
     return 0;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/hook/roster.h"
 
 #include "base/files.h"
+#include "base/hash.h"
 #include "base/path.h"
 #include "cli/hook/whole_file.h"
 #include "cli/text/wording.h"
@@ -12,13 +13,10 @@
 /* In a hooks folder that lies outside a repository: a link to the roster of each work tree that uses it. */
 #define USERS_FOLDER "snax-users"
 
-/* FNV-1a: a path of any length as a file's name. */
+/* A path of any length as a file's name. */
 static const char *name_for(snax_arena *arena, const char *path)
 {
-    uint64_t hash = 0xcbf29ce484222325;
-    for (; *path; path++)
-        hash = (hash ^ (unsigned char)*path) * 0x100000001b3;
-    return snax_arena_format(arena, "%016llx", (unsigned long long)hash);
+    return snax_arena_format(arena, "%016llx", (unsigned long long)snax_hash_mix(0xcbf29ce484222325, path));
 }
 
 /* Relative where it can be, so that the repository may be moved. */

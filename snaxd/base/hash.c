@@ -103,13 +103,6 @@ int snax_hash_copy(snax_content *out, int from, int to)
     return rc;
 }
 
-uint64_t snax_hash_mix(uint64_t number, const char *text)
-{
-    for (; *text; text++)
-        number = (number ^ (unsigned char)*text) * 0x100000001B3ULL;
-    return number;
-}
-
 char *snax_object_path(snax_arena *arena, const char *objects, const snax_hash *hash)
 {
     snax_hex hex = snax_hash_hex(hash);

@@ -30,8 +30,14 @@ bool snax_hash_parse(snax_hash *out, const char *text);
 enum { SNAX_COPY_READ_FAILED = -1, SNAX_COPY_WRITE_FAILED = -2 };
 int snax_hash_copy(snax_content *out, int from, int to);
 
-/* Stirs text into a number (FNV-1a). Quick, and no defence against anyone. */
-uint64_t snax_hash_mix(uint64_t number, const char *text);
+/* Stirs text into a number (FNV-1a). Quick, and no defence against anyone. Inline, as the client
+ * does not link libcrypto. */
+static inline uint64_t snax_hash_mix(uint64_t number, const char *text)
+{
+    for (; *text; text++)
+        number = (number ^ (unsigned char)*text) * 0x100000001B3ULL;
+    return number;
+}
 
 /* Where content lies in a folder of objects. */
 char *snax_object_path(snax_arena *arena, const char *objects, const snax_hash *hash);

@@ -41,6 +41,11 @@ char *snax_path_join(snax_arena *arena, const char *folder, const char *rest)
     return path;
 }
 
+const char *snax_path_against(snax_arena *arena, const char *folder, const char *path)
+{
+    return *path == '/' ? path : snax_path_join(arena, folder, path);
+}
+
 static bool is_dots(const char *part, size_t length, size_t dots)
 {
     return length == dots && strncmp(part, "..", dots) == 0;
@@ -108,4 +113,13 @@ char *snax_path_from(snax_arena *arena, const char *file, const char *other)
         end = stpcpy(end, "../");
     stpcpy(end, other + shared);
     return path;
+}
+
+bool snax_path_has_part(const char *path, const char *part)
+{
+    size_t length = strlen(part);
+    for (const char *at = strstr(path, part); at; at = strstr(at + 1, part))
+        if ((at == path || at[-1] == '/') && (!at[length] || at[length] == '/'))
+            return true;
+    return false;
 }

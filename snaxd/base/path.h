@@ -13,10 +13,14 @@ char *snax_path_stem(snax_arena *arena, const char *path);
 char *snax_path_folder(snax_arena *arena, const char *path);
 char *snax_path_join(snax_arena *arena, const char *folder, const char *rest);
 
+/* path itself if it is absolute, or else joined to folder. */
+const char *snax_path_against(snax_arena *arena, const char *folder, const char *path);
 /* Resolves ".", ".." and repeated slashes. NULL if a relative path climbs above its top. */
 char *snax_path_clean(snax_arena *arena, const char *path);
 /* Whether path is clean, relative and not "". */
 bool snax_path_is_clean(const char *path);
+/* Whether one of its parts is this one, which must not be "". */
+bool snax_path_has_part(const char *path, const char *part);
 /* The rest of path below folder, "" for the folder itself, or NULL if it lies elsewhere. Both must be clean. */
 const char *snax_path_below(const char *path, const char *folder);
 /* The path that leads from a file's folder to another file. Both must be clean. */

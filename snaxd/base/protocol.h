@@ -48,7 +48,9 @@
 #define SNAX_ATTACHED_FLAG "--attached"
 enum { SNAX_PRIVATE_FD = 3 };
 
-/* Reach it as /proc/self/fd/N/snax.sock, N being the state folder, whose own path may be too long for a socket. */
+enum { SNAX_MAX_SHARDS = 4096 };
+
+/* Reach it through unix_socket.h. */
 #define SNAX_SOCKET_FILE "snax.sock"
 
 typedef enum { SNAX_EXIT_OK = 0, SNAX_EXIT_FAILED = 1, SNAX_EXIT_USAGE = 2, SNAX_EXIT_INTERRUPTED = 130 } snax_exit;

@@ -152,3 +152,8 @@ const char *snax_name_fault(const char *path)
     }
     return NULL;
 }
+
+const char *snax_read_key(snax_arena *arena, const snax_read *read)
+{
+    return snax_arena_format(arena, "%d %s", read->kind, read->name);
+}

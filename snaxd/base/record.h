@@ -73,6 +73,8 @@ void snax_record_put(snax_buffer *buffer, const snax_record *record);
 bool snax_record_get(snax_record *out, snax_arena *arena, snax_bytes bytes, size_t input_count);
 /* Tells apart the records of one key. */
 snax_hash snax_record_reads_digest(const snax_record *record);
+/* The same for two reads that ask the same question. */
+const char *snax_read_key(snax_arena *arena, const snax_read *read);
 /* For people: "program gcc", "list of *.glsl", or a source's path. */
 char *snax_read_describe(snax_arena *arena, const snax_read *read);
 

@@ -1,8 +1,7 @@
 #include "base/text.h"
 
-#include "base/buffer.h"
-
 #include <ctype.h>
+#include <iconv.h>
 #include <stdint.h>
 #include <string.h>
 #include <strings.h>
@@ -35,6 +34,29 @@ bool snax_text_is_utf8(const char *text, size_t length)
             return false;
     }
     return true;
+}
+
+bool snax_text_is_ascii(const char *text, size_t length)
+{
+    unsigned char bits = 0;
+    for (size_t i = 0; i < length; i++)
+        bits |= (unsigned char)text[i];
+    return bits < 0x80;
+}
+
+int snax_text_convert(snax_buffer *out, snax_bytes bytes, const char *encoding)
+{
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return SNAX_TEXT_UNKNOWN_ENCODING;
+    char *from = (char *)bytes.data;
+    size_t room = 4 * bytes.len;
+    char *to = snax_buffer_reserve(out, room);
+    size_t converted = iconv(converter, &from, &bytes.len, &to, &room);
+    iconv(converter, NULL, NULL, &to, &room);
+    iconv_close(converter);
+    snax_buffer_resize(out, (size_t)(to - out->data));
+    return converted == (size_t)-1 ? SNAX_TEXT_INVALID : 0;
 }
 
 static bool is_control(const unsigned char *sequence)

@@ -7,20 +7,11 @@
 
 #include <string.h>
 
-static bool has_part(const char *path, const char *part)
-{
-    size_t length = strlen(part);
-    for (const char *at = path; (at = strstr(at, part)); at++)
-        if ((at == path || at[-1] == '/') && at[length] == '/')
-            return true;
-    return false;
-}
-
 /* See snax_input: level.mb's intermediate level.dae gives "level.mb", and its tree.dae gives "level.mb/tree.dae". */
 static const char *output_name(snax_arena *arena, const snax_file *file, const char *local_path)
 {
     const char *origin = snax_path_name(file->source);
-    if (strcmp(snax_path_name(file->path), origin) == 0 || has_part(file->path, origin))
+    if (snax_path_has_part(file->path, origin))
         return local_path;
     const char *stem = snax_path_stem(arena, file->path);
     const char *named = snax_path_join(arena, snax_path_folder(arena, local_path), origin);

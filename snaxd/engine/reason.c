@@ -141,11 +141,6 @@ static void compare_code(json_t *list, snax_arena *arena, snax_store *store, con
     json_decref(is);
 }
 
-static const char *read_key(snax_arena *arena, const snax_read *read)
-{
-    return snax_arena_format(arena, "%d %s", read->kind, read->name);
-}
-
 /* The new record says what each read sees now, which spares hashing anything for this. */
 static void compare_reads(json_t *list, snax_arena *arena, const snax_job_row *before, const snax_job_row *now,
                           const snax_suspicion *suspicion)
@@ -158,12 +153,12 @@ static void compare_reads(json_t *list, snax_arena *arena, const snax_job_row *b
         if (strcmp(snax_json_string(json_array_get(list, i), "kind"), "input") == 0)
             snax_map_add(&said, snax_json_string(json_array_get(list, i), "name"));
     SNAX_EACH (read, is.reads)
-        snax_map_put(&seen, read_key(arena, read), &read->seen);
+        snax_map_put(&seen, snax_read_key(arena, read), &read->seen);
     if (suspicion->read)
-        snax_map_put(&seen, read_key(arena, suspicion->read),
+        snax_map_put(&seen, snax_read_key(arena, suspicion->read),
                      snax_arena_copy(arena, &suspicion->seen, sizeof(snax_hash)));
     SNAX_EACH (read, was.reads) {
-        const snax_hash *sees = snax_map_get(&seen, read_key(arena, read));
+        const snax_hash *sees = snax_map_get(&seen, snax_read_key(arena, read));
         if (!sees || snax_hash_equal(sees, &read->seen))
             continue;
         const char *name = snax_read_describe(arena, read);

@@ -43,8 +43,7 @@ static void look_for_program(kept_sight *out, snax_run *run, const char *name)
 {
     char *rest = snax_arena_strdup(run->arena, snax_request_search_path(run->request));
     for (const char *folder; !out->sight.text && !out->sight.error && (folder = strsep(&rest, ":"));) {
-        if (*folder != '/')
-            folder = snax_path_join(run->arena, run->request->root, folder);
+        folder = snax_path_against(run->arena, run->request->root, folder);
         const char *path = snax_path_join(run->arena, folder, name);
         if (access(path, X_OK) == 0)
             look_at_file(out, run, path);

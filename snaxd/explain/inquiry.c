@@ -32,7 +32,7 @@ const snax_glob *snax_inquiry_glob(snax_inquiry *self, const json_t *owner, cons
 
 static const char *absolute(snax_inquiry *self, const char *path)
 {
-    return *path == '/' ? path : snax_path_join(&self->arena, self->question->root, path);
+    return snax_path_against(&self->arena, self->question->root, path);
 }
 
 bool snax_inquiry_stat(struct stat *out, snax_inquiry *self, const char *path)

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "graph/spelling.h"
 
-#include <iconv.h>
 #include <stdint.h>
 #include <string.h>
 #include <strings.h>
@@ -66,14 +65,6 @@ static const char *declared_encoding(snax_arena *arena, char *text)
     return latin1 ? WESTERN : name;
 }
 
-static bool is_ascii(const char *text, size_t length)
-{
-    for (size_t i = 0; i < length; i++)
-        if ((unsigned char)text[i] >= 0x80)
-            return false;
-    return true;
-}
-
 /* Reading such a file as Windows-1252 would silently garble its UTF-8 names. */
 static int refuse_mixed_encodings(const snax_document *document, const char *text)
 {
@@ -82,7 +73,7 @@ static int refuse_mixed_encodings(const snax_document *document, const char *tex
     for (int line = 1; *text; line++) {
         size_t length = strcspn(text, "\n");
         if (snax_text_is_utf8(text, length))
-            has_utf8 = has_utf8 || !is_ascii(text, length);
+            has_utf8 = has_utf8 || !snax_text_is_ascii(text, length);
         else if (!first_stray_line)
             first_stray_line = line;
         text += length + (text[length] != '\0');
@@ -95,18 +86,11 @@ static int refuse_mixed_encodings(const snax_document *document, const char *tex
 
 static int convert(snax_buffer *out, const snax_document *document, snax_bytes bytes, const char *encoding)
 {
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
-        return snax_document_fail(document, 1, "the encoding \"%s\" is not known; save the file as UTF-8", encoding);
-    char *from = (char *)bytes.data;
-    size_t room = 4 * bytes.len;
     snax_buffer_resize(out, 0);
-    char *to = snax_buffer_reserve(out, room);
-    size_t converted = iconv(converter, &from, &bytes.len, &to, &room);
-    iconv(converter, NULL, NULL, &to, &room);
-    iconv_close(converter);
-    snax_buffer_resize(out, (size_t)(to - out->data));
-    if (converted == (size_t)-1)
+    int rc = snax_text_convert(out, bytes, encoding);
+    if (rc == SNAX_TEXT_UNKNOWN_ENCODING)
+        return snax_document_fail(document, 1, "the encoding \"%s\" is not known; save the file as UTF-8", encoding);
+    if (rc < 0)
         return snax_document_fail(document, line_at(out->data, out->len),
                                   "this is not valid %s text; save the file as UTF-8", encoding);
     return 0;

@@ -5,6 +5,7 @@
 
 #include "base/fold.h"
 #include "base/path.h"
+#include "base/text.h"
 
 #include <string.h>
 #include <utf8proc.h>
@@ -147,20 +148,12 @@ static bool parts_match(const snax_glob_alternative *alternative, span path, boo
     return next == count;
 }
 
-static bool is_ascii(const char *text, size_t length)
-{
-    unsigned char bits = 0;
-    for (size_t i = 0; i < length; i++)
-        bits |= (unsigned char)text[i];
-    return bits < 0x80;
-}
-
 /* The path as the glob's tokens spell it, apart from ASCII case. Names are folded one by one, so that a name that
  * is not UTF-8 does not change how its folders match. */
 static span comparable(snax_arena *scratch, const snax_glob *glob, const char *path, size_t length)
 {
     span rest = {path, path + length};
-    if (glob->dialect != SNAX_GLOB_GRAPH || is_ascii(path, length))
+    if (glob->dialect != SNAX_GLOB_GRAPH || snax_text_is_ascii(path, length))
         return rest;
     const char *folded = "";
     while (rest.start < rest.end) {

@@ -107,15 +107,6 @@ static char *without_trailing_spaces(snax_arena *scratch, const char *line)
     return snax_arena_copy(scratch, line, kept);
 }
 
-static bool has_part(const char *path, const char *part)
-{
-    size_t length = strlen(part);
-    for (const char *at = strstr(path, part); at; at = strstr(at + 1, part))
-        if ((at == path || at[-1] == '/') && (!at[length] || at[length] == '/'))
-            return true;
-    return false;
-}
-
 /* Drops "." and repeated slashes, keeping what a slash means at either end. "./a" is "/a". */
 static char *tidy(snax_arena *scratch, const char *choice)
 {
@@ -138,7 +129,7 @@ static const char *add_graph_pattern(snax_glob *glob, snax_arena *arena, snax_ar
     SNAX_EACH (choice, choices) {
         if (**choice == '!')
             return "starts with \"!\", which graphs do not have; use exclude, or write ? for the character";
-        if (snax_spelling_has_drive(*choice) || has_part(*choice, ".."))
+        if (snax_spelling_has_drive(*choice) || snax_path_has_part(*choice, ".."))
             return "reaches outside the sources; write it from the source folder, with no drive or \"..\"";
         if (**choice)
             add_alternative(glob, arena, tidy(scratch, *choice));

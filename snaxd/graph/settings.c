@@ -32,7 +32,7 @@ static int clean_tool_path(const char **out, const snax_document *document, int 
         return snax_document_fail(document, line,
                                   "the tool \"%s\" is on a Windows drive; give its path on this machine", path);
     /* An absolute path is left alone: past a link, ".." is not the folder that the text suggests. */
-    if (*path != '/' && strstr(snax_arena_format(document->arena, "/%s/", path), "/../"))
+    if (*path != '/' && snax_path_has_part(path, ".."))
         return snax_document_fail(document, line,
                                   "the tool \"%s\" has \"..\" in its path; write it from the project's root", path);
     *out = *path == '/' ? path : snax_path_clean(document->arena, path);

@@ -11,7 +11,7 @@ json_t *snax_report_folder(const snax_request *request, const char *stored)
 {
     snax_arena scratch = {0};
     stored = stored && *stored ? stored : NULL;
-    json_t *path = snax_json_text(stored && *stored != '/' ? snax_path_join(&scratch, request->root, stored) : stored);
+    json_t *path = snax_json_text(stored ? snax_path_against(&scratch, request->root, stored) : NULL);
     snax_arena_free(&scratch);
     return path;
 }

@@ -15,5 +15,5 @@ typedef struct {
 
 json_t *snax_troubles_describe(snax_troubles *troubles, const snax_problem_row *row);
 void snax_troubles_free(snax_troubles *troubles);
-/* Adds the rows to an object as "failures", "warnings", "blocked" and "stale". */
+/* Adds the rows to an object as "failures", "warnings", "blocked", "stale" and "silenced". */
 void snax_troubles_report(json_t *object, snax_store *store, const snax_problem_rows *rows);

@@ -146,7 +146,7 @@ static int take_flag(snax_daemon_options *out, snax_mode *mode, snax_arena *aren
 
 static const char *from(snax_arena *arena, const char *folder, const char *path)
 {
-    return path ? snax_resolve_path(arena, *path == '/' ? path : snax_path_join(arena, folder, path)) : NULL;
+    return path ? snax_resolve_path(arena, snax_path_against(arena, folder, path)) : NULL;
 }
 
 /* As with git -C, other paths are as if it had been started there. */

@@ -2,16 +2,16 @@
 
 #include "base/protocol.h"
 #include "base/stream.h"
+#include "base/unix_socket.h"
 #include "server/watch.h"
 #include "service/ticket.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/un.h>
 #include <unistd.h>
+#include <utlist.h>
 
 enum { READ_STEP = 64 * 1024, MAX_REQUEST = 1 << 30, MAX_UNSENT = 1 << 30, BACKLOG = 1024 };
 
@@ -58,10 +58,7 @@ static void dismiss(client *self, bool flush)
     snax_socket *socket = self->socket;
     if (!socket)
         return;
-    client **link = &socket->clients;
-    while (*link != self)
-        link = &(*link)->next;
-    *link = self->next;
+    LL_DELETE(socket->clients, self);
     self->socket = NULL;
     if (self->ticket) {
         self->ticket->listener.on_event = NULL;
@@ -212,19 +209,15 @@ static client *new_client(snax_socket *socket)
     uv_pipe_init(socket->loop, &self->pipe, 0);
     self->pipe.data = self;
     self->socket = socket;
-    self->next = socket->clients;
-    socket->clients = self;
+    LL_PREPEND(socket->clients, self);
     return self;
 }
 
 /* A request may name a graph, and so run any command: the file's mode is not the only guard. */
 static bool is_owner(const client *self)
 {
-    struct ucred peer;
-    socklen_t size = sizeof peer;
     uv_os_fd_t fd;
-    return uv_fileno((const uv_handle_t *)&self->pipe, &fd) == 0 &&
-           getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
+    return uv_fileno((const uv_handle_t *)&self->pipe, &fd) == 0 && snax_unix_socket_is_ours(fd);
 }
 
 static void on_connection(uv_stream_t *listener, int status)
@@ -252,8 +245,7 @@ void snax_socket_adopt(snax_socket *socket, int fd, const char *greeting, void (
 
 static int bind_in(int state)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/%s", state, SNAX_SOCKET_FILE);
+    struct sockaddr_un address = snax_unix_socket_address(state);
     unlinkat(state, SNAX_SOCKET_FILE, 0);
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (fd >= 0 && (fchmod(fd, 0600) < 0 || bind(fd, (const struct sockaddr *)&address, sizeof address) < 0)) {

@@ -8,7 +8,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     SAVED_MS = 1, /* after a plain save of a file or a few */
@@ -200,8 +199,7 @@ static int choose_what_to_watch(snax_watch *watch, snax_error *error)
     snax_request request;
     if (snax_request_parse(&request, arena, watch->message, error) < 0)
         return -1;
-    if (access(snax_path_join(arena, request.root, "objects"), F_OK) == 0 &&
-        access(snax_path_join(arena, request.root, "HEAD"), F_OK) == 0)
+    if (snax_layout_is_bare(request.root))
         return snax_error_set(error, "usage",
                               "%s is a bare repository, with no files to watch; use `snax hook install`", request.root);
     watch->options =

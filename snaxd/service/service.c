@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utlist.h>
 
 enum { MAX_WAITING = 10000 };
 
@@ -49,12 +50,9 @@ static void announce_start(snax_service *service, snax_ticket *ticket)
     ticket->announced = ticket->request.number != 0;
 }
 
-static void unlink_waiting(snax_service *service, const snax_ticket *ticket)
+static void unlink_waiting(snax_service *service, snax_ticket *ticket)
 {
-    snax_ticket **link = &service->waiting;
-    while (*link != ticket)
-        link = &(*link)->next;
-    *link = ticket->next;
+    DL_DELETE(service->waiting, ticket);
     service->waiting_count--;
 }
 
@@ -72,10 +70,7 @@ static void run_next(snax_service *service)
 
 static void enqueue(snax_service *service, snax_ticket *ticket)
 {
-    snax_ticket **link = &service->waiting;
-    while (*link)
-        link = &(*link)->next;
-    *link = ticket;
+    DL_APPEND(service->waiting, ticket);
     service->waiting_count++;
     if (ticket->request.number && !ticket->request.watched)
         tell_summary(service, "queued", snax_ticket_summary(ticket, "queued"));
@@ -335,9 +330,8 @@ static snax_ticket *find_ticket(const snax_service *service, int64_t run)
 {
     if (service->running && service->running->request.number == run)
         return service->running;
-    snax_ticket *ticket = service->waiting;
-    while (ticket && ticket->request.number != run)
-        ticket = ticket->next;
+    snax_ticket *ticket;
+    DL_SEARCH_SCALAR(service->waiting, ticket, request.number, run);
     return ticket;
 }
 
@@ -415,17 +409,12 @@ void snax_service_count_watcher(snax_service *service, int change)
 
 void snax_service_subscribe(snax_service *service, snax_subscriber *subscriber)
 {
-    subscriber->next = service->subscribers;
-    service->subscribers = subscriber;
+    LL_PREPEND(service->subscribers, subscriber);
 }
 
 void snax_service_unsubscribe(snax_service *service, snax_subscriber *subscriber)
 {
-    snax_subscriber **link = &service->subscribers;
-    while (*link && *link != subscriber)
-        link = &(*link)->next;
-    if (*link)
-        *link = subscriber->next;
+    LL_DELETE(service->subscribers, subscriber);
     if (service->next_to_tell == subscriber)
         service->next_to_tell = subscriber->next;
 }

@@ -6,7 +6,7 @@
 #include "store/queue.h"
 
 typedef struct snax_ticket {
-    struct snax_ticket *next;
+    struct snax_ticket *prev, *next;
     snax_arena arena;
     snax_request request;
     snax_queued queued;     /* the same in short; of a client's build only number, accepted and what reports show */

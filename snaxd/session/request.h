@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-enum { SNAX_MAX_JOBS = 1024, SNAX_MAX_SHARDS = 4096 };
+enum { SNAX_MAX_JOBS = 1024 };
 
 /* Paths are absolute, with links resolved. What was not given is NULL or 0, except state. */
 typedef struct {

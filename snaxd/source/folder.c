@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "source/ignore.h"
+#include "source/tracked.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -12,11 +12,6 @@
 #include <unistd.h>
 #include <zlib.h>
 
-/* zlib comes in with libgit2. */
-#pragma weak inflateInit_
-#pragma weak inflate
-#pragma weak inflateEnd
-
 enum {
     MAX_ALTERNATES_DEPTH = 5, /* as in git */
     MAX_ALTERNATES_FILE = 1 << 20,
@@ -157,8 +152,7 @@ static int search_folder(snax_object_file *file, snax_arena *scratch, const char
     snax_buffer_free(&alternates);
     for (const char *line; rc == 0 && file->fd < 0 && (line = strsep(&rest, "\r\n"));)
         if (*line && *line != '#')
-            rc = search_folder(file, scratch, *line == '/' ? line : snax_path_join(scratch, objects, line), oid,
-                               depth + 1);
+            rc = search_folder(file, scratch, snax_path_against(scratch, objects, line), oid, depth + 1);
     return rc;
 }
 

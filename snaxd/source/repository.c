@@ -1,8 +1,8 @@
 #include "source/repository.h"
 
+#include "base/layout.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "source/git_command.h"
 #include "source/handles.h"
 #include "source/small_object.h"
 
@@ -72,11 +72,6 @@ static bool exists(snax_arena *scratch, const char *folder, const char *name)
     return access(snax_path_join(scratch, folder, name), F_OK) == 0;
 }
 
-static bool looks_bare(snax_arena *scratch, const char *folder)
-{
-    return exists(scratch, folder, "HEAD") && exists(scratch, folder, "objects") && exists(scratch, folder, "refs");
-}
-
 static bool belongs_to_another(snax_arena *scratch, const char *location)
 {
     struct stat status;
@@ -113,7 +108,7 @@ static bool is_trusted(const char *location)
 static int open_exactly(git_repository **out, snax_arena *scratch, const char *location)
 {
     unsigned flags = GIT_REPOSITORY_OPEN_NO_SEARCH;
-    if (!exists(scratch, location, ".git") && looks_bare(scratch, location))
+    if (!exists(scratch, location, ".git") && snax_layout_is_bare(location))
         flags |= GIT_REPOSITORY_OPEN_BARE;
     return git_repository_open_ext(out, location, flags, NULL);
 }
@@ -267,7 +262,7 @@ int snax_repository_discover(snax_repository **out, snax_repositories *set, cons
     int rc = 0;
     *out = NULL;
     for (const char *folder = root;; folder = snax_path_folder(&scratch, folder)) {
-        if (exists(&scratch, folder, ".git") || (folder == root && looks_bare(&scratch, root)))
+        if (exists(&scratch, folder, ".git") || (folder == root && snax_layout_is_bare(root)))
             rc = snax_repository_open(out, set, folder, "", error);
         if (*out) {
             const char *above = snax_path_below(root, folder);
@@ -294,55 +289,4 @@ int snax_revision_find(git_object **out, const snax_repository *repository, cons
     /* libgit2 1.5 would try a missing ref with "-g" in it as the output of `git describe`, and leak 20 KiB. */
     int rc = git_reference_name_to_id(&oid, repository->git, revision);
     return rc < 0 ? rc : git_object_lookup(out, repository->git, &oid, GIT_OBJECT_ANY);
-}
-
-static int read_tracked(snax_repository *repository, snax_error *error)
-{
-    snax_arena *arena = &repository->set->arena;
-    git_index *index = NULL;
-    snax_buffer listed = {0};
-    snax_buffer said = {0};
-    int rc = 0;
-    if (git_index_open(&index, snax_path_join(arena, git_repository_path(repository->git), "index")) == 0) {
-        for (size_t i = 0; i < git_index_entrycount(index); i++)
-            SNAX_PUSH(arena, repository->tracked, snax_arena_strdup(arena, git_index_get_byindex(index, i)->path));
-    } else if (snax_git_command(&listed, &said, repository, (const char *[]){"ls-files", "-z", NULL}, "") == 0) {
-        /* libgit2 reads neither split nor sparse indexes. */
-        for (size_t at = 0; at < listed.len; at += strlen(listed.data + at) + 1)
-            SNAX_PUSH(arena, repository->tracked, snax_arena_strdup(arena, listed.data + at));
-    } else {
-        rc = snax_error_set(error, "git", "cannot read git's index (%s); check that `git status` works",
-                            snax_buffer_text(&said));
-    }
-    repository->knows_tracked = rc == 0;
-    git_index_free(index);
-    snax_buffer_free(&listed);
-    snax_buffer_free(&said);
-    return rc;
-}
-
-/* The first tracked path that does not sort before `path`, or "". The index is in bytewise order. */
-static const char *first_from(const snax_strings *tracked, const char *path)
-{
-    size_t low = 0;
-    for (size_t high = tracked->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (strcmp(tracked->items[middle], path) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < tracked->count ? tracked->items[low] : "";
-}
-
-int snax_repository_tracks(bool *out, snax_repository *repository, const char *path, snax_error *error)
-{
-    pthread_mutex_lock(&repository->set->lock);
-    int rc = repository->knows_tracked ? 0 : read_tracked(repository, error);
-    pthread_mutex_unlock(&repository->set->lock);
-    char *folder = snax_format("%s/", path);
-    *out = rc == 0 && (strcmp(first_from(&repository->tracked, path), path) == 0 ||
-                       snax_text_starts_with(first_from(&repository->tracked, folder), folder));
-    free(folder);
-    return rc;
 }

@@ -52,8 +52,6 @@ int snax_repository_open(snax_repository **out, snax_repositories *set, const ch
 char *snax_repository_path(snax_arena *arena, const snax_repository *repository, const char *path);
 /* As git_revparse_single. */
 int snax_revision_find(git_object **out, const snax_repository *repository, const char *revision);
-/* Whether the index holds this path of the repository, or anything below it. */
-int snax_repository_tracks(bool *out, snax_repository *repository, const char *path, snax_error *error);
 /* Code "git": the message, then libgit2's own. */
 int snax_error_from_git(snax_error *error, const char *what);
 /* Code "git", for the errno value of a failure to read a blob from git's files. */

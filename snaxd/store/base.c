@@ -1,6 +1,7 @@
 #include "store/base.h"
 
 #include "base/path.h"
+#include "source/snapshot.h"
 #include "store/sql.h"
 
 static snax_base_entries read_entries(snax_arena *arena, snax_store *store, const char *dir, sqlite3_stmt *rows)
@@ -74,7 +75,8 @@ void snax_base_remove(snax_store *store, const snax_base_entry *old)
 
 void snax_base_doubt_folders(snax_store *store)
 {
-    EXECUTE(store->sql, "UPDATE sources SET stamp = NULL WHERE folder = ? AND kind = 2", NUMBER(store->folder));
+    EXECUTE(store->sql, "UPDATE sources SET stamp = NULL WHERE folder = ? AND kind = ?", NUMBER(store->folder),
+            NUMBER(SNAX_ENTRY_FOLDER));
 }
 
 void snax_base_set_link(snax_store *store, const char *path, const char *target)

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/path.h"
 #include "store/cache_index.h"
+#include "store/database_files.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

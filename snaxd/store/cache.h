@@ -10,7 +10,6 @@
 #include "base/stamp.h"
 
 /* In the state folder. */
-#define SNAX_CACHE_INDEX "cache/index.db"
 #define SNAX_CACHE_OBJECTS "cache/objects"
 
 #define SNAX_DEFAULT_CACHE_SIZE ((uint64_t)10 << 30)

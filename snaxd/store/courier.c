@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <utlist.h>
 
 enum { IN_FLIGHT = 32, MAX_STRIKES = 3 };
 
@@ -29,8 +30,8 @@ static void pump(snax_courier *courier)
         return;
     courier->pumping = true;
     for (snax_errand *errand;
-         (errand = courier->first) && (courier->under_way < IN_FLIGHT || courier->closed[errand->transfer.upload]);) {
-        courier->first = errand->next;
+         (errand = courier->waiting) && (courier->under_way < IN_FLIGHT || courier->closed[errand->transfer.upload]);) {
+        DL_DELETE(courier->waiting, errand);
         if (courier->closed[errand->transfer.upload]) {
             errand->transfer.result = SNAX_TRANSFER_FAILED;
             errand->on_done(errand);
@@ -103,7 +104,6 @@ void snax_courier_send(snax_courier *courier, snax_errand *errand)
 {
     errand->courier = courier;
     errand->transfer.on_done = on_transferred;
-    *(courier->first ? &courier->last->next : &courier->first) = errand;
-    courier->last = errand;
+    DL_APPEND(courier->waiting, errand);
     pump(courier);
 }

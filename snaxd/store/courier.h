@@ -15,13 +15,13 @@ typedef struct snax_errand {
     void (*on_done)(struct snax_errand *errand);
     void *context;
     struct snax_courier *courier;
-    struct snax_errand *next;
+    struct snax_errand *prev, *next;
 } snax_errand;
 
 typedef struct snax_courier {
     snax_transport *transport;
     const char *url;
-    snax_errand *first, *last; /* waiting */
+    snax_errand *waiting;
     size_t under_way;
     int strikes[2]; /* failures in a row: of downloads, of uploads */
     bool closed[2]; /* likewise: no more are tried */

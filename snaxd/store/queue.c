@@ -1,5 +1,6 @@
 #include "store/queue.h"
 
+#include "store/database_files.h"
 #include "store/sql.h"
 
 #include <stdlib.h>
@@ -17,7 +18,7 @@ static const snax_schema SCHEMA = {
 
 int snax_queue_open(snax_queue **out, const char *state, snax_error *notice, snax_error *error)
 {
-    char *path = snax_format("%s/queue.db", state);
+    char *path = snax_format("%s/" SNAX_QUEUE_FILE, state);
     int rc = snax_sql_open_or_replace(out, path, &SCHEMA, notice, error);
     free(path);
     return rc;

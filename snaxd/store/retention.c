@@ -1,6 +1,6 @@
 #include "store/retention.h"
 
-#include "store/history.h"
+#include "store/problems.h"
 #include "store/sql.h"
 
 #define TRIMMED "'trimmed'"

@@ -1,6 +1,6 @@
 #include "store/sql.h"
 
-#include "store/databases.h"
+#include "store/database_files.h"
 #include "store/pages.h"
 #include "store/parking.h"
 

@@ -1,5 +1,6 @@
 #include "store/store.h"
 
+#include "store/database_files.h"
 #include "store/parking.h"
 #include "store/schema.h"
 
@@ -7,12 +8,18 @@
 
 int snax_store_open(snax_store *out, const char *state, bool writing, snax_error *notice, snax_error *error)
 {
-    char *path = snax_format("%s/snax.db", state);
+    char *path = snax_format("%s/" SNAX_STORE_FILE, state);
     *out = (snax_store){0};
     int rc = writing ? snax_sql_open_or_replace(&out->sql, path, &snax_state_schema, notice, error)
                      : snax_sql_open(&out->sql, path, &snax_state_schema, SNAX_SQL_READ, error);
     free(path);
     return rc;
+}
+
+int snax_store_open_empty(snax_store *out, snax_error *error)
+{
+    *out = (snax_store){0};
+    return snax_sql_open(&out->sql, "", &snax_state_schema, SNAX_SQL_READ, error);
 }
 
 void snax_store_close(snax_store *store)

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <utlist.h>
 
 enum {
     SLOWEST_BYTES_A_SECOND = 4096,
@@ -121,10 +122,7 @@ static snax_transfer_result judge(const request *self, CURLcode code)
 static void finish(http_transport *owner, request *self, CURLcode code)
 {
     snax_transfer *transfer = self->transfer;
-    request **link = &owner->requests;
-    while (*link != self)
-        link = &(*link)->next;
-    *link = self->next;
+    LL_DELETE(owner->requests, self);
     double seconds = 0;
     curl_easy_getinfo(self->easy, CURLINFO_TOTAL_TIME, &seconds);
     transfer->sluggish = !transfer->file && !transfer->upload && seconds > (double)owner->endpoint.patience / 4;
@@ -143,9 +141,8 @@ static void act(http_transport *owner, curl_socket_t socket, int events)
     int unused;
     curl_multi_socket_action(owner->multi, socket, events, &unused);
     for (const CURLMsg *message; (message = curl_multi_info_read(owner->multi, &unused));) {
-        request *ended = owner->requests;
-        while (ended && ended->easy != message->easy_handle)
-            ended = ended->next;
+        request *ended;
+        LL_SEARCH_SCALAR(owner->requests, ended, easy, message->easy_handle);
         if (ended && message->msg == CURLMSG_DONE)
             finish(owner, ended, message->data.result);
     }
@@ -230,8 +227,8 @@ static void start(snax_transport *transport, snax_transfer *transfer)
     request *self = snax_alloc(sizeof *self);
     CURL *easy = curl_easy_init();
     char *url = snax_format("%s/%s", endpoint->base, transfer->name);
-    *self = (request){.next = owner->requests, .transfer = transfer, .easy = easy, .fd = -1};
-    owner->requests = self;
+    *self = (request){.transfer = transfer, .easy = easy, .fd = -1};
+    LL_PREPEND(owner->requests, self);
     /* If it cannot be opened, the first read or write fails the transfer. */
     if (transfer->file)
         self->fd = open(transfer->file, O_CLOEXEC | (transfer->upload ? O_RDONLY : O_WRONLY | O_CREAT | O_EXCL), 0644);

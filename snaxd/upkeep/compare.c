@@ -31,20 +31,15 @@ static void raise_to(snax_cause *cause, snax_cause other)
     *cause = other > *cause ? other : *cause;
 }
 
-static const char *read_key(snax_arena *arena, const snax_read *read)
-{
-    return snax_arena_format(arena, "%d %s", read->kind, read->name);
-}
-
 /* Whether both asked the same question and got different answers. *outside is set if no scan sees that thing. */
 static bool reads_conflict(bool *outside, snax_arena *scratch, const snax_record records[SIDES])
 {
     snax_map earlier = {0};
     bool conflict = false;
     SNAX_EACH (read, records[REAL].reads)
-        snax_map_put(&earlier, read_key(scratch, read), read);
+        snax_map_put(&earlier, snax_read_key(scratch, read), read);
     SNAX_EACH (read, records[CLEAN].reads) {
-        const snax_read *other = snax_map_get(&earlier, read_key(scratch, read));
+        const snax_read *other = snax_map_get(&earlier, snax_read_key(scratch, read));
         if (!other || snax_hash_equal(&other->seen, &read->seen))
             continue;
         conflict = true;

@@ -33,7 +33,7 @@ typedef struct {
 
 static const char *locate(const collection *self, const char *stored)
 {
-    return *stored == '/' ? stored : snax_path_join(self->arena, self->request->root, stored);
+    return snax_path_against(self->arena, self->request->root, stored);
 }
 
 static bool is_gone(const char *path)

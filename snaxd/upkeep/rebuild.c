@@ -40,7 +40,7 @@ static const char *recorded_graph(snax_arena *arena, const snax_request *request
 {
     json_t *outline = json_loads(snax_browse_outline(arena, store), 0, NULL);
     const char *name = snax_arena_strdup(arena, snax_json_string(outline, "file"));
-    const char *path = *name == '/' ? name : snax_path_join(arena, request->root, name);
+    const char *path = snax_path_against(arena, request->root, name);
     json_decref(outline);
     return *name && access(path, F_OK) == 0 ? path : NULL;
 }

@@ -72,8 +72,7 @@ static int open_store(verification *self, snax_error *error)
         return -1;
     if (!self->out && snax_query_choose_folder(&self->stored_out, self->session, &self->store, error) < 0)
         return -1;
-    self->out = *self->stored_out == '/' ? self->stored_out
-                                         : snax_path_join(self->arena, self->request->root, self->stored_out);
+    self->out = snax_path_against(self->arena, self->request->root, self->stored_out);
     snax_store_choose_folder(&self->store, self->stored_out, false);
     return 0;
 }

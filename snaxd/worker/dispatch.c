@@ -150,7 +150,7 @@ static unsigned free_lane(const snax_pool *pool)
 
 static bool may_join_batch(const snax_slot *self, const snax_task *task)
 {
-    return task && task->cheap && !task->least_need && snax_slot_is_busy(self) && self->tasks.last->cheap &&
+    return task && task->cheap && !task->least_need && snax_slot_is_busy(self) && self->tasks.first->prev->cheap &&
            self->tasks.count < BATCH;
 }
 
@@ -161,13 +161,13 @@ static void send_tasks(snax_slot *self, snax_task *before)
     snax_buffer frames = {0};
     char *scratch = snax_format("%s/worker-%u", pool->limits.scratch, self->serial);
     do {
-        snax_task *task = snax_queue_remove(&pool->waiting, before);
+        snax_task *task = snax_tasks_remove(&pool->waiting, before);
         snax_order order = *task->order;
         order.scratch = scratch;
         order.memory = pool->limits.memory;
         snax_order_put(&frames, &order);
         task->slot = self;
-        snax_queue_insert(&self->tasks, self->tasks.last, task);
+        snax_tasks_append(&self->tasks, task);
     } while (!before && may_join_batch(self, pool->waiting.first));
     free(scratch);
     snax_worker_send(self->worker, &frames);
@@ -220,7 +220,7 @@ void snax_pool_dispatch(snax_pool *pool)
     for (snax_slot *self = pool->slots; self && !round.ledger.kept_back; self = self->next)
         if (may_join_batch(self, pool->waiting.first))
             send_tasks(self, NULL);
-    while (pool->broken && !pool->slots && (task = snax_queue_remove(&pool->waiting, NULL)))
+    while (pool->broken && !pool->slots && (task = snax_tasks_remove(&pool->waiting, NULL)))
         task->on_done(task, &(snax_task_outcome){.trouble = &pool->error});
 }
 

@@ -144,7 +144,7 @@ void snax_pool_submit(snax_pool *pool, snax_task *task)
         task->ticket = snax_pool_take_ticket(pool);
     task->least_need = 0;
     task->peers = task->cheap ? NULL : kind_named(pool, task->kind);
-    snax_queue_restore(&pool->waiting, task);
+    snax_tasks_restore(&pool->waiting, task);
 }
 
 void snax_pool_cancel(snax_pool *pool)
@@ -152,6 +152,6 @@ void snax_pool_cancel(snax_pool *pool)
     for (snax_slot *self = pool->slots; self; self = self->next)
         if (self->tasks.first)
             snax_slot_stop(self, SNAX_FATE_CANCEL);
-    for (snax_task *task; (task = snax_queue_remove(&pool->waiting, NULL));)
+    for (snax_task *task; (task = snax_tasks_remove(&pool->waiting, NULL));)
         task->on_done(task, &(snax_task_outcome){.cancelled = true});
 }

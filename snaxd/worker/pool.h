@@ -38,7 +38,7 @@ struct snax_task {
     void (*on_done)(snax_task *task, const snax_task_outcome *outcome);
 
     struct snax_slot *slot; /* the rest is the pool's */
-    snax_task *next;
+    snax_task *prev, *next;
     uint64_t ticket;     /* lower for older tasks */
     uint64_t least_need; /* of memory, learnt from a try that was stopped */
     snax_kind *peers;    /* NULL if it is cheap */

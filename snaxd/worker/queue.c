@@ -1,32 +1,28 @@
 #include "worker/slot.h"
 
-void snax_queue_insert(snax_task_queue *queue, snax_task *before, snax_task *task)
+#include <utlist.h>
+
+void snax_tasks_append(snax_task_queue *queue, snax_task *task)
 {
-    snax_task **link = before ? &before->next : &queue->first;
-    task->next = *link;
-    *link = task;
-    if (!task->next)
-        queue->last = task;
+    DL_APPEND(queue->first, task);
     queue->count++;
 }
 
-snax_task *snax_queue_remove(snax_task_queue *queue, snax_task *before)
+snax_task *snax_tasks_remove(snax_task_queue *queue, snax_task *before)
 {
-    snax_task **link = before ? &before->next : &queue->first;
-    snax_task *task = *link;
-    if (!task)
-        return NULL;
-    *link = task->next;
-    if (!task->next)
-        queue->last = before;
-    queue->count--;
+    snax_task *task = before ? before->next : queue->first;
+    if (task) {
+        DL_DELETE(queue->first, task);
+        queue->count--;
+    }
     return task;
 }
 
-void snax_queue_restore(snax_task_queue *queue, snax_task *task)
+void snax_tasks_restore(snax_task_queue *queue, snax_task *task)
 {
-    snax_task *before = queue->last && queue->last->ticket < task->ticket ? queue->last : NULL;
-    for (snax_task *other = before ? NULL : queue->first; other && other->ticket < task->ticket; other = other->next)
-        before = other;
-    snax_queue_insert(queue, before, task);
+    snax_task *younger = queue->first && queue->first->prev->ticket < task->ticket ? NULL : queue->first;
+    while (younger && younger->ticket < task->ticket)
+        younger = younger->next;
+    DL_PREPEND_ELEM(queue->first, younger, task); /* last, if there is none */
+    queue->count++;
 }

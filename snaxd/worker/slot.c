@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utlist.h>
 
 double snax_slot_seconds(const snax_slot *self)
 {
@@ -21,7 +22,7 @@ static void finish_first(snax_slot *self, snax_task_outcome outcome)
     outcome.peak = self->doing.peak;
     outcome.lane = self->lane;
     self->doing = (snax_progress){.began = uv_hrtime()};
-    snax_task *task = snax_queue_remove(&self->tasks, NULL);
+    snax_task *task = snax_tasks_remove(&self->tasks, NULL);
     if (task->peers)
         task->peers->running = 0; /* the next tick sees those that are left */
     /* The worker need not wait while its result is recorded. */
@@ -215,12 +216,9 @@ static void retire(snax_slot *self)
     while (self->tasks.first && self->fate == SNAX_FATE_CANCEL)
         finish_first(self, (snax_task_outcome){.cancelled = true});
     while (self->tasks.first)
-        snax_queue_restore(&pool->waiting, snax_queue_remove(&self->tasks, NULL));
+        snax_tasks_restore(&pool->waiting, snax_tasks_remove(&self->tasks, NULL));
 
-    snax_slot **link = &pool->slots;
-    while (*link != self)
-        link = &(*link)->next;
-    *link = self->next;
+    LL_DELETE(pool->slots, self);
     snax_worker_free(self->worker);
     free(self);
 }
@@ -251,8 +249,7 @@ void snax_slot_start(snax_pool *pool)
     }
     self->pool = pool;
     self->serial = ++pool->started;
-    self->next = pool->slots;
-    pool->slots = self;
+    LL_PREPEND(pool->slots, self);
 }
 
 void snax_pool_answer(snax_task *task, const snax_answer *answer)

@@ -6,7 +6,7 @@
 #include "worker/worker.h"
 
 typedef struct {
-    snax_task *first, *last;
+    snax_task *first; /* whose prev is the last */
     size_t count;
 } snax_task_queue;
 
@@ -66,11 +66,11 @@ struct snax_pool {
 
 /* queue.c */
 
-/* Each takes the task that the new or removed one follows, or NULL for the front. */
-void snax_queue_insert(snax_task_queue *queue, snax_task *before, snax_task *task);
-snax_task *snax_queue_remove(snax_task_queue *queue, snax_task *before);
+void snax_tasks_append(snax_task_queue *queue, snax_task *task);
+/* The one that follows `before`, or the first if that is NULL. NULL if there is none. */
+snax_task *snax_tasks_remove(snax_task_queue *queue, snax_task *before);
 /* Puts a task back in its place by age. */
-void snax_queue_restore(snax_task_queue *queue, snax_task *task);
+void snax_tasks_restore(snax_task_queue *queue, snax_task *task);
 
 /* pool.c */
 

@@ -354,3 +354,16 @@ def test_a_file_that_stays_open_is_built_again_when_it_is_closed(project, watch)
         print("second", file=file, flush=True)
         assert watching.after(lambda: project.write("a.txt", "a"))["changed"] == []
     watching.reaches({"slow.txt": b"first\nsecond\n", "a.txt": b"a"})
+
+
+def test_only_a_bare_repository_is_refused_as_one(project, watch):
+    project.graph(copy("*.txt"))
+    project.write("HEAD/hair.txt", "hair")
+    project.write("objects/hat.txt", "hat")
+    watch(project).ends_clean()
+    assert set(project.outputs()) == {"HEAD/hair.txt", "objects/hat.txt"}
+
+    bare = Project(project.root.parent / "art.git")
+    subprocess.run(["git", "init", "--quiet", "--bare", bare.root], check=True)
+    refused = subprocess.run(bare.command("watch"), env=bare.env, capture_output=True, text=True, timeout=PATIENCE)
+    assert refused.returncode == 2 and "is a bare repository" in refused.stderr

@@ -60,7 +60,8 @@ const char *snax_exchange_parameter(const snax_exchange *exchange, const char *n
     return snax_map_get(&exchange->parameters, name);
 }
 
-int snax_exchange_number(int64_t *out, const snax_exchange *exchange, const char *name, int64_t most, snax_error *error)
+/* Leaves *out alone if the parameter is absent. */
+static int read_number(int64_t *out, const snax_exchange *exchange, const char *name, int64_t most, snax_error *error)
 {
     const char *text = snax_exchange_parameter(exchange, name);
     if (text && (!snax_url_parse_number(out, text) || *out < 1 || *out > most))
@@ -100,7 +101,7 @@ int snax_exchange_page(snax_page *out, snax_exchange *exchange, snax_error *erro
 {
     int64_t limit = DEFAULT_PAGE;
     const char *cursor = snax_exchange_parameter(exchange, "cursor");
-    if (snax_exchange_number(&limit, exchange, "limit", MAX_PAGE, error) < 0)
+    if (read_number(&limit, exchange, "limit", MAX_PAGE, error) < 0)
         return -1;
     *out = (snax_page){.after.text = "", .limit = (size_t)limit};
     if (cursor && *cursor && !parse_cursor(&out->after, &exchange->arena, cursor))
@@ -111,7 +112,7 @@ int snax_exchange_page(snax_page *out, snax_exchange *exchange, snax_error *erro
 int snax_exchange_folder(const char **path, snax_exchange *exchange, snax_store *store, snax_error *error)
 {
     int64_t id = 0;
-    if (snax_exchange_number(&id, exchange, "folder", INT32_MAX, error) < 0)
+    if (read_number(&id, exchange, "folder", INT32_MAX, error) < 0)
         return -1;
     const char *chosen = snax_browse_choose_folder(&exchange->arena, store, id);
     if (id && !chosen)

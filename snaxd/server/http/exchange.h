@@ -28,7 +28,7 @@ typedef struct snax_exchange {
 
     unsigned status; /* 0 until there is a reply */
     struct MHD_Response *response;
-    struct snax_exchange *next; /* in the readers' lists */
+    struct snax_exchange *prev, *next; /* in the readers' lists */
 } snax_exchange;
 
 /* A handler replies, or returns an error that becomes the reply; snax_reply_error says how. */
@@ -41,9 +41,7 @@ void snax_exchange_free(snax_exchange *exchange);
 /* Both give NULL for one that is absent. A header's name must be in lower case. */
 const char *snax_exchange_header(const snax_exchange *exchange, const char *name);
 const char *snax_exchange_parameter(const snax_exchange *exchange, const char *name);
-/* These two leave *out alone if the parameter is absent. */
-int snax_exchange_number(int64_t *out, const snax_exchange *exchange, const char *name, int64_t most,
-                         snax_error *error);
+/* Leaves *out alone if the parameter is absent. */
 int snax_exchange_choice(size_t *out, snax_exchange *exchange, const char *name, const char *const *choices,
                          size_t count, snax_error *error);
 /* 0, 1, false or true; false if it is absent. */

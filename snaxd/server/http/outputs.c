@@ -109,7 +109,6 @@ int snax_api_download_output(snax_exchange *exchange, snax_store *store, snax_er
     /* The table is filled from the output folder's manifest too, which anyone who can write there can edit. */
     if (!folder || !snax_path_is_clean(path) || !snax_outputs_find(&output, store, path))
         return snax_error_set(error, "not-found", "%s is not an output; /api/v1/outputs lists them", path);
-    if (*folder != '/')
-        folder = snax_path_join(&exchange->arena, exchange->http->project->root, folder);
+    folder = snax_path_against(&exchange->arena, exchange->http->project->root, folder);
     return send_file(exchange, folder, path, error);
 }

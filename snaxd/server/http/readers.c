@@ -5,12 +5,9 @@
 #include "server/http/server.h"
 
 #include <stdlib.h>
+#include <utlist.h>
 
 enum { READER_COUNT = 3 };
-
-typedef struct {
-    snax_exchange *first, *last;
-} line;
 
 struct snax_readers {
     snax_http *http;
@@ -18,24 +15,9 @@ struct snax_readers {
     uv_async_t on_answered;
     uv_mutex_t lock; /* for all below */
     uv_cond_t changed;
-    line waiting, answered;
+    snax_exchange *waiting, *answered;
     bool stopping;
 };
-
-static void join_line(line *self, snax_exchange *exchange)
-{
-    exchange->next = NULL;
-    *(self->first ? &self->last->next : &self->first) = exchange;
-    self->last = exchange;
-}
-
-static snax_exchange *leave_line(line *self)
-{
-    snax_exchange *first = self->first;
-    if (first)
-        self->first = first->next;
-    return first;
-}
 
 static void answer(snax_exchange *exchange)
 {
@@ -57,25 +39,27 @@ static void work(void *context)
     snax_readers *self = context;
     uv_mutex_lock(&self->lock);
     while (!self->stopping) {
-        snax_exchange *exchange = leave_line(&self->waiting);
+        snax_exchange *exchange = self->waiting;
         if (!exchange) {
             uv_cond_wait(&self->changed, &self->lock);
             continue;
         }
+        DL_DELETE(self->waiting, exchange);
         uv_mutex_unlock(&self->lock);
         answer(exchange);
         uv_mutex_lock(&self->lock);
-        join_line(&self->answered, exchange);
+        DL_APPEND(self->answered, exchange);
         uv_async_send(&self->on_answered);
     }
     uv_mutex_unlock(&self->lock);
 }
 
-static void resume_line(snax_readers *self, line *which)
+static void resume_line(snax_readers *self, snax_exchange **line)
 {
     uv_mutex_lock(&self->lock);
-    for (snax_exchange *exchange; (exchange = leave_line(which));)
+    for (const snax_exchange *exchange = *line; exchange; exchange = exchange->next)
         MHD_resume_connection(exchange->connection);
+    *line = NULL;
     uv_mutex_unlock(&self->lock);
     snax_http_wake(self->http);
 }
@@ -105,7 +89,7 @@ void snax_readers_add(snax_readers *readers, snax_exchange *exchange)
 {
     MHD_suspend_connection(exchange->connection);
     uv_mutex_lock(&readers->lock);
-    join_line(&readers->waiting, exchange);
+    DL_APPEND(readers->waiting, exchange);
     uv_cond_signal(&readers->changed);
     uv_mutex_unlock(&readers->lock);
 }

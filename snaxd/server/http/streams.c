@@ -7,8 +7,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/queue.h>
 #include <time.h>
+#include <utlist.h>
 
 #define HEARTBEAT ":\n\n"
 #define STREAM_TYPE "text/event-stream"
@@ -21,12 +21,12 @@ typedef struct client {
     snax_follower follower;
     bool suspended;
     bool owed_heartbeat;
-    LIST_ENTRY(client) link;
+    struct client *prev, *next;
 } client;
 
 struct snax_streams {
     snax_http *http;
-    LIST_HEAD(, client) clients;
+    client *clients;
     unsigned count;
     uv_timer_t heartbeat; /* a suspended client's leaving is only noticed by writing to it */
     snax_backlog backlog;
@@ -34,7 +34,7 @@ struct snax_streams {
 
 static void resume_all(snax_streams *self, bool with_heartbeat)
 {
-    for (client *each = LIST_FIRST(&self->clients); each; each = LIST_NEXT(each, link)) {
+    for (client *each = self->clients; each; each = each->next) {
         each->owed_heartbeat |= with_heartbeat;
         if (each->suspended) {
             each->suspended = false;
@@ -71,7 +71,7 @@ static ssize_t read_events(void *context, uint64_t position, char *out, size_t r
 static void forget_client(void *context)
 {
     client *self = context;
-    LIST_REMOVE(self, link);
+    DL_DELETE(self->streams->clients, self);
     if (--self->streams->count == 0)
         uv_timer_stop(&self->streams->heartbeat);
     snax_follower_free(&self->follower);
@@ -87,7 +87,7 @@ static client *add_client(snax_streams *streams, snax_exchange *exchange)
     self->streams = streams;
     self->connection = exchange->connection;
     self->follower = snax_follower_start(&streams->backlog, last_id && *last_id ? last_id : NULL);
-    LIST_INSERT_HEAD(&streams->clients, self, link);
+    DL_PREPEND(streams->clients, self);
     if (streams->count++ == 0)
         uv_timer_start(&streams->heartbeat, on_heartbeat, HEARTBEAT_MS, HEARTBEAT_MS);
     return self;

@@ -2,8 +2,7 @@
 
 #include "base/fold.h"
 
-#include <ctype.h>
-#include <stdio.h>
+#include <curl/curl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,28 +37,20 @@ bool snax_url_parse_authority(snax_authority *out, snax_arena *arena, const char
 
 char *snax_url_encode(snax_arena *arena, const char *text)
 {
-    char *encoded = snax_arena_alloc(arena, 3 * strlen(text) + 1);
-    for (char *end = encoded; *text; text++) {
-        if (strchr(UNRESERVED, *text))
-            *end++ = *text;
-        else
-            end += snprintf(end, sizeof "%FF", "%%%02X", (unsigned char)*text);
-    }
+    char *escaped = curl_easy_escape(NULL, text, 0);
+    char *encoded = snax_arena_strdup(arena, escaped ? escaped : "");
+    curl_free(escaped);
     return encoded;
 }
 
 char *snax_url_decode(snax_arena *arena, const char *text)
 {
-    char *decoded = snax_arena_alloc(arena, strlen(text) + 1);
-    for (char *end = decoded; *text; end++) {
-        bool escaped = *text == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2]);
-        if (escaped)
-            *end = (char)strtol((char[]){text[1], text[2], '\0'}, NULL, 16);
-        else
-            *end = (char)(*text == '+' ? ' ' : *text);
-        if (!*end)
-            return NULL;
-        text += escaped ? 3 : 1;
-    }
+    char *spaced = snax_arena_strdup(arena, text);
+    for (char *plus = spaced; (plus = strchr(plus, '+'));)
+        *plus = ' ';
+    int length = 0;
+    char *plain = curl_easy_unescape(NULL, spaced, 0, &length);
+    char *decoded = plain && strlen(plain) == (size_t)length ? memcpy(spaced, plain, (size_t)length + 1) : NULL;
+    curl_free(plain);
     return decoded;
 }

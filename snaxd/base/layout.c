@@ -1,0 +1,28 @@
+#include "base/layout.h"
+
+#include "base/files.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool holds(const char *folder, const char *name)
+{
+    char *path = snax_format("%s/%s", folder, name);
+    bool exists = access(path, F_OK) == 0;
+    free(path);
+    return exists;
+}
+
+bool snax_layout_is_bare(const char *folder)
+{
+    return holds(folder, "HEAD") && holds(folder, "objects/") && holds(folder, "refs/");
+}
+
+void snax_layout_hide_from_git(const char *folder)
+{
+    static const unsigned char IGNORE_ALL[] = "*\n";
+    char *path = snax_format("%s/.gitignore", folder);
+    if (access(path, F_OK) < 0)
+        snax_write_file(path, (snax_bytes){IGNORE_ALL, sizeof IGNORE_ALL - 1});
+    free(path);
+}

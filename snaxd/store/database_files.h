@@ -1,0 +1,21 @@
+/* database_files.h: the files of the state's databases, which nothing here opens. */
+#pragma once
+
+#include "base/memory.h"
+
+#include <stdint.h>
+
+/* In the state folder. */
+#define SNAX_STORE_FILE "snax.db"
+#define SNAX_CACHE_INDEX "cache/index.db"
+#define SNAX_QUEUE_FILE "queue.db"
+
+enum { SNAX_DATABASES = 3 };
+extern const char *const snax_database_names[SNAX_DATABASES];
+
+/* Renames one to "<path>.damaged", so that the next writer starts anew. */
+void snax_database_set_aside(const char *path);
+/* The files of those that were set aside. */
+snax_strings snax_databases_damaged_files(snax_arena *arena, const char *state);
+/* Of all, with their logs. */
+int64_t snax_databases_bytes(const char *state);
