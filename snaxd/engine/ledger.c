@@ -2,7 +2,6 @@
 
 #include "base/fold.h"
 #include "base/path.h"
-#include "graph/outline.h"
 
 #include <string.h>
 
@@ -194,7 +193,6 @@ void snax_ledger_follow_graph(snax_run *run)
         snax_store_set_source_folder(&run->store, run->project.scope.source);
     }
     if (!same_graph) {
-        snax_store_set_outline(&run->store, snax_graph_outline(run->arena, &run->project.graph));
         snax_units_owe_all(&run->store, SNAX_OWED_CHECK);
         match_anew(run, "");
     }
