@@ -143,9 +143,9 @@ int snax_sql_open(snax_sql **out, const char *path, const snax_schema *schema, s
      * each statement inside a savepoint costs as much as all before it. */
     run_script(sql, "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536;");
     if (version == 0) {
-        /* With nothing in it yet there is nothing to keep safe, and each sync costs milliseconds. */
+        /* With nothing in it yet there is nothing to keep safe, and each sync or journal costs milliseconds. */
         snax_pages_reserve(sql->db);
-        run_script(sql, "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;");
+        run_script(sql, "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY; PRAGMA journal_mode = WAL;");
         create_tables(sql, schema);
         run_script(sql, "PRAGMA synchronous = NORMAL;");
     } else if (version < schema->version) {
