@@ -161,14 +161,18 @@ def test_kill_9_of_the_client_the_daemon_or_a_worker_at_random_instants(repo, fa
     game = Game(repo, fault_library, "--commit", "HEAD")
     dice = random.Random(8)
     kills = dict.fromkeys(["client", "engine", "worker", "daemon"], 0)
-    span = 0.1
     while sum(kills.values()) < KILLS:
+        if game.turn % 20 == 1:
+            game.change()
+            began = time.monotonic()
+            game.recover()
+            span = time.monotonic() - began  # the length of a run
         victim = min(kills, key=kills.get)
         game.change()
         if victim == "daemon":
             served = daemon(repo)
             accepted = [served.submit(commit="main", full=True), served.submit(commit="main", dry_run=True)]
-            time.sleep(dice.random() * span)
+            time.sleep(dice.random() * span / 2)
             served.process.send_signal(signal.SIGSTOP)
             hit = (repo.root / ".snax/snax.tmp").exists()  # a run is under way
             served.stop(signal.SIGKILL)
@@ -186,7 +190,6 @@ def test_kill_9_of_the_client_the_daemon_or_a_worker_at_random_instants(repo, fa
             client.communicate(timeout=PATIENCE)  # the pipe stays open until the engine has gone too
             game.assert_whole()
         kills[victim] += hit
-        span *= 1.05 if hit else 0.95 if dice.random() < 0.7 else 1.1  # follows the length of a run
         game.recover()
     game.assert_history_is_whole()
     print(kills, "in", game.turn, "turns")
