@@ -82,7 +82,23 @@ static bool strikes(const char *call, effect kind, int folder, const char *path)
     return true;
 }
 
-#define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
+/* libuv reads and writes in a signal handler, where dlsym could deadlock. */
+static void *real_read, *real_write;
+
+__attribute__((constructor)) static void find_early(void)
+{
+    real_read = dlsym(RTLD_NEXT, "read");
+    real_write = dlsym(RTLD_NEXT, "write");
+}
+
+static void *find_real(const char *name)
+{
+    if (real_read && strcmp(name, "read") == 0)
+        return real_read;
+    return real_write && strcmp(name, "write") == 0 ? real_write : dlsym(RTLD_NEXT, name);
+}
+
+#define REAL(name) ((__typeof__(&(name)))find_real(#name))
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,bugprone-macro-parentheses) */
 #define WRAP(type, name, parameters, arguments, kind, folder, path)                                                    \
     type name parameters                                                                                               \
