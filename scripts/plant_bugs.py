@@ -71,7 +71,9 @@ def planted(bug: Bug) -> str:
 
 
 def first_catching_seed(copy: Path, seeds: int) -> int | None:
-    subprocess.run(["make", "--silent", f"-j{os.cpu_count()}", "WARNINGS="], cwd=copy, check=True)
+    made = subprocess.run(["make", "--silent", f"-j{os.cpu_count()}"], cwd=copy, capture_output=True, text=True)
+    if made.returncode:
+        sys.exit(made.stderr)
     for seed in range(seeds):
         settings = {"SNAX_BIN": str(copy / "build/bin"), "SNAX_HISTORY_SEEDS": "1",
                     "SNAX_HISTORY_FIRST_SEED": str(seed)}
