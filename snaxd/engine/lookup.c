@@ -32,7 +32,7 @@ static bool take_up_cached(snax_open_job *job)
 
 static bool is_own(const snax_open_job *job)
 {
-    return job->row.record.data == job->own.data;
+    return job->before && job->row.record.data == job->own.data;
 }
 
 /* A shard publishes nothing, so it has no use for files that are shared already, but to feed other jobs. */
