@@ -143,10 +143,10 @@ bench:
 	@$(PYTHON) scripts/bench/main.py $(BUILD)/bin $(BUILD)/bench/projects $(BENCH_FLAGS)
 
 bench-blend: $(PROGRAMS)
-	@$(PYTHON) scripts/bench_blend.py $(BUILD)/bin/snax $(BENCH_FLAGS)
+	@$(PYTHON) scripts/bench/blend.py $(BUILD)/bin/snax $(BENCH_FLAGS)
 
 bench-shards: $(PROGRAMS)
-	@$(PYTHON) scripts/bench_shards.py $(BUILD)/bin/snax $(BENCH_FLAGS)
+	@$(PYTHON) scripts/bench/shards.py $(BUILD)/bin/snax $(BENCH_FLAGS)
 
 $(BUILD)/bench/bc7: $(call objects,tests/bench/bc7.c) $(patsubst %,$(BUILD)/lib/%.a,builders worker base)
 	@mkdir -p $(@D)

@@ -1,4 +1,4 @@
-"""Runs inside Blender, for bench_blend.py: saves two levels and some props in the folder after "--"."""
+"""Runs inside Blender, for blend.py: saves two levels and some props in the folder after "--"."""
 
 import importlib
 import os
@@ -8,7 +8,7 @@ from typing import Any
 
 bpy: Any = importlib.import_module("bpy")
 OBJECTS, SHARED_MESHES, MATERIALS, PROPS = 1000, 40, 12, 6
-MARK = 0.3141592  # the height of one vertex in each file, which bench_blend.py changes
+MARK = 0.3141592  # the height of one vertex in each file, which blend.py changes
 
 
 def patch(name: str, columns: int, rows: int, chance: random.Random) -> Any:

@@ -19,20 +19,17 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from measure import require
+
 HERE = Path(__file__).resolve().parent
 BLENDER = ["blender", "-b", "--factory-startup", "-Y", "--python-exit-code", "1"]
 GRAPH = '<Graph version="1"><File filename="*.blend" builder="model"><Param name="reader" value="{}"/></File></Graph>'
 # Blender 3.4's add-on needs numpy.bool, which later versions of NumPy lack.
 EXPORT = "import bpy, numpy, sys; numpy.bool = bool; bpy.ops.export_scene.gltf(filepath=sys.argv[-1])"
-MARK = 0.3141592  # see blender_bench_files.py
+MARK = 0.3141592  # see blend_files.py
 LEVEL_TRIANGLES, PROP_TRIANGLES = 100000, 500
 ROWS = {"Prop, 500 triangles": "prop", "Level, 1,000 meshes": "level-distinct", "Level, 40 meshes": "level-shared"}
 COLUMNS = ["Native", "Warm Blender", "Blender per file", "Blender per file, its glTF exporter"]
-
-
-def require(condition: object, complaint: str) -> None:
-    if not condition:
-        sys.exit(f"bench_blend: {complaint}")
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -59,7 +56,7 @@ class Watched:
             if "result" in (event := json.loads(line)):
                 require(event["result"]["status"] == "ok", f"a build failed: {event['result']['failures']}")
                 return event["result"]
-        sys.exit("bench_blend: snax watch ended")
+        sys.exit("bench: snax watch ended")
 
     def rebuild(self, name: str) -> float:
         start = time.perf_counter()
@@ -162,11 +159,11 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=1, help="multiplies the number of runs that medians are taken of")
     parser.add_argument("--folder", type=Path, help="where to work, which decides the file system")
     arguments = parser.parse_args()
-    sys.path.insert(0, str(HERE.parent / "tests" / "stories"))
+    sys.path.insert(0, str(HERE.parents[1] / "tests" / "stories"))
     with tempfile.TemporaryDirectory(dir=arguments.folder) as folder:
         art = Path(folder).resolve() / "art"
         art.mkdir()
-        run_blender("--python", HERE / "blender_bench_files.py", "--", art)
+        run_blender("--python", HERE / "blend_files.py", "--", art)
         times = time_routes(arguments.snax.resolve(), art, arguments.runs)
         saves = time_saves(arguments.snax.resolve(), art, arguments.runs)
 

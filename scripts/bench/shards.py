@@ -6,12 +6,13 @@ import os
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterable, Optional
+
+from measure import require
 
 SHARDS = 8
 TARGET = 6.0
@@ -27,11 +28,6 @@ class Timing:
     seconds: float
     ran: int
     cached: int
-
-
-def require(condition: bool, complaint: str) -> None:
-    if not condition:
-        sys.exit(f"bench_shards: {complaint}")
 
 
 class Project:
