@@ -5,8 +5,8 @@
 #include "image/atlas.h"
 #include "image/texture.h"
 #include "maya/maya.h"
-#include "model/glb.h"
-#include "model/model.h"
+#include "model/inspectors.h"
+#include "scenes/scenes.h"
 
 const snax_builder *const snax_builtin_builders[] = {
     &snax_copy_builder,

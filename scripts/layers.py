@@ -7,17 +7,24 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-# What each folder may include besides its own files, the public headers and, outside builders/, snaxd/base.
+# What each folder may include besides its own files, the public headers and builders/common or snaxd/base.
 # Only folders further up this table count, so there can be no cycle.
 USES = {
     "include": "",
-    "builders": "",
+    "builders/common": "",
+    "builders/files": "",
+    "builders/image": "",
+    "builders/model": "builders/image",
+    "builders/blend": "builders/image builders/model",
+    "builders/maya": "builders/model",
+    "builders/scenes": "builders/image builders/model builders/blend",
+    "builders": "builders/files builders/image builders/model builders/blend builders/maya builders/scenes",
     "snaxd/base": "",
     "snaxd/graph": "",
     "snaxd/source": "snaxd/graph",
     "snaxd/store": "snaxd/source",
     "snaxd/worker": "",
-    "snaxd/worker/child": "builders",
+    "snaxd/worker/child": "builders builders/image",
     "snaxd/publish": "snaxd/store",
     "snaxd/session": "snaxd/graph snaxd/source snaxd/worker snaxd/publish",
     "snaxd/report": "snaxd/graph snaxd/source snaxd/store snaxd/session",
@@ -49,12 +56,12 @@ INCLUDE = re.compile(r'\s*#\s*include\s*([<"])(.+?)[>"]')
 
 
 def folder_of(file: Path) -> str:
-    return file.parts[0] if file.parts[0] in ("include", "builders") else file.parent.as_posix()
+    return file.parts[0] if file.parts[0] == "include" else file.parent.as_posix()
 
 
 def may_include(folder: str, other: str) -> bool:
     order = list(USES)
-    common = ["include"] if folder == "builders" else ["include", "snaxd/base"]
+    common = ["include", "builders/common" if folder.startswith("builders") else "snaxd/base"]
     return other in (folder, *common, *USES[folder].split()) and order.index(other) <= order.index(folder)
 
 

@@ -28,10 +28,10 @@ static int read_by_choice(snax_blend_reader *reader, const snax_model_file *file
 {
     snax_job *job = reader->job;
     if (snax_blend_lay_out(&reader->layout, &reader->links) < 0)
-        return reader->links.error;
+        return reader->links.problem.error;
     snax_blend_needs needs = snax_blend_find_needs(&reader->links, &reader->layout);
     if (snax_blend_links_check(&reader->links) < 0)
-        return reader->links.error;
+        return reader->links.problem.error;
     if (needs.count > 0) {
         needs.object = snax_model_clean_name(job, needs.object);
         needs.feature = snax_model_clean_name(job, needs.feature);
@@ -71,7 +71,8 @@ int snax_blend_read(snax_model_scene *out, const snax_model_file *file)
     int rc = snax_blend_links_open(&reader.links, host, file->input->source, file->bytes);
     if (rc == 0)
         rc = read_by_choice(&reader, file);
-    if (rc < 0 && reader.links.code)
-        snax_job_fail(file->job, rc, reader.links.code, "%s", snax_model_clean_name(file->job, reader.links.message));
+    if (rc < 0 && reader.links.problem.code)
+        snax_job_fail(file->job, rc, reader.links.problem.code, "%s",
+                      snax_model_clean_name(file->job, reader.links.problem.message));
     return rc;
 }

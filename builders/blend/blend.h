@@ -1,8 +1,8 @@
 /* blend.h: Blender's own files, as one more input of the model builders. docs/blender.md says what is read. */
 #pragma once
 
-#include "model/import.h"
-#include "registry.h"
+#include "common/inspector.h"
+#include "model/reader.h"
 
 /* For a builder's list of parameters. */
 #define SNAX_BLEND_PARAM_READER                                                                                        \

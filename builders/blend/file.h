@@ -8,6 +8,8 @@
  * Memory: all comes from the allocator, or lies in the bytes given; there is nothing to close. */
 #pragma once
 
+#include "common/failure.h"
+
 #include <snax/builder.h>
 #include <stdint.h>
 
@@ -17,12 +19,6 @@ typedef struct {
     void *(*alloc)(void *context, size_t count, size_t size); /* zeroed and aligned; NULL when it cannot be had */
     void *context;
 } snax_blend_allocator;
-
-typedef struct {
-    int error;         /* 0 while all is well; else SNAX_EINPUT or SNAX_ENOMEM */
-    const char *code;  /* as for snax_job_fail */
-    char message[256]; /* the cause and the fix, in ASCII */
-} snax_blend_problem;
 
 typedef struct snax_blend_type snax_blend_type;
 
@@ -40,8 +36,8 @@ typedef struct {
     const char *compression; /* "gzip", "zstd" or NULL */
     unsigned pointer_size;
     bool big_endian;
-    snax_blend_problem problem;
-    snax_blend_block *blocks; /* in the file's order */
+    snax_read_failure problem; /* in ASCII */
+    snax_blend_block *blocks;  /* in the file's order */
     size_t block_count;
 
     snax_blend_allocator allocator;

@@ -140,7 +140,7 @@ static void describe_scene(json_t *out, snax_blend_links *links)
     snax_blend_lay_out(&layout, links);
     snax_blend_needs needs = snax_blend_find_needs(links, &layout);
     size_t built = 0, triangles = 0;
-    for (size_t i = 0; i < layout.placement_count && !links->error; i++) {
+    for (size_t i = 0; i < layout.placement_count && !links->problem.error; i++) {
         if (!layout.placements[i].is_built)
             continue;
         built++;
@@ -148,7 +148,7 @@ static void describe_scene(json_t *out, snax_blend_links *links)
         triangles += mesh.data ? snax_blend_measure_mesh(mesh).triangles : 0;
     }
     if (snax_blend_links_check(links) < 0) {
-        json_object_update_new(out, json_pack("{ssso}", "reader", "unknown", "why", text_of(links->message)));
+        json_object_update_new(out, json_pack("{ssso}", "reader", "unknown", "why", text_of(links->problem.message)));
         return;
     }
 
@@ -186,7 +186,7 @@ static json_t *inspect(const char *path, snax_bytes bytes, char *error, size_t e
     snax_blend_host host = {{allocate, &in}, find_file, read_file, &in};
     json_t *out = snax_blend_links_open(&in.links, host, real, bytes) == 0 ? describe(&in) : NULL;
     if (!out || in.links.first->file.problem.error) {
-        snprintf(error, error_size, "%s", out ? in.links.first->file.problem.message : in.links.message);
+        snprintf(error, error_size, "%s", out ? in.links.first->file.problem.message : in.links.problem.message);
         json_decref(out);
         out = NULL;
     }

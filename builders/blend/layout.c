@@ -73,7 +73,7 @@ static void add_collection(walk *w, set *to, snax_blend_struct collection, snax_
     set *seen = snax_blend_note(w->links, collection, SNAX_NOTE_COLLECTION, 0, sizeof *seen);
     if (depth > MAX_NESTING)
         snax_blend_links_fail(w->links, "too-large", "has collections nested over %d deep; flatten them", MAX_NESTING);
-    if (!seen || w->links->error || (!layer.data && seen->listed_in == to->number) ||
+    if (!seen || w->links->problem.error || (!layer.data && seen->listed_in == to->number) ||
         snax_blend_int(collection, "flag", 0) & COLLECTION_HIDDEN_IN_RENDERS)
         return;
     bool is_excluded = snax_blend_int(layer, "flag", 0) & LAYER_EXCLUDED;
@@ -158,7 +158,7 @@ static void place(walk *w, snax_blend_object *object, const set *in, size_t inst
         read_object(w, object);
     if (object->parent && descendants < SNAX_RIG_MAX_DEPTH)
         place(w, object->parent, in, instancer, descendants + 1);
-    if (w->links->error)
+    if (w->links->problem.error)
         return;
 
     size_t parent = object->parent ? object->parent->place : instancer;
@@ -170,7 +170,7 @@ static void place(walk *w, snax_blend_object *object, const set *in, size_t inst
                               snax_blend_name(object->id), SNAX_RIG_MAX_DEPTH);
     check_count(w, layout->placement_count + 1);
     snax_blend_placement *added =
-        w->links->error ? NULL : SNAX_BLEND_APPEND(w->links, layout->placements, layout->placement_count);
+        w->links->problem.error ? NULL : SNAX_BLEND_APPEND(w->links, layout->placements, layout->placement_count);
     if (!added)
         return;
     *added = (snax_blend_placement){object, parent, instancer, in, depth, object->member_of == w->placings};
@@ -184,7 +184,7 @@ static void place_set(walk *w, const set *in, size_t instancer)
     w->placings++;
     for (size_t i = 0; i < in->count; i++)
         in->members[i]->member_of = w->placings;
-    for (size_t i = 0; i < in->count && !w->links->error; i++)
+    for (size_t i = 0; i < in->count && !w->links->problem.error; i++)
         place(w, in->members[i], in, instancer, 0);
 }
 
@@ -212,7 +212,7 @@ static size_t count_objects(walk *w, set *in, unsigned nesting)
     if (!in || in->total > 0 || nesting > MAX_NESTING)
         return in ? in->total : 0;
     size_t total = in->total = in->count;
-    for (size_t i = 0; i < in->count && !w->links->error; i++)
+    for (size_t i = 0; i < in->count && !w->links->problem.error; i++)
         check_count(w, total += count_objects(w, set_shown_by(w, in->members[i]->id), nesting + 1));
     return in->total = total;
 }
@@ -254,7 +254,7 @@ int snax_blend_lay_out(snax_blend_layout *out, snax_blend_links *links)
         count_objects(&w, all, 0);
         place_set(&w, all, SNAX_MODEL_NONE);
     }
-    for (size_t i = 0; i < out->placement_count && !links->error; i++)
+    for (size_t i = 0; i < out->placement_count && !links->problem.error; i++)
         expand_instance(&w, i);
     return snax_blend_links_check(links);
 }

@@ -24,34 +24,31 @@ typedef struct {
 
 int snax_blend_links_fail(snax_blend_links *links, const char *code, const char *format, ...)
 {
-    if (links->error)
-        return links->error;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(links->message, sizeof links->message, format, arguments);
+    int kept = snax_read_failure_keep(&links->problem, SNAX_EINPUT, code, format, arguments);
     va_end(arguments);
-    links->code = code;
-    return links->error = SNAX_EINPUT;
+    return kept;
 }
 
 static int check_document(snax_blend_links *links, const snax_blend_document *document)
 {
-    const snax_blend_problem *problem = &document->file.problem;
-    if (links->error || !problem->error)
-        return links->error;
+    const snax_read_failure *problem = &document->file.problem;
+    if (links->problem.error || !problem->error)
+        return links->problem.error;
     if (document == links->first)
         snax_blend_links_fail(links, problem->code, "%s", problem->message);
     else
         snax_blend_links_fail(links, problem->code, "its linked library \"%s\" cannot be read: %s", document->source,
                               problem->message);
-    return links->error = problem->error;
+    return links->problem.error = problem->error;
 }
 
 int snax_blend_links_check(snax_blend_links *links)
 {
     for (const snax_blend_document *document = links->first; document; document = document->next)
         check_document(links, document);
-    return links->error;
+    return links->problem.error;
 }
 
 bool snax_blend_step(snax_blend_links *links)
@@ -60,14 +57,14 @@ bool snax_blend_step(snax_blend_links *links)
         snax_blend_links_fail(links, "too-large",
                               "its collections, nodes or properties take over %d steps to follow; simplify the file",
                               MAX_STEPS);
-    return !links->error;
+    return !links->problem.error;
 }
 
 static snax_blend_document *add_document(snax_blend_links *links, const char *source, snax_bytes bytes)
 {
     if (++links->document_count > MAX_DOCUMENTS)
         snax_blend_links_fail(links, "too-large", "links over %d libraries; merge some", MAX_DOCUMENTS - 1);
-    snax_blend_document *document = links->error ? NULL : snax_blend_links_alloc(links, 1, sizeof *document);
+    snax_blend_document *document = links->problem.error ? NULL : snax_blend_links_alloc(links, 1, sizeof *document);
     if (!document)
         return NULL;
     document->source = source;
@@ -93,7 +90,7 @@ int snax_blend_links_open(snax_blend_links *links, snax_blend_host host, const c
 {
     *links = (snax_blend_links){.host = host};
     add_document(links, source, bytes);
-    return links->error;
+    return links->problem.error;
 }
 
 const char *snax_blend_stored_path(snax_blend_struct id)
@@ -131,7 +128,7 @@ static snax_blend_document *open_outside(snax_blend_links *links, const char *ho
     if (rc == 0 && (rc = links->host.read(&bytes, links->host.context, source)) == 0)
         return add_document(links, source, bytes);
     if (rc != SNAX_ENOTFOUND)
-        links->error = rc;
+        links->problem.error = rc;
     return NULL;
 }
 
@@ -146,7 +143,7 @@ static snax_blend_struct packed_library(snax_blend_links *links, snax_blend_stru
 
 snax_blend_document *snax_blend_open_library(snax_blend_links *links, snax_blend_struct library)
 {
-    if (!library.data || links->error)
+    if (!library.data || links->problem.error)
         return NULL;
     library = packed_library(links, library);
     library_note *note = snax_blend_note(links, library, SNAX_NOTE_LIBRARY, 0, sizeof *note);

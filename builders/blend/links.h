@@ -27,9 +27,7 @@ typedef struct {
     snax_blend_host host;
     snax_blend_document *first, *last; /* the file itself, then its libraries */
     size_t document_count;
-    int error;
-    const char *code; /* NULL if the host has reported the error */
-    char message[1024];
+    snax_read_failure problem; /* with no code if the host has reported it */
     size_t steps;
     struct snax_blend_entry *notes;
     size_t note_count, note_room;

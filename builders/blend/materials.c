@@ -155,5 +155,5 @@ size_t snax_blend_use_material(snax_blend_reader *reader, snax_blend_struct mate
         *added = *read;
         *place = scene->material_count;
     }
-    return reader->links.error || !place ? 0 : *place - 1;
+    return reader->links.problem.error || !place ? 0 : *place - 1;
 }

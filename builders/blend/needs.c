@@ -156,7 +156,7 @@ static const char *content_need(snax_blend_links *links, snax_blend_struct objec
 snax_blend_needs snax_blend_find_needs(snax_blend_links *links, const snax_blend_layout *layout)
 {
     snax_blend_needs needs = {0};
-    for (size_t i = 0; i < layout->object_count && !links->error; i++) {
+    for (size_t i = 0; i < layout->object_count && !links->problem.error; i++) {
         const snax_blend_object *object = layout->objects[i];
         const char *feature = object->is_built ? content_need(links, object->id, &needs.dropped) : NULL;
         if (!feature && !(feature = placing_need(links, object)))

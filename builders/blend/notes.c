@@ -13,9 +13,9 @@ typedef struct snax_blend_entry {
 void *snax_blend_links_alloc(snax_blend_links *links, size_t count, size_t size)
 {
     void *memory = links->host.allocator.alloc(links->host.allocator.context, count, size);
-    if (!memory && !links->error) {
+    if (!memory && !links->problem.error) {
         snax_blend_links_fail(links, "out-of-memory", "ran out of memory; split the scene into smaller files");
-        links->error = SNAX_ENOMEM;
+        links->problem.error = SNAX_ENOMEM;
     }
     return memory;
 }

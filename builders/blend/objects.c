@@ -17,7 +17,7 @@ static mesh_note *note_mesh(snax_blend_reader *reader, snax_blend_struct id)
     mesh_note *note = id.data ? snax_blend_note(&reader->links, id, SNAX_NOTE_MESH, 0, sizeof *note) : NULL;
     if (note && !note->is_read && snax_blend_read_mesh(&note->read, id) < 0)
         snax_blend_links_check(&reader->links);
-    if (!note || reader->links.error)
+    if (!note || reader->links.problem.error)
         return NULL;
     note->is_read = true;
     return note;
@@ -74,7 +74,7 @@ void snax_blend_read_objects(snax_blend_reader *reader)
     scene->dropped |= layout->hides_by_keys ? SNAX_DROPPED_ANIMATION : 0;
     scene->nodes = snax_blend_links_alloc(&reader->links, layout->placement_count, sizeof *scene->nodes);
     scene->meshes = snax_blend_links_alloc(&reader->links, layout->object_count, sizeof *scene->meshes);
-    for (size_t i = 0; i < layout->placement_count && !reader->links.error; i++) {
+    for (size_t i = 0; i < layout->placement_count && !reader->links.problem.error; i++) {
         const snax_blend_placement *placement = &layout->placements[i];
         snax_blend_struct object = placement->object->id;
         snax_model_node *node = &scene->nodes[scene->node_count++];

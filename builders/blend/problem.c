@@ -6,18 +6,14 @@
 
 int snax_blend_fail(snax_blend_file *file, int error, const char *code, const char *format, ...)
 {
-    snax_blend_problem *problem = &file->problem;
-    if (problem->error)
-        return problem->error;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(problem->message, sizeof problem->message, format, arguments);
+    int kept = snax_read_failure_keep(&file->problem, error, code, format, arguments);
     va_end(arguments);
-    for (char *at = problem->message; *at; at++)
+    for (char *at = file->problem.message; *at; at++)
         if ((unsigned char)*at < ' ' || (unsigned char)*at > '~')
             *at = '?';
-    problem->code = code;
-    return problem->error = error;
+    return kept;
 }
 
 int snax_blend_damaged(snax_blend_file *file, const char *evidence)
@@ -38,7 +34,7 @@ int snax_blend_out_of_memory(snax_blend_file *file)
 
 int snax_blend_report(snax_job *job, const snax_blend_file *file)
 {
-    const snax_blend_problem *problem = &file->problem;
+    const snax_read_failure *problem = &file->problem;
     if (problem->error)
         snax_job_fail(job, problem->error, problem->code, "%s", problem->message);
     return problem->error;

@@ -71,7 +71,7 @@ static json_t *value_of(walk *w, snax_blend_struct property, unsigned depth);
 /* jansson fails only for lack of memory. */
 static void check(walk *w, int rc)
 {
-    if (rc < 0 && !w->reader->links.error)
+    if (rc < 0 && !w->reader->links.problem.error)
         snax_blend_keep(w->reader, snax_model_fail_memory(w->reader->job));
 }
 
@@ -147,7 +147,7 @@ void snax_blend_read_properties(snax_blend_reader *reader, snax_model_node *node
             continue;
         json_t *value = value_of(&w, property, 0);
         check(&w, value ? 0 : -1);
-        if (!reader->links.error)
+        if (!reader->links.problem.error)
             snax_blend_keep(reader,
                             snax_gltf_add_extra(&holder, reader->job, snax_blend_text(property, "name"), value));
         json_decref(value);

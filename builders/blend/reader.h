@@ -7,7 +7,7 @@
 
 typedef struct {
     snax_job *job;
-    unsigned outputs; /* as in import.h */
+    unsigned outputs; /* as in model/losses.h */
     snax_blend_links links;
     snax_blend_layout layout;
     snax_model_scene *scene;
@@ -16,8 +16,8 @@ typedef struct {
 /* For a failure that the job has been told of. */
 static inline void snax_blend_keep(snax_blend_reader *reader, int rc)
 {
-    if (rc < 0 && !reader->links.error)
-        reader->links.error = rc;
+    if (rc < 0 && !reader->links.problem.error)
+        reader->links.problem.error = rc;
 }
 
 /* ---- objects.c ---- */

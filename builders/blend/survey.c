@@ -16,7 +16,7 @@ static void list_library(snax_blend_reader *reader, snax_blend_survey *survey, s
 static void survey_files(snax_blend_survey *survey, snax_blend_reader *reader)
 {
     snax_blend_links *links = &reader->links;
-    for (snax_blend_document *document = links->first; document && !links->error; document = document->next) {
+    for (snax_blend_document *document = links->first; document && !links->problem.error; document = document->next) {
         if (document->file.version > survey->version)
             survey->version = document->file.version;
         for (snax_blend_struct id = {0}; snax_blend_next_block(&id, &document->file, "LI");) {
@@ -44,7 +44,7 @@ static void complete(snax_blend_reader *reader, const snax_blend_origins *origin
     snax_model_scene *scene = reader->scene;
     scene->materials = NULL;
     scene->material_count = 0;
-    for (size_t i = 0; i < scene->node_count && !links->error; i++) {
+    for (size_t i = 0; i < scene->node_count && !links->problem.error; i++) {
         snax_model_node *node = &scene->nodes[i];
         snax_blend_struct object = find_member(links, "OB", origins->objects[i]);
         if (object.data)

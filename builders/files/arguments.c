@@ -1,5 +1,7 @@
 #include "files/arguments.h"
 
+#include "common/file_name.h"
+
 #include <string.h>
 
 typedef enum { IN, IN_NAME, IN_STEM, OUT, DEPFILE, PLAIN } piece_kind;
@@ -43,16 +45,13 @@ static size_t repeat_count(const snax_job *job, const char *arg)
 
 static const char *fill_piece(snax_job *job, piece part, const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
-    const char *dot = strrchr(name, '.');
     switch (part.kind) {
     case IN:
         return snax_job_format(job, "./%s", path); /* so that "-x.png" is not taken for an option */
     case IN_NAME:
-        return name;
+        return snax_file_name(path);
     case IN_STEM:
-        return dot && dot != name && dot[1] ? snax_job_format(job, "%.*s", (int)(dot - name), name) : name;
+        return strcmp(snax_file_extension(path), ".") == 0 ? snax_file_name(path) : snax_file_stem(job, path);
     case OUT:
         return SNAX_TOOL_OUT;
     case DEPFILE:

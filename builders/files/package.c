@@ -1,4 +1,5 @@
 /* package: published files and all that they refer to, as one ZIP that is the same whoever builds it, and when. */
+#include "common/file_name.h"
 #include "files/files.h"
 
 #include <search.h>
@@ -141,7 +142,7 @@ static const char *archive_name(snax_job *job)
     if (strcmp(input->path, input->local_path) == 0)
         return "package.zip";
     char *dir = snax_job_format(job, "%.*s", (int)(strlen(input->path) - strlen(input->local_path) - 1), input->path);
-    return snax_job_format(job, "%s.zip", strrchr(dir, '/') ? strrchr(dir, '/') + 1 : dir);
+    return snax_job_format(job, "%s.zip", snax_file_name(dir));
 }
 
 static int build(snax_job *job)

@@ -1,4 +1,4 @@
-#include "astc.h"
+#include "image/astc.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

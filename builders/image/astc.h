@@ -1,7 +1,7 @@
 /* astc.h: ASTC blocks to and from RGBA8 pixels, through Arm's astcenc. */
 #pragma once
 
-#include "pixel_format.h"
+#include "image/pixel_format.h"
 
 typedef struct snax_astc_encoder snax_astc_encoder;
 

@@ -1,10 +1,10 @@
 /* The atlas builder: its parameters, its names, and the drawing of its pages. */
-#include "atlas.h"
+#include "image/atlas.h"
 
-#include "decode.h"
-#include "output.h"
-#include "reserve.h"
-#include "texture.h"
+#include "image/decode.h"
+#include "image/output.h"
+#include "image/reserve.h"
+#include "image/texture.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The JSON that says where each sprite is. docs/atlas.md specifies it. */
-#include "atlas.h"
+#include "image/atlas.h"
 
 #include <jansson.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Lays cells out on pages, tallest first, with stb_rect_pack's skyline. That gets one cell at a time, as its own sort
  * leaves the order of equal cells to the C library. It counts in steps, which keeps every cell aligned. */
-#include "atlas.h"
+#include "image/atlas.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,11 +1,11 @@
 /* An atlas's inputs, decoded and trimmed. */
-#include "atlas.h"
+#include "image/atlas.h"
 
-#include "decode.h"
-#include "light.h"
-#include "output.h"
-#include "reserve.h"
-#include "survey.h"
+#include "image/decode.h"
+#include "image/light.h"
+#include "image/output.h"
+#include "image/reserve.h"
+#include "image/survey.h"
 
 #include <stdlib.h>
 #include <string.h>

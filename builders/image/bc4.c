@@ -1,7 +1,7 @@
 /* ramps_channel.h describes a block. */
-#include "bc4.h"
+#include "image/bc4.h"
 
-#include "byte_order.h"
+#include "image/byte_order.h"
 
 enum { PIXELS = 16, FINE = 7, COARSE = 5 }; /* the intervals between the ends, in the two modes */
 

@@ -1,7 +1,7 @@
 /* bc4.h: one channel of a 4x4 block of RGBA8 pixels, in 8 bytes. BC5 is two of these, and BC3's alpha is one. */
 #pragma once
 
-#include "image.h"
+#include "image/image.h"
 
 /* channel points at the first pixel's value; the others follow 4 bytes apart. Signed values, -1 to 1, come out as 0 to
  * 255. */

@@ -1,9 +1,9 @@
 /* A block has one or two subsets, which BC7's partitions lay out, each with two end colours. Ends after the first are
  * mostly stored as differences from it. */
-#include "bc6h.h"
+#include "image/bc6h.h"
 
-#include "bc7_format.h"
-#include "half.h"
+#include "image/bc7_format.h"
+#include "image/half.h"
 
 #include <stddef.h>
 

@@ -1,7 +1,7 @@
-#include "bc7.h"
+#include "image/bc7.h"
 
-#include "bc7_format.h"
-#include "bc7_step.h"
+#include "image/bc7_format.h"
+#include "image/bc7_step.h"
 
 #include <float.h>
 #include <string.h>

@@ -1,5 +1,5 @@
-#include "bc7.h"
-#include "bc7_format.h"
+#include "image/bc7.h"
+#include "image/bc7_format.h"
 
 #include <endian.h>
 #include <string.h>

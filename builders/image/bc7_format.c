@@ -1,4 +1,4 @@
-#include "bc7_format.h"
+#include "image/bc7_format.h"
 
 static const snax_bc7_partition whole = {{0xffff}, {0}};
 

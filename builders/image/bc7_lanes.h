@@ -2,7 +2,7 @@
  * that IEEE 754 defines to the last bit, so the number of lanes and the instruction set cannot change a result. */
 #pragma once
 
-#include "bc7_inline.h"
+#include "image/bc7_inline.h"
 
 #include <stdbool.h>
 #include <stdint.h>

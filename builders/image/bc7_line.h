@@ -1,8 +1,8 @@
 /* bc7_line.h: fits two ends and an index for each pixel to one subset, in up to four channels. */
 #pragma once
 
-#include "bc7_moments.h"
-#include "bc7_step.h"
+#include "image/bc7_moments.h"
+#include "image/bc7_step.h"
 
 typedef struct {
     const tile *pixels;

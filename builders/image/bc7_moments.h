@@ -1,7 +1,7 @@
 /* bc7_moments.h: how a set of pixels is spread, and the direction in which it is spread most. */
 #pragma once
 
-#include "bc7_lanes.h"
+#include "image/bc7_lanes.h"
 
 typedef struct {
     floats at[16][4]; /* by pixel and channel; whole numbers from 0 to 255 */

@@ -1,5 +1,5 @@
-#include "bc7_format.h"
-#include "bc7_inline.h"
+#include "image/bc7_format.h"
+#include "image/bc7_inline.h"
 
 #include <endian.h>
 #include <string.h>

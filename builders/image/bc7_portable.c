@@ -1,5 +1,5 @@
 /* Four lanes fit the vectors that every 64-bit CPU has. */
-#include "bc7_search.h"
+#include "image/bc7_search.h"
 
 void snax_bc7_search_portable(const snax_bc7_work *work, const snax_bc7_step *step)
 {

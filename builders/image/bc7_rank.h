@@ -1,9 +1,9 @@
 /* bc7_rank.h: guesses from moments alone which partitions or rotations of a block are worth fitting. */
 #pragma once
 
-#include "bc7_format.h"
-#include "bc7_moments.h"
-#include "bc7_step.h"
+#include "image/bc7_format.h"
+#include "image/bc7_moments.h"
+#include "image/bc7_step.h"
 
 /* Estimated errors, the least first. The lowest 6 bits of each are given over to its layout's number. */
 typedef struct {

@@ -1,9 +1,9 @@
 /* bc7_search.h: takes queued blocks through one step, LANES at a time. Included once for each instruction set. */
 #pragma once
 
-#include "bc7.h"
-#include "bc7_line.h"
-#include "bc7_rank.h"
+#include "image/bc7.h"
+#include "image/bc7_line.h"
+#include "image/bc7_rank.h"
 
 #include <endian.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Rosenfeld and Pfaltz's city-block distance transform (1966), with colour carried along. */
-#include "bleed.h"
+#include "image/bleed.h"
 
 #include <snax/builder.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Windows and OS/2 bitmaps, after Microsoft's BITMAPCOREHEADER, BITMAPINFOHEADER and BITMAPV5HEADER. */
-#include "byte_order.h"
-#include "decoder.h"
+#include "image/byte_order.h"
+#include "image/decoder.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* From a file's own colours to sRGB. Little CMS reads every profile, and applies those made of tables. The usual kind,
  * curves and a matrix, is applied here: the library would call pow() for each deep pixel, which is slow and need not
  * give the same on every machine. */
-#include "decoder.h"
-#include "icc.h"
-#include "light.h"
-#include "srgb.h"
+#include "image/decoder.h"
+#include "image/icc.h"
+#include "image/light.h"
+#include "image/srgb.h"
 
 #include <stdlib.h>
 

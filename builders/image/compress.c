@@ -1,8 +1,8 @@
-#include "compress.h"
+#include "image/compress.h"
 
-#include "astc.h"
-#include "bc7.h"
-#include "ramps.h"
+#include "image/astc.h"
+#include "image/bc7.h"
+#include "image/ramps.h"
 
 #include <stdatomic.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "coverage.h"
+#include "image/coverage.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
  * pixels passes the alpha test (Castaño, "Computing Alpha Mipmaps", 2010). */
 #pragma once
 
-#include "texel.h"
+#include "image/texel.h"
 
 typedef struct {
     bool is_needed;

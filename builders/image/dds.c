@@ -2,9 +2,9 @@
  *
  * We write the Direct3D 9 header for the formats that have one, since Pillow 9 or OpenImageIO 2.4 refuse them under
  * the DX10 one. It has no field for sRGB, so that goes in its reserved words, which other readers skip. */
-#include "byte_order.h"
-#include "decoder.h"
-#include "texture_file.h"
+#include "image/byte_order.h"
+#include "image/decoder.h"
+#include "image/texture_file.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Picks a reader by the file's content, or says what the file is instead. */
-#include "decode.h"
+#include "image/decode.h"
 
-#include "decoder.h"
-#include "unpack.h"
+#include "image/decoder.h"
+#include "image/unpack.h"
 
 #include <lcms2.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* decode.h: the bytes of an image file, in any format we read, to pixels. The bytes are untrusted. */
 #pragma once
 
-#include "image.h"
+#include "image/image.h"
 
 #include <snax/builder.h>
 

@@ -1,4 +1,4 @@
-#include "decoder.h"
+#include "image/decoder.h"
 
 #include <math.h>
 #include <stdarg.h>

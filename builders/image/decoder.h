@@ -1,7 +1,7 @@
 /* decoder.h: what the reader of one file format provides, and what the readers share. */
 #pragma once
 
-#include "decode.h"
+#include "image/decode.h"
 
 enum { SNAX_DEFLATE_BEST_RATIO = 1032 };
 /* What stored pixels may need, in this order: left for right, top for bottom, and rows for columns. */

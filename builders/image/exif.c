@@ -1,7 +1,7 @@
-#include "exif.h"
+#include "image/exif.h"
 
-#include "byte_order.h"
-#include "decoder.h"
+#include "image/byte_order.h"
+#include "image/decoder.h"
 
 enum { HEADER_SIZE = 8, ENTRY_SIZE = 12, ENTRY_VALUE = 8, TAG_ORIENTATION = 0x0112, LAST_TURN = 8 };
 

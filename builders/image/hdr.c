@@ -1,8 +1,8 @@
 /* Radiance pictures, after "Radiance File Formats" and Greg Ward's "Real Pixels" (Graphics Gems II). A pixel is three
  * bytes and the power of two that they share. */
-#include "byte_order.h"
-#include "decoder.h"
-#include "light.h"
+#include "image/byte_order.h"
+#include "image/decoder.h"
+#include "image/light.h"
 
 #include <stdlib.h>
 #include <string.h>

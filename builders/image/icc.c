@@ -1,7 +1,7 @@
-#include "icc.h"
+#include "image/icc.h"
 
-#include "decoder.h"
-#include "light.h"
+#include "image/decoder.h"
+#include "image/light.h"
 
 #include <math.h>
 

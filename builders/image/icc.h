@@ -1,7 +1,7 @@
 /* icc.h: a file's colour profile, through Little CMS. Profiles are untrusted. */
 #pragma once
 
-#include "decode.h"
+#include "image/decode.h"
 
 #include <lcms2.h>
 

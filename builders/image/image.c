@@ -1,6 +1,6 @@
-#include "image.h"
+#include "image/image.h"
 
-#include "byte_order.h"
+#include "image/byte_order.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
-#include "inks.h"
+#include "image/inks.h"
 
-#include "decoder.h"
-#include "icc.h"
-#include "light.h"
+#include "image/decoder.h"
+#include "image/icc.h"
+#include "image/light.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* inks.h: CMYK and Lab to sRGB. Pixels are four floats from 0 to 1, of which the first three become R, G and B. */
 #pragma once
 
-#include "decode.h"
+#include "image/decode.h"
 
 typedef struct {
     void *transform; /* NULL without a profile that can be used */

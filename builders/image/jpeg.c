@@ -1,10 +1,10 @@
 /* JPEG through TurboJPEG. We walk the markers ourselves first: the library hands out neither the profile nor Exif,
  * its header call refuses rare subsamplings that it decodes well, and it fills a cut-off picture with grey. */
-#include "byte_order.h"
-#include "decoder.h"
-#include "exif.h"
-#include "inks.h"
-#include "light.h"
+#include "image/byte_order.h"
+#include "image/decoder.h"
+#include "image/exif.h"
+#include "image/inks.h"
+#include "image/light.h"
 
 #include <jconfig.h>
 #include <string.h>

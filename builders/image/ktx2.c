@@ -1,8 +1,8 @@
 /* The KTX 2.0 container: a header, an index of levels, a data format descriptor (Khronos Data Format 1.3), keys and
  * values, and then the levels, smallest first. */
-#include "byte_order.h"
-#include "decoder.h"
-#include "texture_file.h"
+#include "image/byte_order.h"
+#include "image/decoder.h"
+#include "image/texture_file.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
-#include "light.h"
+#include "image/light.h"
 
-#include "srgb.h"
+#include "image/srgb.h"
 
 #include <pthread.h>
 

@@ -1,7 +1,7 @@
 /* light.h: arithmetic on colour as floats, for the decoders, with the same results on every machine. */
 #pragma once
 
-#include "image.h"
+#include "image/image.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* Each level is made from the one above before that is rounded to bytes, so errors do not add up. The arithmetic is
  * + - * / and sqrtf in a fixed order, which IEEE 754 makes the same on every CPU. */
-#include "mips.h"
+#include "image/mips.h"
 
-#include "coverage.h"
-#include "texel.h"
+#include "image/coverage.h"
+#include "image/texel.h"
 
 #include <snax/builder.h>
 #include <stdlib.h>

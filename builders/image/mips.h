@@ -1,7 +1,7 @@
 /* mips.h: smaller copies of a picture, each pixel the average of exactly the area that it covers. */
 #pragma once
 
-#include "image.h"
+#include "image/image.h"
 
 enum { SNAX_MIPS_MAX = 15 }; /* from SNAX_IMAGE_MAX_SIDE down to 1 */
 

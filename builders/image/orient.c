@@ -1,5 +1,5 @@
 /* Turning stored pixels the right way up. */
-#include "decoder.h"
+#include "image/decoder.h"
 
 #include <stdlib.h>
 #include <string.h>

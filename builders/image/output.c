@@ -1,12 +1,12 @@
-#include "output.h"
+#include "image/output.h"
 
-#include "astc.h"
-#include "bleed.h"
-#include "compress.h"
-#include "half.h"
-#include "light.h"
-#include "png_write.h"
-#include "survey.h"
+#include "image/astc.h"
+#include "image/bleed.h"
+#include "image/compress.h"
+#include "image/half.h"
+#include "image/light.h"
+#include "image/png_write.h"
+#include "image/survey.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
-#include "pass_on.h"
+#include "image/pass_on.h"
 
-#include "output.h"
+#include "image/output.h"
 
 #include <string.h>
 

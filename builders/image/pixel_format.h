@@ -1,7 +1,7 @@
 /* pixel_format.h: the ways that a texture file can store pixels, and each container's number for them. */
 #pragma once
 
-#include "image.h"
+#include "image/image.h"
 
 typedef enum {
     SNAX_CODING_MASKS, /* bit fields of one little-endian word */

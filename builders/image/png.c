@@ -1,8 +1,8 @@
 /* PNG of every colour type and depth, through libspng. */
-#include "byte_order.h"
-#include "decoder.h"
-#include "exif.h"
-#include "png_quick.h"
+#include "image/byte_order.h"
+#include "image/decoder.h"
+#include "image/exif.h"
+#include "image/png_quick.h"
 
 #include <math.h>
 #include <spng.h>

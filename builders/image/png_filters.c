@@ -1,8 +1,8 @@
 /* A pixel depends on those to its left and above, so a row cannot be split up. Instead, a band of rows advances
  * together, each one pixel behind the row above, with a row in each 4 bytes of a vector. */
-#include "png_filters.h"
+#include "image/png_filters.h"
 
-#include "decoder.h"
+#include "image/decoder.h"
 
 #include <stdlib.h>
 #include <string.h>

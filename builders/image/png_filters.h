@@ -1,7 +1,7 @@
 /* png_filters.h: undoes PNG's row filters, for samples of 8 or 16 bits. */
 #pragma once
 
-#include "image.h"
+#include "image/image.h"
 
 typedef struct {
     const unsigned char *data; /* for each row, its filter type and then its pixels */

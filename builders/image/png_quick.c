@@ -1,7 +1,7 @@
-#include "png_quick.h"
+#include "image/png_quick.h"
 
-#include "byte_order.h"
-#include "png_filters.h"
+#include "image/byte_order.h"
+#include "image/png_filters.h"
 
 #include <libdeflate.h>
 #include <stdlib.h>

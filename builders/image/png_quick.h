@@ -1,7 +1,7 @@
 /* png_quick.h: the pixels of the usual PNG, sooner than libspng gives them. */
 #pragma once
 
-#include "image.h"
+#include "image/image.h"
 
 #include <snax/builder.h>
 #include <spng.h>

@@ -1,4 +1,4 @@
-#include "png_write.h"
+#include "image/png_write.h"
 
 #include <spng.h>
 #include <string.h>

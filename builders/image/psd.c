@@ -1,9 +1,9 @@
 /* What a Photoshop document says of its composite. Layers are stepped over, never decoded. */
-#include "psd.h"
+#include "image/psd.h"
 
-#include "byte_order.h"
-#include "inks.h"
-#include "light.h"
+#include "image/byte_order.h"
+#include "image/inks.h"
+#include "image/light.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * its composite, the picture of all its layers together, stored one channel after another. */
 #pragma once
 
-#include "decoder.h"
+#include "image/decoder.h"
 
 typedef enum {
     SNAX_PSD_BITMAP = 0,

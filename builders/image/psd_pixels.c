@@ -3,10 +3,10 @@
  * Photoshop and GIMP store a transparent composite as it looks over white paper, which is undone here. Other programs
  * store plain colours, and no field tells which. But over white, no value can be less than the share of paper that
  * shows: at the first one that is, reading starts again without undoing anything. */
-#include "byte_order.h"
-#include "inks.h"
-#include "light.h"
-#include "psd.h"
+#include "image/byte_order.h"
+#include "image/inks.h"
+#include "image/light.h"
+#include "image/psd.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The four ways in which a Photoshop composite is stored. */
-#include "byte_order.h"
-#include "psd.h"
+#include "image/byte_order.h"
+#include "image/psd.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "ramps.h"
+#include "image/ramps.h"
 
 #include <pthread.h>
 #include <stdlib.h>

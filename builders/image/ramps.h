@@ -2,7 +2,7 @@
  * A block's pixels are 4 rows of 4, each R, G, B, A bytes. Any thread may call these. No pointer needs alignment. */
 #pragma once
 
-#include "pixel_format.h"
+#include "image/pixel_format.h"
 
 /* A block's bytes depend on its pixels and the quality alone: not on the CPU, nor on the rest of the run. In alpha,
  * BC4 and BC5, 0 and 255 are kept exactly. */

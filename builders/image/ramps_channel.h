@@ -2,8 +2,8 @@
  * first, the indices pick among 8 even steps. Otherwise they pick among 6, and 0 and 255. */
 #pragma once
 
-#include "bc7_lanes.h"
-#include "pixel_format.h"
+#include "image/bc7_lanes.h"
+#include "image/pixel_format.h"
 
 enum { FINE = 7, COARSE = 5 }; /* the intervals between the ends, in the two modes */
 

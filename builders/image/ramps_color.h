@@ -2,9 +2,9 @@
  * The mode with 3 steps is not used, as BC3 lacks it. */
 #pragma once
 
-#include "bc7_moments.h"
-#include "byte_order.h"
-#include "ramps.h"
+#include "image/bc7_moments.h"
+#include "image/byte_order.h"
+#include "image/ramps.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* ramps_run.h: takes blocks through their fits, LANES at a time. Included once for each instruction set. */
 #pragma once
 
-#include "ramps_channel.h"
-#include "ramps_color.h"
+#include "image/ramps_channel.h"
+#include "image/ramps_color.h"
 
 #include <endian.h>
 #include <string.h>

@@ -1,9 +1,9 @@
-#include "reserve.h"
+#include "image/reserve.h"
 
-#include "byte_order.h"
-#include "decoder.h"
-#include "output.h"
-#include "texture_file.h"
+#include "image/byte_order.h"
+#include "image/decoder.h"
+#include "image/output.h"
+#include "image/texture_file.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* reserve.h: setting memory aside for a picture, from its header alone. docs/limits.md compares it with real peaks. */
 #pragma once
 
-#include "image.h"
+#include "image/image.h"
 
 #include <snax/builder.h>
 

@@ -1,5 +1,5 @@
 /* Only + - * and / are used, which IEEE 754 fixes to the last bit; pow() differs from one C library to the next. */
-#include "srgb.h"
+#include "image/srgb.h"
 
 #include <pthread.h>
 #include <stdbool.h>

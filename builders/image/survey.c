@@ -1,4 +1,4 @@
-#include "survey.h"
+#include "image/survey.h"
 
 #include <stdlib.h>
 

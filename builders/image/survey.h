@@ -1,7 +1,7 @@
 /* survey.h: what a picture's pixels turn out to hold, which decides its format and its warnings. */
 #pragma once
 
-#include "image.h"
+#include "image/image.h"
 
 /* Converting from a profile can leave white a little over 1. */
 #define SNAX_NEARLY_WHITE 1.01F

@@ -1,8 +1,8 @@
-#include "texel.h"
+#include "image/texel.h"
 
-#include "byte_order.h"
-#include "half.h"
-#include "srgb.h"
+#include "image/byte_order.h"
+#include "image/half.h"
+#include "image/srgb.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* texel.h: rows of pixels to and from the form in which they can be averaged. */
 #pragma once
 
-#include "image.h"
+#include "image/image.h"
 
 /* R, G, B and A. Alpha, normals and data run from 0 to 255. Colour is linear light, 1 for white; until it is settled,
  * it is multiplied by alpha. Aligned no more strictly than any malloc promises. */

@@ -1,10 +1,10 @@
 /* The texture builder: pass a texture on, or else decode the picture and hand it to output.h. */
-#include "texture.h"
+#include "image/texture.h"
 
-#include "kind.h"
-#include "output.h"
-#include "pass_on.h"
-#include "reserve.h"
+#include "image/kind.h"
+#include "image/output.h"
+#include "image/pass_on.h"
+#include "image/reserve.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* texture.h: images to textures. docs/textures.md is the reference. */
 #pragma once
 
-#include "registry.h"
+#include "common/inspector.h"
 
 extern const snax_builder snax_texture_builder;
 extern const snax_inspector snax_dds_inspector, snax_ktx2_inspector;

@@ -1,6 +1,6 @@
-#include "texture_file.h"
+#include "image/texture_file.h"
 
-#include "decoder.h"
+#include "image/decoder.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* texture_file.h: what a DDS or KTX2 file holds and where, and what each of those containers provides. */
 #pragma once
 
-#include "decode.h"
-#include "mips.h"
-#include "pixel_format.h"
+#include "image/decode.h"
+#include "image/mips.h"
+#include "image/pixel_format.h"
 
 typedef struct {
     snax_extent size;

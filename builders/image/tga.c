@@ -1,6 +1,6 @@
 /* TGA, after the Truevision TGA File Format Specification, version 2.0. */
-#include "byte_order.h"
-#include "decoder.h"
+#include "image/byte_order.h"
+#include "image/decoder.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
-#include "thumbnail.h"
+#include "image/thumbnail.h"
 
-#include "decode.h"
-#include "mips.h"
-#include "png_write.h"
+#include "image/decode.h"
+#include "image/mips.h"
+#include "image/png_write.h"
 
 unsigned char *snax_image_thumbnail(size_t *len, snax_bytes file, unsigned max_side)
 {

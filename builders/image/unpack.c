@@ -1,14 +1,14 @@
-#include "unpack.h"
+#include "image/unpack.h"
 
-#include "astc.h"
-#include "bc4.h"
-#include "bc6h.h"
-#include "bc7.h"
-#include "byte_order.h"
-#include "half.h"
-#include "light.h"
-#include "srgb.h"
-#include "texture_file.h"
+#include "image/astc.h"
+#include "image/bc4.h"
+#include "image/bc6h.h"
+#include "image/bc7.h"
+#include "image/byte_order.h"
+#include "image/half.h"
+#include "image/light.h"
+#include "image/srgb.h"
+#include "image/texture_file.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* unpack.h: a DDS or KTX2 texture back to pixels. The bytes are untrusted. */
 #pragma once
 
-#include "decoder.h"
+#include "image/decoder.h"
 
 /* As snax_image_decode, for one mip level. Of a cube map, an array or a volume, it gives the first picture.
  * Alpha is made straight, one channel becomes grey, and a two-channel normal map of ours gets its blue back. */

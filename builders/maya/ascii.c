@@ -135,7 +135,7 @@ static int read_node(reader *r)
         return snax_mel_fail(&r->mel, "createNode does not name one type of node");
     r->selected = snax_maya_create(r->document, given[0], name ? name : snax_maya_format(r->document, "%s1", given[0]),
                                    flag_text(r, "-p -parent"), find_flag(r, "-s -shared"));
-    return r->document->error;
+    return r->document->problem.error;
 }
 
 static int read_rename(reader *r)
@@ -153,7 +153,7 @@ static int read_select(reader *r)
     const char *given[MAX_OPERANDS];
     size_t count = operands(given, r, "");
     r->selected = count ? snax_maya_select(r->document, given[0]) : NULL;
-    return count > 1 ? pass_over(r) : r->document->error;
+    return count > 1 ? pass_over(r) : r->document->problem.error;
 }
 
 static int read_setting(reader *r)
@@ -256,5 +256,5 @@ int snax_maya_read_ascii(snax_maya_document *document, snax_bytes bytes)
             document, "truncated",
             "the file is truncated: it ends at line %zu, without Maya's \"// End of\"; save or copy it again",
             r.mel.line);
-    return document->error;
+    return document->problem.error;
 }

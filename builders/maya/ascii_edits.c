@@ -54,7 +54,7 @@ int snax_maya_read_edits(snax_maya_value *out, snax_maya_document *document, con
         for (size_t left = (size_t)listed; left > 0; left--, at += WORDS_IN_EDIT) {
             snax_maya_edit *edit = snax_maya_alloc(document, 1, sizeof *edit);
             if (!edit || count - at < WORDS_IN_EDIT || !read_edit(edit, words + at))
-                return document->error;
+                return document->problem.error;
             if (edit->parent || edit->count)
                 SNAX_MAYA_APPEND(first, last, edit, next);
         }

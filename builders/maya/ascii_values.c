@@ -100,7 +100,7 @@ static int read_faces(snax_maya_value *out, cursor *c)
     }
     if (!f.mesh || !(f.mesh->loops = snax_maya_alloc(c->document, loops, sizeof *f.mesh->loops)) ||
         !(f.mesh->corners = snax_maya_alloc(c->document, f.room, sizeof *f.mesh->corners)))
-        return c->document->error;
+        return c->document->problem.error;
     while (c->at < c->end)
         if (!read_face_part(c, &f))
             return snax_mel_fail(c->mel, "a mesh's list of faces is malformed");
@@ -115,7 +115,7 @@ static int read_components(snax_maya_value *out, cursor *c)
 {
     double *runs = snax_maya_alloc(c->document, (size_t)(c->end - c->at), 2 * sizeof *runs);
     if (!runs)
-        return c->document->error;
+        return c->document->problem.error;
     *out = (snax_maya_value){.kind = SNAX_MAYA_FACES, .numbers = runs};
     for (c->at++; c->at < c->end; c->at++) {
         if (strncmp(c->at->text, "f[", 2) != 0)
@@ -150,7 +150,7 @@ static int read_value(snax_maya_value *out, cursor *c, const char *type, const s
 
     double *numbers = snax_maya_alloc(c->document, count, sizeof *numbers);
     if (!numbers)
-        return c->document->error;
+        return c->document->problem.error;
     for (size_t i = 0; i < count; i++)
         if (!snax_mel_number(&numbers[i], &c->at[i]))
             return c->at[i].is_quoted || !snax_maya_is(node, "mesh transform joint")

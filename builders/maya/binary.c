@@ -44,7 +44,7 @@ static void read_group(reader *r, snax_mb_chunk *group, chunk_reader *read)
 {
     snax_mb_chunk chunk;
     const unsigned char *at = group->body.at;
-    while (!r->document->error && snax_mb_next(&chunk, &group->body, r->is_wide)) {
+    while (!r->document->problem.error && snax_mb_next(&chunk, &group->body, r->is_wide)) {
         if (!read(r, &chunk))
             note_unread(r, &chunk);
         if (chunk.body.overrun)
@@ -211,5 +211,5 @@ int snax_maya_read_binary(snax_maya_document *document, snax_bytes bytes)
     for (size_t i = 0; i < file.left; i++)
         if (file.at[i])
             return fail_damaged(&r, file.at);
-    return document->error;
+    return document->problem.error;
 }

@@ -1,3 +1,4 @@
+#include "common/file_name.h"
 #include "maya/maya.h"
 
 #include "maya/collada.h"
@@ -16,8 +17,7 @@ enum { VERSION = 2 };
 static int emit(snax_job *job, size_t index, snax_bytes collada)
 {
     const snax_input *input = snax_job_input(job, index);
-    const char *file = snax_model_path_name(input->local_path), *dot = strrchr(file, '.');
-    const char *end = dot && dot != file ? dot : file + strlen(file);
+    const char *end = snax_file_extension(input->local_path);
     return snax_job_emit(job, snax_job_format(job, "%.*s.dae", (int)(end - input->local_path), input->local_path),
                          collada);
 }

@@ -53,7 +53,7 @@ static int link_nodes(snax_maya_document *document, snax_maya_node *parent, snax
 {
     snax_maya_link *link = snax_maya_alloc(document, 1, sizeof *link);
     if (!link)
-        return document->error;
+        return document->problem.error;
     *link = (snax_maya_link){.parent = parent, .child = child};
     SNAX_MAYA_APPEND(parent->children, parent->last_child, link, next_child);
     SNAX_MAYA_APPEND(child->parents, child->last_parent, link, next_parent);
@@ -119,7 +119,7 @@ static snax_maya_node *find_or_default(snax_maya_document *document, const char 
 snax_maya_node *snax_maya_select(snax_maya_document *document, const char *path)
 {
     snax_maya_node *node = find_or_default(document, path);
-    if (node || document->error)
+    if (node || document->problem.error)
         return node;
     note_foreign(document, path);
     return snax_maya_create(document, "", path, NULL, true);
@@ -139,14 +139,14 @@ int snax_maya_instance(snax_maya_document *document, const char *child, const ch
     if (node)
         return link_nodes(document, find_parent(document, parent), node);
     note_foreign(document, child);
-    return document->error;
+    return document->problem.error;
 }
 
 int snax_maya_set(snax_maya_document *document, snax_maya_node *node, const char *attribute, snax_maya_value value)
 {
     snax_maya_value *kept = snax_maya_alloc(document, 1, sizeof *kept);
     if (!kept)
-        return document->error;
+        return document->problem.error;
     *kept = value;
     kept->name = snax_maya_shorten(document, node, attribute);
     kept->order = ++document->value_count;
@@ -175,7 +175,7 @@ int snax_maya_add_extra(snax_maya_document *document, snax_maya_node *node, snax
 {
     snax_maya_extra *kept = snax_maya_alloc(document, 1, sizeof *kept);
     if (!kept)
-        return document->error;
+        return document->problem.error;
     *kept = extra;
     kept->next = NULL;
     SNAX_MAYA_APPEND(node->extras, node->last_extra, kept, next);
@@ -196,7 +196,7 @@ int snax_maya_connect(snax_maya_document *document, const char *from, const char
 {
     snax_maya_connection *connection = snax_maya_alloc(document, 1, sizeof *connection);
     if (!connection)
-        return document->error;
+        return document->problem.error;
     snax_maya_node *source = (connection->from = find_plug(document, from)).node;
     snax_maya_node *target = (connection->to = find_plug(document, to)).node;
     if (source) {
@@ -211,7 +211,7 @@ int snax_maya_connect(snax_maya_document *document, const char *from, const char
     /* A message carries no value. */
     if (!target || (!source && strcmp(connection->from.attribute, "msg") != 0))
         note_foreign(document, target ? connection->from.path : connection->to.path);
-    return document->error;
+    return document->problem.error;
 }
 
 int snax_maya_add_reference(snax_maya_document *document, snax_maya_reference reference)
@@ -222,7 +222,7 @@ int snax_maya_add_reference(snax_maya_document *document, snax_maya_reference re
         kept->next = NULL;
         SNAX_MAYA_APPEND(document->references, document->last_reference, kept, next);
     }
-    return document->error;
+    return document->problem.error;
 }
 
 int snax_maya_require(snax_maya_document *document, const char *plugin)
@@ -232,5 +232,5 @@ int snax_maya_require(snax_maya_document *document, const char *plugin)
         *kept = (snax_maya_plugin){plugin, document->plugins};
         document->plugins = kept;
     }
-    return document->error;
+    return document->problem.error;
 }

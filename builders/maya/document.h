@@ -6,6 +6,8 @@
  * Errors: the first is kept in the document. Functions then return its negative SNAX_E*, or NULL. */
 #pragma once
 
+#include "common/failure.h"
+
 #include <snax/builder.h>
 #include <stdint.h>
 
@@ -157,9 +159,7 @@ typedef struct {
     snax_maya_plugin *plugins; /* the latest first */
     const char *foreign;       /* the first node that is changed or connected here but is not in this file; or NULL */
 
-    int error;
-    const char *code;
-    char message[512];
+    snax_read_failure problem;
     struct snax_maya_storage *storage;
 } snax_maya_document;
 

@@ -66,7 +66,7 @@ static bool set(snax_maya_node *node, const snax_maya_context *holder, const sna
     for (size_t i = 0; i < edit->count; i++)
         numbers[i] = edit->numbers[i] * unit;
     snax_maya_value value = {.kind = SNAX_MAYA_NUMBERS, .numbers = numbers, .count = edit->count};
-    return snax_maya_set(to, node, name, value) == 0 && !to->error;
+    return snax_maya_set(to, node, name, value) == 0 && !to->problem.error;
 }
 
 static bool make(const snax_maya_context *holder, const snax_maya_context *inner, const char *prefix,
@@ -79,7 +79,7 @@ static bool make(const snax_maya_context *holder, const snax_maya_context *inner
     edited->parent = snax_maya_find(holder->file->document, edit->parent);
     return snax_maya_is(edited->parent, "transform joint") && has_one_path(edited->parent) &&
            node->parents->parent == &inner->file->document->world && !node->parents->next_parent &&
-           !inner->file->document->error;
+           !inner->file->document->problem.error;
 }
 
 void snax_maya_make_edits(const snax_maya_context *holder, snax_maya_context *inner,

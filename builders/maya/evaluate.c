@@ -6,7 +6,7 @@
 
 bool snax_maya_stopped(const snax_maya_context *c)
 {
-    return c->all->scene->need || c->home->error;
+    return c->all->scene->need || c->home->problem.error;
 }
 
 const char *snax_maya_name(const snax_maya_context *c, const snax_maya_node *node)

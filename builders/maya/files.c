@@ -1,5 +1,6 @@
 #include "maya/files.h"
 
+#include "common/file_name.h"
 #include "maya/storage.h"
 #include "model/find_texture.h"
 #include "model/text.h"
@@ -20,7 +21,8 @@ typedef struct {
 
 int snax_maya_fail_job(snax_job *job, const snax_maya_document *document)
 {
-    return snax_job_fail(job, document->error, document->code, "%s", snax_model_clean_name(job, document->message));
+    return snax_job_fail(job, document->problem.error, document->problem.code, "%s",
+                         snax_model_clean_name(job, document->problem.message));
 }
 
 /* The way from the main scene's folder to another source's. */
@@ -31,7 +33,7 @@ static const char *folder_of(const loader *l, const char *source)
         from += len + 1;
     for (; (from = strchr(from, '/')); from++)
         up = snax_job_format(l->job, "%s../", up);
-    return snax_job_format(l->job, "%s%.*s", up, (int)(snax_model_path_name(source) - source), source);
+    return snax_job_format(l->job, "%s%.*s", up, (int)(snax_file_name(source) - source), source);
 }
 
 static int find_source(const char **out, const loader *l, const snax_maya_file *holder, const char *written)
@@ -103,8 +105,8 @@ static int load(snax_maya_file **out, loader *l, const char *source, snax_bytes 
     *file = (snax_maya_file){.document = document, .source = source, .folder = folder_of(l, source)};
     SNAX_MAYA_APPEND(l->out->main, l->last, file, next);
     if (snax_maya_read(document, bytes) < 0 && file != l->out->main)
-        return snax_job_fail(l->job, document->error, document->code, "in its reference %s: %s", source,
-                             snax_model_clean_name(l->job, document->message));
+        return snax_job_fail(l->job, document->problem.error, document->problem.code, "in its reference %s: %s", source,
+                             snax_model_clean_name(l->job, document->problem.message));
     if (snax_maya_enter(l->out->main->document, l->out, source, file) < 0)
         return snax_maya_fail_job(l->job, l->out->main->document);
 

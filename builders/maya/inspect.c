@@ -74,7 +74,8 @@ static json_t *inspect(const char *path, snax_bytes bytes, char *error, size_t e
         report = describe(file.document, &scene);
     if (!report)
         snprintf(error, error_size, "%s",
-                 file.document && file.document->error ? file.document->message : "there is not enough memory");
+                 file.document && file.document->problem.error ? file.document->problem.message
+                                                               : "there is not enough memory");
     snax_maya_document_free(file.document);
     return report;
 }

@@ -256,5 +256,5 @@ int snax_maya_evaluate(snax_maya_scene *out, const snax_maya_file *main)
     out->is_z_up = is_z_up(&c);
     if (is_within_limits(&c, 0, count_objects(&c, main)))
         add_file(&c, 0);
-    return c.home->error;
+    return c.home->problem.error;
 }

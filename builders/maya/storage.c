@@ -1,5 +1,7 @@
 #include "maya/storage.h"
 
+#include "common/utf8.h"
+
 #include <errno.h>
 #include <iconv.h>
 #include <stdalign.h>
@@ -64,14 +66,11 @@ void snax_maya_document_free(snax_maya_document *document)
 
 int snax_maya_fail(snax_maya_document *document, const char *code, const char *format, ...)
 {
-    if (document->error)
-        return document->error;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(document->message, sizeof document->message, format, arguments);
+    int kept = snax_read_failure_keep(&document->problem, SNAX_EINPUT, code, format, arguments);
     va_end(arguments);
-    document->code = code;
-    return document->error = SNAX_EINPUT;
+    return kept;
 }
 
 void *snax_maya_alloc(snax_maya_document *document, size_t count, size_t size)
@@ -92,8 +91,9 @@ void *snax_maya_alloc(snax_maya_document *document, size_t count, size_t size)
     if (is_alone || !home || home->size - home->used < len) {
         size_t room = is_alone ? len : BLOCK_SIZE;
         if (!(home = calloc(1, sizeof *home + room))) {
-            if (!document->error && snax_maya_fail(document, "memory", "there is not enough memory to read the scene"))
-                document->error = SNAX_ENOMEM;
+            if (!document->problem.error &&
+                snax_maya_fail(document, "memory", "there is not enough memory to read the scene"))
+                document->problem.error = SNAX_ENOMEM;
             return NULL;
         }
         block **place = is_alone && storage->blocks ? &storage->blocks->next : &storage->blocks;
@@ -129,18 +129,6 @@ const char *snax_maya_format(snax_maya_document *document, const char *format, .
     return text;
 }
 
-static bool is_utf8(const unsigned char *bytes, size_t len)
-{
-    for (size_t at = 0; at < len;) {
-        utf8proc_int32_t unused;
-        utf8proc_ssize_t step = bytes[at] < 0x80 ? 1 : utf8proc_iterate(bytes + at, (ssize_t)(len - at), &unused);
-        if (step < 0)
-            return false;
-        at += (size_t)step;
-    }
-    return true;
-}
-
 static bool open_decoder(iconv_t *out, const char *codeset)
 {
     char name[32];
@@ -151,7 +139,7 @@ static bool open_decoder(iconv_t *out, const char *codeset)
 
 const char *snax_maya_text(snax_maya_document *document, const void *bytes, size_t len)
 {
-    bool is_ready = is_utf8(bytes, len);
+    bool is_ready = snax_utf8_is_valid((snax_bytes){bytes, len});
     char *text = snax_maya_alloc(document, len + 1, is_ready ? 1 : 4);
     if (!text)
         return "";
@@ -208,7 +196,7 @@ int snax_maya_enter(snax_maya_document *document, const void *owner, const char 
         size_t old_capacity = storage->capacity, capacity = old_capacity ? 2 * old_capacity : 1024;
         entry *old = storage->entries, *entries = snax_maya_alloc(document, capacity, sizeof *entries);
         if (!entries)
-            return document->error;
+            return document->problem.error;
         storage->entries = entries;
         storage->capacity = capacity;
         for (size_t i = 0; i < old_capacity; i++)
@@ -219,5 +207,5 @@ int snax_maya_enter(snax_maya_document *document, const void *owner, const char 
     entry added = {owner, name, value, hash_of(owner, name, len)}, *place = place_of(storage, added, len);
     storage->entry_count += !place->name;
     *place = added;
-    return document->error;
+    return document->problem.error;
 }

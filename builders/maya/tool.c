@@ -1,5 +1,7 @@
 #include "maya/tool.h"
 
+#include "common/file_name.h"
+
 #include <errno.h>
 #include <jansson.h>
 #include <stdio.h>
@@ -55,21 +57,17 @@ static int find_mayapy(const char **out, snax_job *job, const snax_maya_survey *
         survey->remedy ? survey->remedy : "set the reader to \"auto\"");
 }
 
-static bool has_extension(const char *path, const char *extension)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
-}
-
 bool snax_maya_is_interchange(const char *path)
 {
-    return has_extension(path, ".fbx") || has_extension(path, ".obj") || has_extension(path, ".abc");
+    return snax_file_has_extension(path, ".fbx") || snax_file_has_extension(path, ".obj") ||
+           snax_file_has_extension(path, ".abc");
 }
 
 /* Maya would run a workspace.mel or a Python module that it found among the staged files. */
 static bool can_be_referenced(const char *path)
 {
-    return has_extension(path, ".ma") || has_extension(path, ".mb") || snax_maya_is_interchange(path);
+    return snax_file_has_extension(path, ".ma") || snax_file_has_extension(path, ".mb") ||
+           snax_maya_is_interchange(path);
 }
 
 /* sources maps each path as it is written to the file that it means. */

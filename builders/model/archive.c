@@ -1,5 +1,6 @@
 #include "model/archive.h"
 
+#include "common/file_name.h"
 #include "image/decoder.h"
 #include "model/find_texture.h"
 #include "model/text.h"
@@ -172,8 +173,7 @@ static int choose_root(snax_model_file *file, snax_model_archive *archive, const
     size_t least = SIZE_MAX, rivals = 0;
     for (size_t i = 0; i < archive->paths.count; i++) {
         const char *path = archive->paths.items[i];
-        if (strncmp(path, folder, strlen(folder)) != 0 || !ends_with(path, ".dae") ||
-            *snax_model_path_name(path) == '.')
+        if (strncmp(path, folder, strlen(folder)) != 0 || !ends_with(path, ".dae") || *snax_file_name(path) == '.')
             continue;
         size_t depth = 0;
         for (const char *c = path; *c; c++)

@@ -1,7 +1,7 @@
 /* archive.h: a .zae, which is a ZIP archive of COLLADA files and their images. It is unpacked into memory only. */
 #pragma once
 
-#include "model/import.h"
+#include "model/reader.h"
 
 struct snax_model_archive {
     snax_names paths;     /* tidied and sorted; an archive within it is also a folder */

@@ -1,7 +1,7 @@
 /* collada.h: a COLLADA file as an XML tree, which is mended and then written out again for assimp. */
 #pragma once
 
-#include "model/import.h"
+#include "model/reader.h"
 
 #include <libxml/tree.h>
 

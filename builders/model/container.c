@@ -1,5 +1,7 @@
 #include "model/container.h"
 
+#include "common/file_name.h"
+
 #include <assert.h>
 
 static_assert(sizeof(snax_file_header) == 48 && sizeof(snax_section) == 16,

@@ -1,5 +1,6 @@
 #include "model/emit.h"
 
+#include "common/file_name.h"
 #include "model/finish.h"
 #include "model/names.h"
 #include "model/steps.h"
@@ -105,12 +106,10 @@ static int refer_to_materials(emitter *e, const char *const *names, const char *
 int snax_model_emit_scene(snax_job *job, const snax_input *input, snax_model_scene *scene,
                           const char *const *material_files, const char *material_builder)
 {
-    const char *name = snax_model_path_name(input->path), *dot = strrchr(name, '.');
-    size_t stem = dot && dot != name ? (size_t)(dot - name) : strlen(name);
     emitter e = {
         .job = job,
         .folder = input->name,
-        .scene_name = snax_job_format(job, "%s/%.*s.scene", input->name, (int)stem, name),
+        .scene_name = snax_job_format(job, "%s/%s.scene", input->name, snax_file_stem(job, input->path)),
         .scene = scene,
         .layout = {.scale = snax_job_param_number(job, "scale"), .axes = snax_job_param(job, "axes")},
     };

@@ -2,7 +2,7 @@
  * Each function that takes a record takes NULL for one that is absent. */
 #pragma once
 
-#include "model/import.h"
+#include "model/reader.h"
 
 typedef struct {
     char type; /* as the binary format has it: 'S' for text, lower case for an array; 'a' for an array in text */

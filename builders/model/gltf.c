@@ -1,5 +1,5 @@
 /* Checks on a glTF or GLB file's outline and buffers, and for features that assimp would read as noise. */
-#include "model/import.h"
+#include "model/reader.h"
 
 #include "model/gltf_rig.h"
 #include "model/material.h"

@@ -1,7 +1,8 @@
 /* Describes a mesh, a material or a clip. Readers have checked every number that indexes a table of words here. */
 #include "model/inspect.h"
 
-#include "model/model.h"
+#include "common/file_name.h"
+#include "model/inspectors.h"
 
 static json_t *attribute_json(const snax_mesh_attribute *attribute)
 {

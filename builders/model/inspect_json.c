@@ -1,3 +1,4 @@
+#include "common/file_name.h"
 #include "model/inspect.h"
 
 #include <float.h>

@@ -1,7 +1,8 @@
 /* Describes a scene: first what it adds up to, then its files, skins and nodes. */
+#include "common/file_name.h"
 #include "model/inspect.h"
 
-#include "model/model.h"
+#include "model/inspectors.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
  * map options, emissive strength), so each format's are read here, and assimp tells only which faces use which. */
 #pragma once
 
-#include "model/import.h"
+#include "model/reader.h"
 
 #include <jansson.h>
 #include <libxml/tree.h>
@@ -39,7 +39,8 @@ float snax_model_roughness_of_exponent(float phong_exponent);
 /* For all formats but glTF: there a texture replaces its value, and being see-through implies blending. */
 void snax_model_finish_classic(snax_model_material *material);
 
-/* Appends to out, which needs room for 3/4 of the text. Passes over what is not base 64. Returns the new end. */
+/* Appends to out, which needs room for 3/4 of the text. Returns the new end. Unlike libcrypto, it passes over what
+ * is not base 64, and needs no padding. */
 unsigned char *snax_model_decode_base64(unsigned char *out, snax_bytes text);
 
 static inline float snax_model_clamp(float value)

@@ -1,6 +1,6 @@
 /* Rewrites an OBJ file and its .mtl files as plain UTF-8 lines. assimp says nothing of a missing .mtl or a cut-off
  * file, and misreads indented lines and trailing comments. */
-#include "model/import.h"
+#include "model/reader.h"
 
 #include "model/material.h"
 #include "model/text.h"

@@ -1,7 +1,7 @@
 /* assimp passes over a vertex that it cannot read, which shifts every index after it, and gives colours to the wrong
  * vertices if only some have one. It cuts an object's name at a space, and confuses objects of one name. So it gets
  * vertices in one form, and a number for each object. */
-#include "model/import.h"
+#include "model/reader.h"
 
 #include "model/text.h"
 

@@ -1,7 +1,6 @@
 #include "model/reserve.h"
 
-#include <string.h>
-#include <strings.h>
+#include "common/file_name.h"
 
 /* Bytes of memory for each byte of the file. A .gltf is absent: its size says nothing of its buffers', so it is left to
  * what SNAX has seen of it and its like. */
@@ -15,8 +14,7 @@ static const struct {
 
 void snax_model_reserve(snax_job *job, size_t index)
 {
-    const char *extension = strrchr(snax_job_input(job, index)->path, '.');
-    for (size_t i = 0; extension && i < sizeof FORMATS / sizeof *FORMATS; i++)
-        if (strcasecmp(extension, FORMATS[i].extension) == 0)
+    for (size_t i = 0; i < sizeof FORMATS / sizeof *FORMATS; i++)
+        if (snax_file_has_extension(snax_job_input(job, index)->path, FORMATS[i].extension))
             snax_job_reserve(job, FORMATS[i].fixed + snax_job_input_size(job, index) * FORMATS[i].growth);
 }

@@ -4,7 +4,7 @@
  * keys are joined, so each format has a reader of its own for the rest, which fills this. All memory is the job's. */
 #pragma once
 
-#include "model/import.h"
+#include "model/reader.h"
 
 enum { SNAX_RIG_MAX_NODES = 1000000, SNAX_RIG_MAX_DEPTH = 1000, SNAX_RIG_MAX_KEYS = 20000000 };
 enum { SNAX_RIG_MAX_NUMBERS = 16 };

@@ -1,4 +1,5 @@
 /* Tries what a path says, and then ranks the files that share its stem. */
+#include "common/file_name.h"
 #include "model/find_texture.h"
 
 #include "model/names.h"
@@ -19,18 +20,6 @@ typedef struct {
     size_t count; /* that share the score; may be more than paths holds */
 } leaders;
 
-static const char *extension_of(const char *path)
-{
-    const char *name = snax_model_path_name(path), *dot = strrchr(name, '.');
-    return dot && dot != name ? dot : name + strlen(name);
-}
-
-static const char *stem_of(snax_job *job, const char *path)
-{
-    const char *name = snax_model_path_name(path);
-    return snax_job_format(job, "%.*s", (int)(extension_of(path) - name), name);
-}
-
 static bool is_listed(const char *extension, const char *const *list)
 {
     while (*list && strcasecmp(*list, extension) != 0)
@@ -40,7 +29,7 @@ static bool is_listed(const char *extension, const char *const *list)
 
 static size_t folder_length(const char *path)
 {
-    return (size_t)(snax_model_path_name(path) - path);
+    return (size_t)(snax_file_name(path) - path);
 }
 
 static long count_folders(const char *path)
@@ -97,8 +86,8 @@ static int rank(leaders *best, snax_job *job, const snax_model_sought *sought, c
     static const char *const game_images[] = {".png", ".jpg", ".jpeg", ".tga", ".dds", NULL};
     static const char *const other_images[] = {".psd", ".psb", ".tif", ".tiff", ".bmp",  ".gif",
                                                ".exr", ".hdr", ".ktx", ".ktx2", ".webp", NULL};
-    const char *extension = extension_of(candidate);
-    bool same_extension = strcasecmp(extension, extension_of(path)) == 0;
+    const char *extension = snax_file_extension(candidate);
+    bool same_extension = strcasecmp(extension, snax_file_extension(path)) == 0;
     bool usable = same_extension || (sought->is_image && is_listed(extension, game_images));
     if (!usable && !(sought->is_image && is_listed(extension, other_images)))
         return 0;
@@ -117,7 +106,7 @@ static int rank(leaders *best, snax_job *job, const snax_model_sought *sought, c
         [SAME_EXTENSION] = same_extension,
         [STEPS_UP] = -count_folders(sought->holder + head),
         [STEPS_DOWN] = -count_folders(candidate + head),
-        [SAME_CASE] = strcmp(stem_of(job, path), stem_of(job, candidate)) == 0,
+        [SAME_CASE] = strcmp(snax_file_stem(job, path), snax_file_stem(job, candidate)) == 0,
     };
     enter(best, candidate, score);
     return 0;
@@ -125,13 +114,13 @@ static int rank(leaders *best, snax_job *job, const snax_model_sought *sought, c
 
 static int rank_namesakes(leaders *best, snax_job *job, const snax_model_sought *sought, const char *path)
 {
-    const char *stem = stem_of(job, path);
+    const char *stem = snax_file_stem(job, path);
     snax_names candidates = sought->archive ? *sought->archive : (snax_names){0};
     int rc = sought->archive || !*stem ? 0 : snax_job_find(&candidates, job, stem);
     for (size_t i = 0; rc == 0 && i < candidates.count; i++) {
-        const char *candidate = candidates.items[i], *name = snax_model_path_name(candidate);
+        const char *candidate = candidates.items[i], *name = snax_file_name(candidate);
         if (!sought->archive ||
-            (name + strlen(stem) == extension_of(name) && strncasecmp(name, stem, strlen(stem)) == 0))
+            (name + strlen(stem) == snax_file_extension(name) && strncasecmp(name, stem, strlen(stem)) == 0))
             rc = rank(best, job, sought, path, candidate);
     }
     return rc;

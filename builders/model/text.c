@@ -1,5 +1,8 @@
 #include "model/text.h"
 
+#include "common/file_name.h"
+#include "common/utf8.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,30 +16,12 @@ bool snax_model_starts_with(snax_bytes bytes, const char *prefix)
     return bytes.len >= strlen(prefix) && memcmp(bytes.data, prefix, strlen(prefix)) == 0;
 }
 
-/* Bytes in the UTF-8 character at an offset; 0 if there is none. */
-static size_t character_size(snax_bytes text, size_t at)
-{
-    utf8proc_int32_t character;
-    if (text.data[at] < 0x80)
-        return 1;
-    utf8proc_ssize_t size = utf8proc_iterate(text.data + at, (utf8proc_ssize_t)(text.len - at), &character);
-    return size > 0 ? (size_t)size : 0;
-}
-
-static bool is_utf8(snax_bytes text)
-{
-    for (size_t at = 0, size; at < text.len; at += size)
-        if ((size = character_size(text, at)) == 0)
-            return false;
-    return true;
-}
-
 /* out needs twice the text's length. Returns the length written. */
 static size_t repair_utf8(unsigned char *out, snax_bytes text)
 {
     size_t written = 0;
     for (size_t at = 0; at < text.len;) {
-        size_t size = character_size(text, at);
+        size_t size = snax_utf8_size_at(text, at);
         if (size == 0)
             written += (size_t)utf8proc_encode_char(text.data[at++], out + written);
         while (size-- > 0)
@@ -75,7 +60,7 @@ int snax_model_decode_text(snax_bytes *out, snax_job *job, snax_bytes file)
 {
     bool big_endian = is_utf16(file, 0), wide = big_endian || is_utf16(file, 1);
     *out = file;
-    if (wide || !is_utf8(file)) {
+    if (wide || !snax_utf8_is_valid(file)) {
         unsigned char *text = snax_job_alloc(job, file.len + 1, 2);
         if (!text)
             return SNAX_ENOMEM;
@@ -142,17 +127,11 @@ char *snax_model_tidy_path(snax_job *job, const char *path)
     return tidy;
 }
 
-const char *snax_model_path_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 char *snax_model_path_beside(snax_job *job, const char *neighbour, const char *path)
 {
     if (!path[0] || path[0] == '/' || path[1] == ':')
         return NULL;
-    char *joined = snax_job_format(job, "%.*s%s", (int)(snax_model_path_name(neighbour) - neighbour), neighbour, path);
+    char *joined = snax_job_format(job, "%.*s%s", (int)(snax_file_name(neighbour) - neighbour), neighbour, path);
     char *end = joined;
     for (const char *part = joined; *part; part += strspn(part, "/")) {
         size_t length = strcspn(part, "/");

@@ -15,9 +15,6 @@ char *snax_model_decode_uri(snax_job *job, const char *uri);
 /* A path with '/' between its parts and no quotes, "file://", "." or empty part. It may be absolute or hold "..". */
 char *snax_model_tidy_path(snax_job *job, const char *path);
 
-/* What follows the last '/'. */
-const char *snax_model_path_name(const char *path);
-
 /* Where a tidied path leads from the folder of neighbour. NULL if it is absolute or climbs out of the top folder. */
 char *snax_model_path_beside(snax_job *job, const char *neighbour, const char *path);
 

@@ -157,7 +157,7 @@ static snax_maya_document *read_copy(const unsigned char *data, size_t len)
     unsigned char *copy = malloc(len ? len : 1);
     memcpy(copy, data, len);
     int rc = snax_maya_read_binary(document, (snax_bytes){copy, len});
-    assert_int_equal(rc, document->error);
+    assert_int_equal(rc, document->problem.error);
     free(copy);
     return document;
 }
@@ -182,7 +182,7 @@ static void both_widths_read_alike(void **state)
         writer w;
         write_scene(&w, width);
         snax_maya_document *d = read_copy(w.data, w.len);
-        assert_string_equal(d->message, "");
+        assert_string_equal(d->problem.message, "");
         assert_true(!d->unread && !d->foreign);
         assert_string_equal(d->linear_unit, "m");
         assert_string_equal(d->plugins->name, "mtoa");
@@ -218,8 +218,8 @@ static void every_cut_is_told(void **state)
         write_scene(&w, width);
         for (size_t len = 0; len < w.len; len++) {
             snax_maya_document *document = read_copy(w.data, len);
-            assert_int_equal(document->error, SNAX_EINPUT);
-            assert_string_equal(document->code, "truncated");
+            assert_int_equal(document->problem.error, SNAX_EINPUT);
+            assert_string_equal(document->problem.code, "truncated");
             snax_maya_document_free(document);
         }
     }
@@ -248,8 +248,9 @@ static void altered_bytes_give_a_document_or_a_reason(void **state)
             w.data[i / sizeof MASKS] ^= MASKS[i % sizeof MASKS];
             snax_maya_document *document = read_copy(w.data, w.len);
             w.data[i / sizeof MASKS] ^= MASKS[i % sizeof MASKS];
-            assert_true(document->error == 0 || (document->error == SNAX_EINPUT && *document->message));
-            refused += document->error != 0;
+            assert_true(document->problem.error == 0 ||
+                        (document->problem.error == SNAX_EINPUT && *document->problem.message));
+            refused += document->problem.error != 0;
             for (const snax_maya_node *node = document->nodes; node; node = node->next)
                 for (const snax_maya_value *value = node->values; value; value = value->next)
                     if (value->kind == SNAX_MAYA_MESH)

@@ -1,5 +1,5 @@
 /* All that we read ourselves of COLLADA, .zae, FBX, glTF and OBJ, through the model builder. */
-#include "model/model.h"
+#include "scenes/scenes.h"
 #include "tests/fuzz/harness/job.h"
 
 #include <zip.h>

@@ -1,16 +1,16 @@
 /* The three builders are one function that writes more or less, so their outputs cannot drift apart. */
-#include "model/model.h"
+#include "scenes/scenes.h"
 
 #include "blend/blend.h"
 #include "blend/tool.h"
 #include "model/emit.h"
 #include "model/finish.h"
-#include "model/import.h"
 #include "model/losses.h"
 #include "model/names.h"
 #include "model/reserve.h"
 #include "model/textures.h"
 #include "model/write.h"
+#include "scenes/import.h"
 
 #include <assimp/version.h>
 #include <jansson.h>

@@ -1,14 +1,13 @@
-#include "model/glb.h"
+#include "scenes/scenes.h"
 
 #include "blend/blend.h"
 #include "image/texture.h"
 #include "model/find_texture.h"
 #include "model/finish.h"
 #include "model/glb_writer.h"
-#include "model/import.h"
 #include "model/losses.h"
-#include "model/model.h"
 #include "model/reserve.h"
+#include "scenes/import.h"
 
 #include <string.h>
 #include <zlib.h>

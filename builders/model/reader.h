@@ -1,13 +1,7 @@
-/* import.h: from a model file to a scene. A new format needs a reader that fills scene.h, and a case in import.c. */
+/* reader.h: a model file as the reader of its format gets it. */
 #pragma once
 
 #include "model/scene.h"
-
-/* Reads one of the job's inputs, telling its format by content. outputs, as in losses.h, is what will be written:
- * a reader need not warn of the rest. */
-int snax_model_import(snax_model_scene *out, snax_job *job, size_t index, unsigned outputs);
-
-/* ---- For readers ---- */
 
 typedef enum {
     SNAX_FORMAT_COLLADA,

@@ -1,0 +1,12 @@
+/* inspector.h: describes one kind of file for `snax inspect`. */
+#pragma once
+
+#include <jansson.h>
+#include <snax/builder.h>
+
+typedef struct {
+    const char *extension; /* lower case, without the dot */
+    /* Returns a new JSON object, or NULL with the cause and the fix in error. bytes, the file's content, is
+     * untrusted, aligned for any type and followed by a NUL; path is where it lies on disk. */
+    json_t *(*inspect)(const char *path, snax_bytes bytes, char *error, size_t error_size);
+} snax_inspector;
