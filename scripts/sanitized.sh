@@ -15,6 +15,8 @@ export UBSAN_OPTIONS="$common:print_stacktrace=1"
 
 # libgit2 1.5 leaks PCRE2's match data as it opens a repository with extensions, such as a partial clone.
 echo 'leak:libpcre2-8.so' >"$reports/suppressions"
+# glibc's newlocale leaks its copy of LOCPATH, which one story sets.
+echo 'leak:__argz_add_sep' >>"$reports/suppressions"
 export LSAN_OPTIONS="suppressions='$reports/suppressions':print_suppressions=0"
 
 status=0

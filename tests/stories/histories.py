@@ -60,6 +60,10 @@ class History:
         """The path of a source."""
         raise NotImplementedError
 
+    def mend(self):
+        """Writes the sources that fail afresh."""
+        raise NotImplementedError
+
     def stale_files_reach_further(self):
         return False
 
@@ -187,14 +191,23 @@ class History:
                 assert fresh.items() <= files(f"{scratch}/out").items()
         return clean["status"] == "ok"
 
+    def build_and_check(self):
+        from_commit = self.setting == "commit" or ("either" in self.setting and self.random.random() < 0.5)
+        if from_commit:
+            self.commit()
+        return self.check(["--commit", "HEAD"] if from_commit else [])
+
     def live(self):
         green = 0
         for number in range(STEPS):
             print(f"step {number}")
             self.step()
-            from_commit = self.setting == "commit" or ("either" in self.setting and self.random.random() < 0.5)
-            if from_commit:
-                self.commit()
-            green += self.check(["--commit", "HEAD"] if from_commit else [])
+            green += self.build_and_check()
         print(f"{green} of {STEPS} steps were free of failures")
+        for _ in range(10):  # a short history may have had none
+            if not green:
+                self.commit()
+                self.repo.git("read-tree", "-u", "--reset", self.commits[0])
+                self.mend()
+                green += self.build_and_check()
         assert green > 0, "nothing was compared whole"

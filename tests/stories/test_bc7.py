@@ -15,7 +15,7 @@ SOURCES = Path(__file__).parents[2] / "builders/image"
 def decoder(tmp_path_factory):
     library = tmp_path_factory.mktemp("bc7") / "decoder.so"
     sources = [SOURCES / "bc7_decode.c", SOURCES / "bc7_format.c"]
-    subprocess.run(["cc", "-shared", "-fPIC", *sources, "-o", library], check=True)
+    subprocess.run(["cc", "-shared", "-fPIC", f"-I{SOURCES.parent}", *sources, "-o", library], check=True)
     return ctypes.CDLL(str(library))
 
 

@@ -11,6 +11,7 @@ import sys
 import zlib
 
 import pytest
+from gluttony import SANITIZED
 from nodes import copy, node, problems
 from project import PATIENCE, Project
 from servers import nginx
@@ -88,7 +89,7 @@ def build(limit, large, request):
     def checked(project, *args, output="large.bin"):
         peak = peak_of(project, *args)
         print(f"\n{request.node.name} {' '.join(args)}: {peak / MIB:.0f} MiB")
-        assert peak < limit
+        assert peak < limit or SANITIZED
         if "--dry-run" not in args:
             assert filecmp.cmp(project.out / output, large, shallow=False)
             shutil.rmtree(project.out)

@@ -24,10 +24,12 @@ def test_a_commit_of_real_art_builds_and_then_only_changes_do(repo, art):
     assert sorted(owners) == first["added"] == sorted(repo.outputs())
     assert wanted - set(owners.values()) == wanted & failed
     assert len(wanted & failed) <= len(wanted) // 20
-    summary = repo.snax("build", *HEAD, status=status).stderr.splitlines()
+    summary = repo.snax("build", *HEAD, status=status).stderr
+    listed = repo.snax("failures", status=None).stdout.splitlines()
+    assert not failed or f"{len(first['failures'])} failure" in summary
     for failure in first["failures"]:
         assert failure["code"] not in ("crash", "killed", "timeout", "out-of-memory"), failure
-        assert any(line.endswith(f"{failure['source']}: {failure['message']}") for line in summary)
+        assert any(line.endswith(f"{failure['source']}: {failure['message']}") for line in listed)
 
     second = repo.json("show")
     assert (second["jobs"]["ran"], changes(second), second["failures"]) == (0, {}, first["failures"])
