@@ -87,6 +87,7 @@ check-install systemd        program  systemd-analyze
 bench  git                   program  git
 bench  ninja-build           program  ninja
 bench  tup                   program  tup
+bench  fuse3                 program  fusermount3
 bench  python3-pil           python   PIL
 bench  python3-numpy         python   numpy
 bench  assimp-utils          program  assimp

@@ -38,11 +38,13 @@ def tup_monitor(bench: Bench, project: Copies, full: Times) -> Iterator[Path | N
     for directory in {path.rpartition("/")[0] for path in project.paths()}:
         (folder / directory / "Tupfile").write_text(": foreach *.bin |> cp %f %o |> %b.out\n")
     (folder / "Tupfile").write_text(": |> touch %o |> trial\n")
-    if subprocess.run("tup init && tup trial", shell=True, cwd=folder, capture_output=True).returncode:
+    trial = "command -v fusermount3 && tup init && tup trial"  # without it, tup leaves a dead mount behind
+    if subprocess.run(trial, shell=True, cwd=folder, capture_output=True).returncode:
         yield None
         return
     full.take(["tup", f"-j{bench.jobs}"], folder=folder)
-    with subprocess.Popen(["tup", "monitor", "--foreground"], cwd=folder, stdout=subprocess.DEVNULL) as monitor:
+    with subprocess.Popen(["tup", "monitor", "--foreground"], cwd=folder, stdout=subprocess.DEVNULL,
+                          stderr=subprocess.DEVNULL) as monitor:
         try:
             run(["tup", "flush"], folder)
             require(monitor.poll() is None, "tup's monitor stopped")
