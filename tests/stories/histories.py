@@ -60,10 +60,6 @@ class History:
         """The path of a source."""
         raise NotImplementedError
 
-    def mend(self):
-        """Writes the sources that fail afresh."""
-        raise NotImplementedError
-
     def stale_files_reach_further(self):
         return False
 
@@ -191,6 +187,11 @@ class History:
                 assert fresh.items() <= files(f"{scratch}/out").items()
         return clean["status"] == "ok"
 
+    def delete_what_fails(self):
+        for failure in self.repo.build(*self.flags, status=None)["failures"]:
+            if (self.repo.root / failure["source"]).is_file():
+                (self.repo.root / failure["source"]).unlink()
+
     def build_and_check(self):
         from_commit = self.setting == "commit" or ("either" in self.setting and self.random.random() < 0.5)
         if from_commit:
@@ -206,8 +207,6 @@ class History:
         print(f"{green} of {STEPS} steps were free of failures")
         for _ in range(10):  # a short history may have had none
             if not green:
-                self.commit()
-                self.repo.git("read-tree", "-u", "--reset", self.commits[0])
-                self.mend()
+                self.delete_what_fails()
                 green += self.build_and_check()
         assert green > 0, "nothing was compared whole"
