@@ -189,8 +189,11 @@ class History:
 
     def delete_what_fails(self):
         for failure in self.repo.build(*self.flags, status=None)["failures"]:
-            if (self.repo.root / failure["source"]).is_file():
-                (self.repo.root / failure["source"]).unlink()
+            file = self.repo.root / failure["source"]
+            if file.is_file():
+                file.unlink()
+            elif other := self.some():  # a group failed, or this went already
+                (self.repo.root / other).unlink()
 
     def build_and_check(self):
         from_commit = self.setting == "commit" or ("either" in self.setting and self.random.random() < 0.5)
