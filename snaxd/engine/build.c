@@ -238,7 +238,7 @@ static void clean_up(snax_build *self)
         close(self->lock);
 }
 
-static int build(snax_session *session, snax_error *error)
+static int build(snax_session *session, snax_buffer *changes, snax_error *error)
 {
     const snax_request *request = session->request;
     snax_build self = {
@@ -261,6 +261,7 @@ static int build(snax_session *session, snax_error *error)
     self.run.folder = (snax_output_folder){.store = &self.run.store,
                                            .monitor = &session->monitor,
                                            .rehearsal = request->dry_run,
+                                           .changes = changes,
                                            .fd = -1,
                                            .manifest.fd = -1};
 
@@ -284,11 +285,15 @@ static int build(snax_session *session, snax_error *error)
 
 int snax_command_build(snax_session *session, snax_error *error)
 {
-    int rc = build(session, error);
-    if (rc == 0 || !snax_error_is(error, "corrupt"))
-        return rc;
-    /* Damage that showed only midway. Closing the file has set it aside. */
-    snax_session_notice(session, "the database was damaged, so it was set aside as %s/snax.db.damaged and started anew",
-                        session->request->state);
-    return build(session, error);
+    snax_buffer changes = {0};
+    int rc = build(session, &changes, error);
+    if (rc < 0 && snax_error_is(error, "corrupt")) {
+        /* Damage that showed only midway. Closing the file has set it aside. */
+        snax_session_notice(session,
+                            "the database was damaged, so it was set aside as %s/snax.db.damaged and started anew",
+                            session->request->state);
+        rc = build(session, &changes, error);
+    }
+    snax_buffer_free(&changes);
+    return rc;
 }

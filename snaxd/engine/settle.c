@@ -181,7 +181,8 @@ static int try_to_publish(bool *done, settlement *self, snax_error *error)
         SNAX_EACH (claim, losers)
             handle_loss(self, &scratch, claim);
     }
-    if (whole && rc == 0 && run->request->announce && !run->request->dry_run)
+    /* Damage to the store does not stop the files, and the build that follows it will find them in place. */
+    if (whole && (rc == 0 || snax_error_is(error, "corrupt")) && run->request->announce && !run->request->dry_run)
         announce(run, &plan);
     if (whole && rc == 0 && plan.steps.count && !snax_map_count(&self->postponed))
         rc = snax_output_folder_compact(&run->folder, error);

@@ -199,7 +199,7 @@ static int carry_out(applying *self, const snax_plan_step *step, snax_error *err
         if (folder->rehearsal && step->listed)
             snax_map_add(&folder->removed, path);
         snax_outputs_remove(folder->store, path);
-        snax_history_add_change(folder->store, path, before, NULL);
+        snax_output_folder_record_change(folder, path, before, NULL);
     } else if (step->action == SNAX_STEP_KEEP) {
         snax_outputs_put(folder->store, step->before);
     } else {
@@ -207,7 +207,7 @@ static int carry_out(applying *self, const snax_plan_step *step, snax_error *err
             return -1;
         folder->written += !folder->rehearsal;
         snax_outputs_put(folder->store, &after);
-        snax_history_add_change(folder->store, path, before, &after.content);
+        snax_output_folder_record_change(folder, path, before, &after.content);
     }
     return 0;
 }

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/fold.h"
 #include "base/layout.h"
+#include "base/wire.h"
 #include "publish/audit.h"
 #include "store/units.h"
 
@@ -136,6 +137,33 @@ static void doubt_earlier_boot(snax_output_folder *folder)
     snax_buffer_free(&boot);
 }
 
+void snax_output_folder_record_change(snax_output_folder *folder, const char *path, const snax_content *before,
+                                      const snax_content *after)
+{
+    enum { MOST_KEPT = 16 << 20 }; /* bytes: about 100,000 files */
+    snax_history_add_change(folder->store, path, before, after);
+    if (folder->rehearsal || folder->changes->len > MOST_KEPT)
+        return;
+    snax_put_text(folder->changes, path);
+    snax_put_content(folder->changes, before ? before : &(snax_content){0});
+    snax_put_number(folder->changes, before != NULL);
+    snax_put_content(folder->changes, after ? after : &(snax_content){0});
+    snax_put_number(folder->changes, after != NULL);
+}
+
+static void recall_changes(snax_output_folder *folder)
+{
+    snax_reader reader = {.rest = snax_buffer_bytes(folder->changes)};
+    while (reader.rest.len > 0 && !reader.broken) {
+        const char *path = snax_get_text(&reader);
+        snax_content before = snax_get_content(&reader);
+        bool was_there = snax_get_number(&reader);
+        snax_content after = snax_get_content(&reader);
+        bool is_there = snax_get_number(&reader);
+        snax_history_add_change(folder->store, path, was_there ? &before : NULL, is_there ? &after : NULL);
+    }
+}
+
 int snax_output_folder_open(snax_output_folder *folder, snax_error *error)
 {
     folder->manifest.fd = -1;
@@ -157,6 +185,7 @@ int snax_output_folder_open(snax_output_folder *folder, snax_error *error)
     /* What a killed run left there would be published along with a tree of this one's. */
     if (!folder->rehearsal && remove_staging(folder) < 0)
         return snax_error_from_errno(error, "cannot remove %s/%s", folder->path, SNAX_STAGING_FOLDER);
+    recall_changes(folder);
     doubt_earlier_boot(folder);
     snax_folder_facts facts = snax_store_folder_facts(folder->store);
     if (!snax_hash_is_zero(&facts.manifest_id) && snax_hash_equal(&facts.manifest_id, &folder->manifest.id) &&

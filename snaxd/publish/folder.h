@@ -14,7 +14,8 @@ typedef struct {
     const char *saved; /* the folder that takes other people's files, when they are in the way */
     snax_store *store;
     const snax_monitor *monitor;
-    bool rehearsal; /* tell the store all that would happen, and touch nothing */
+    bool rehearsal;       /* tell the store all that would happen, and touch nothing */
+    snax_buffer *changes; /* made on disk by this request, to outlast a store that turns out damaged */
 
     snax_arena arena;
     int fd; /* -1 in a rehearsal if there is no such folder yet */
@@ -36,6 +37,9 @@ void snax_output_folder_close(snax_output_folder *folder);
 /* Appends to the manifest. `dead` counts the lines, of these and before, that no longer say anything. */
 int snax_output_folder_note(snax_output_folder *folder, const snax_buffer *lines, int64_t count, int64_t dead,
                             snax_error *error);
+/* Adds to the run's history that a file came, changed or went. */
+void snax_output_folder_record_change(snax_output_folder *folder, const char *path, const snax_content *before,
+                                      const snax_content *after);
 /* Writes the manifest anew if most of it is dead. Only when the folder matches the claims. */
 int snax_output_folder_compact(snax_output_folder *folder, snax_error *error);
 /* Whether a path would be mistaken for one of SNAX's own files. */

@@ -227,6 +227,28 @@ def test_a_flipped_bit_in_a_row_is_not_believed(project):
     assert project.outputs() == {"a.txt.up": b"ONE"}
 
 
+def test_a_run_reports_what_it_published_before_it_met_damage(project, tmp_path):
+    """Some pages are first read after the files are in place."""
+    project.graph(shout())
+    for name in ("changed", "removed"):
+        project.write(f"{name}.txt", "one")
+    project.build()
+    project.write("changed.txt", "two")
+    project.write("added.txt", "two")
+    (project.root / "removed.txt").unlink()
+    folders = {each: shutil.copytree(each, tmp_path / each.name) for each in (project.root / ".snax", project.out)}
+    database = project.root / ".snax/snax.db"
+    whole = database.read_bytes()
+    for page in range(0, len(whole), 4096):
+        for folder, kept in folders.items():
+            shutil.rmtree(folder)
+            shutil.copytree(kept, folder)
+        database.write_bytes(whole[:page] + bytes(4096) + whole[page + 4096:])
+        result = project.build()
+        for key in ("added", "changed", "removed"):
+            assert result[key] == [f"{key}.txt.up"], page // 4096
+
+
 def test_one_failed_read_of_the_database_costs_no_history(game):
     for call in range(1, 12):
         with game.faults.strike("I/O error", call, game.repo.root / ".snax/snax.db"):
