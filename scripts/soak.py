@@ -309,6 +309,7 @@ class Soak:
             if done % 25 == 0:
                 self.git("-C", "game", "repack", "-adq", "--window=0")
             if (rounds - done) % max(rounds // SAMPLES, 1) == 0:
+                time.sleep(0.5)  # a daemon gives freed memory back after a lull
                 samples.append(measure(self.daemon.pid))
                 print(done * len(mix), *samples[-1].values(), file=sys.stderr, flush=True)
         print(", ".join(f"{count * rounds} {name}" for name, count in Counter(step.__name__ for step in mix).items()))

@@ -102,7 +102,8 @@ static bool park(snax_sql *sql)
         return false;
     for (size_t i = 0; i < STATEMENT_SLOTS; i++)
         sqlite3_reset(sql->statements[i].prepared);
-    run_script(sql, "ROLLBACK");
+    /* Between runs only the pages last used are kept, or a daemon would grow with its history. */
+    run_script(sql, "ROLLBACK; PRAGMA cache_size = -1024");
     if (!sql->failed)
         snax_parking_leave(sql, sql->path);
     return !sql->failed;
@@ -152,7 +153,7 @@ int snax_sql_open(snax_sql **out, const char *path, const snax_schema *schema, s
         upgrade(sql, schema);
     }
     if (schema->durable)
-        run_script(sql, "PRAGMA synchronous = FULL");
+        run_script(sql, "PRAGMA synchronous = FULL; PRAGMA cache_size = -256"); /* the queue, which stays open */
     run_script(sql, writing ? "BEGIN IMMEDIATE" : "BEGIN");
     ONE_NUMBER(sql, "SELECT count(*) FROM sqlite_master", NONE);
     int rc = snax_sql_check(sql, error);
