@@ -42,10 +42,12 @@ static bool is_kept(const char *path)
 
 static int sweep(snax_arena *arena, const char *top, const char *path)
 {
+    enum { CROWDED = 64 << 10 }; /* bytes of entries: too many names to hold, and slow to search when emptied */
     const char *whole = snax_path_join(arena, top, path);
     struct stat status;
     snax_strings names;
-    if (!is_kept(path) || lstat(whole, &status) < 0 || !S_ISDIR(status.st_mode) || (status.st_mode & 0777) != 0755)
+    if (!is_kept(path) || lstat(whole, &status) < 0 || !S_ISDIR(status.st_mode) || (status.st_mode & 0777) != 0755 ||
+        status.st_size > CROWDED)
         return snax_remove_tree(whole);
     int rc = snax_list_folder(&names, arena, whole);
     for (size_t i = 0; i < names.count && rc == 0; i++)
