@@ -2,7 +2,7 @@
 
 import math
 
-WIDTH, HEIGHT = 760, 400
+WIDTH, HEIGHT = 810, 400
 LEFT, RIGHT, TOP, BOTTOM = 64, 470, 16, 352
 COLOURS = ["#0072b2", "#009e73", "#d55e00", "#7a3fa0", "#666666"]
 
