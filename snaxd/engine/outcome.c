@@ -163,6 +163,9 @@ void snax_outcome_store(snax_work *work)
     } else if (outcome->has_news) {
         put_jobs(work);
     }
+    /* Files of a lost state have unknown edges, which must not be forgotten if a root leads here after all. */
+    if (outcome->unreached && snax_hash_is_zero(&work->unit.digest))
+        unit.digest = work->unit.digest;
     if (work->milliseconds)
         unit.cost = work->milliseconds;
     snax_unit_update(store, &unit, !outcome->postponed);

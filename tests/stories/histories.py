@@ -163,12 +163,12 @@ class History:
         result = repo.build(*source, *self.flags, status=None)
         assert "error" not in result
         after = files(repo.out)
-        for key in ("status", "added", "changed", "removed", "stale") if rehearsal else ():
-            assert rehearsal[key] == result[key], key
         assert result["added"] == sorted(after.keys() - before.keys())
         assert result["removed"] == sorted(before.keys() - after.keys())
         assert result["changed"] == sorted(path for path in after.keys() & before.keys() if after[path] != before[path])
         assert result["pending"] == 0
+        for key in ("status", "added", "changed", "removed", "stale") if rehearsal else ():
+            assert rehearsal[key] == result[key], key
 
         with tempfile.TemporaryDirectory() as scratch:
             clean = repo.build("--state", f"{scratch}/state", "--out", f"{scratch}/out", *source, status=None)

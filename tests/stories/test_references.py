@@ -133,6 +133,17 @@ def test_stale_files_keep_what_they_refer_to(linked):
     assert sorted(linked.outputs()) == ["levels/a.link.out"]
 
 
+def test_so_do_those_of_a_source_that_is_reached_only_late_in_a_run_with_lost_state(linked):
+    linked.graph(LINKS, 'roots="levels/"')
+    linked.link("levels/a.link", "shed.link")
+    linked.link("shed.link", "door.link")
+    linked.link("door.link")
+    linked.build()
+    linked.link("shed.link", "BROKEN")
+    shutil.rmtree(linked.root / ".snax")
+    assert changes(linked.build(status=1)) == {}
+
+
 def test_a_long_chain_of_references_is_followed(linked):
     linked.graph(LINKS, 'roots="0.link"')
     for number in range(400):
