@@ -41,6 +41,7 @@ test   git                   program  git
 test   git-lfs               program  git-lfs
 test   subversion            program  svn
 test   ninja-build           program  ninja
+test   zstd                  program  zstd
 test   jq                    program  jq
 test   graphviz              program  dot
 test   locales               file     /usr/share/i18n/locales/tr_TR
