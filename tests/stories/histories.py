@@ -8,6 +8,7 @@ import shutil
 import signal
 import tempfile
 
+from daemon import wait_until
 from faults import KINDS, Faults, damage
 from project import tree
 
@@ -27,6 +28,11 @@ def lasting_warnings(result):
         (warning["source"], warning["message"])
         for warning in result["warnings"] if warning["code"] in ("broken-reference", "orphan-sidecar")
     ]
+
+
+def collides_for_want_of_history(clean, result):
+    """Only history tells that a broken source feeds a group, so a clean build runs one that is otherwise blocked."""
+    return any((blocked["source"], "collision") in problems(clean, "failures") for blocked in result["blocked"])
 
 
 def files(folder):
@@ -125,6 +131,8 @@ class History:
         self.damage_some(self.repo.root / ".snax")
 
     def build_and_be_struck(self):
+        if self.daemon:  # one that is struck as it replaces its lost state says so and ends
+            wait_until(lambda: any(self.repo.root.glob(".snax/*.sock")), "the daemon's state")
         kind = self.random.choice(sorted(KINDS))
         scope, calls = self.random.choice([(self.repo.out, 40), (self.repo.root, 150)])
         with self.faults.strike(kind, self.random.randint(1, calls * (4 if kind == "I/O error" else 1)), scope):
@@ -181,6 +189,8 @@ class History:
                 self.check_further()
             elif self.stale_files_reach_further():
                 assert set(problems(result, "failures")) >= set(problems(clean, "failures"))
+            elif collides_for_want_of_history(clean, result):
+                assert set(problems(result, "failures")) <= set(problems(clean, "failures"))
             else:
                 assert problems(result, "failures") == problems(clean, "failures")
                 fresh = {path: data for path, data in after.items() if path not in result["stale"]}
