@@ -8,26 +8,29 @@
 
 struct snax_event_text {
     unsigned holders;
-    snax_buffer text;
+    size_t len;
+    char bytes[]; /* with no room to spare, as thousands are kept */
 };
 
 static snax_event_text *write_event(const snax_backlog *backlog, uint64_t number, const json_t *event)
 {
-    snax_event_text *message = snax_alloc(sizeof *message);
-    message->holders = 1;
-    snax_buffer_format(&message->text, "id: %llu-%llu\nevent: %s\ndata: ", (unsigned long long)backlog->epoch,
+    snax_buffer text = {0};
+    snax_buffer_format(&text, "id: %llu-%llu\nevent: %s\ndata: ", (unsigned long long)backlog->epoch,
                        (unsigned long long)number, snax_json_string(event, "event"));
-    snax_json_add_line(&message->text, event);
-    snax_buffer_add_text(&message->text, "\n");
+    snax_json_add_line(&text, event);
+    snax_buffer_add_text(&text, "\n");
+    snax_event_text *message = snax_alloc(sizeof *message + text.len);
+    message->holders = 1;
+    message->len = text.len;
+    memcpy(message->bytes, text.data, text.len);
+    snax_buffer_free(&text);
     return message;
 }
 
 static void release(snax_event_text *message)
 {
-    if (!message || --message->holders > 0)
-        return;
-    snax_buffer_free(&message->text);
-    free(message);
+    if (message && --message->holders == 0)
+        free(message);
 }
 
 void snax_backlog_init(snax_backlog *backlog, uint64_t epoch)
@@ -40,14 +43,14 @@ void snax_backlog_init(snax_backlog *backlog, uint64_t epoch)
 static void drop_oldest(snax_backlog *backlog)
 {
     snax_event_text *oldest = backlog->ring[backlog->first++ % SNAX_BACKLOG_EVENTS];
-    backlog->bytes -= oldest->text.len;
+    backlog->bytes -= oldest->len;
     release(oldest);
 }
 
 void snax_backlog_add(snax_backlog *backlog, const json_t *event)
 {
     snax_event_text *message = write_event(backlog, backlog->end, event);
-    backlog->bytes += message->text.len;
+    backlog->bytes += message->len;
     while (backlog->end - backlog->first == SNAX_BACKLOG_EVENTS ||
            (backlog->end - backlog->first >= SNAX_BACKLOG_LEAST && backlog->bytes > SNAX_BACKLOG_BYTES))
         drop_oldest(backlog);
@@ -80,7 +83,7 @@ snax_follower snax_follower_start(const snax_backlog *backlog, const char *last_
     return known ? (snax_follower){.next = (uint64_t)number + 1} : start_at_end(backlog, "resync");
 }
 
-static const snax_buffer *current_text(snax_follower *follower, const snax_backlog *backlog)
+static const snax_event_text *current_text(snax_follower *follower, const snax_backlog *backlog)
 {
     if (!follower->message && follower->next < backlog->first) {
         *follower = start_at_end(backlog, "resync");
@@ -89,16 +92,16 @@ static const snax_buffer *current_text(snax_follower *follower, const snax_backl
         follower->message->holders++;
     }
     /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the ring is a holder too, so no follower frees what is in it */
-    return follower->message ? &follower->message->text : NULL;
+    return follower->message;
 }
 
 size_t snax_follower_read(char *out, size_t room, snax_follower *follower, const snax_backlog *backlog)
 {
     size_t copied = 0;
-    for (const snax_buffer *text; copied < room && (text = current_text(follower, backlog));) {
+    for (const snax_event_text *text; copied < room && (text = current_text(follower, backlog));) {
         size_t left = text->len - follower->offset;
         size_t size = left < room - copied ? left : room - copied;
-        memcpy(out + copied, text->data + follower->offset, size);
+        memcpy(out + copied, text->bytes + follower->offset, size);
         copied += size;
         follower->offset += size;
         if (size == left)
