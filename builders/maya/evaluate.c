@@ -100,10 +100,11 @@ void snax_maya_numbers(double *out, const snax_maya_context *c, const snax_maya_
     for (size_t i = 0; i < count; i++) {
         char path[128];
         int len = (int)strcspn(suffixes, " ");
-        snprintf(path, sizeof path, "%s.%s%.*s", name, name, len, suffixes);
+        int length = snprintf(path, sizeof path, "%s.%s%.*s", name, name, len, suffixes);
+        bool has_parts = count > 1 && length < (int)sizeof path; /* the name may be the file's choice */
         suffixes += len + (suffixes[len] == ' ');
-        const snax_maya_value *part = count > 1 ? get(c, node, strchr(path, '.') + 1, SNAX_MAYA_NUMBERS, 1) : NULL;
-        if (!part && count > 1)
+        const snax_maya_value *part = has_parts ? get(c, node, strchr(path, '.') + 1, SNAX_MAYA_NUMBERS, 1) : NULL;
+        if (!part && has_parts)
             part = get(c, node, path, SNAX_MAYA_NUMBERS, 1);
         if (part && (!whole || part->order > whole->order))
             out[i] = part->numbers[0] * unit;

@@ -235,6 +235,13 @@ def test_textures_keep_their_paths_and_placement(project):
     assert (color["scale"], color["offset"], color["wrap"]) == ([2, 4], [0.5, -3], ["clamp", "mirror"])
 
 
+def test_a_placement_fed_from_an_attribute_with_a_very_long_name(project):
+    project.write("wood.png", image())
+    (wood,) = built(project, square(), shader("lambert", "wood", "tileShape.iog"), texture("map", "wood.png"),
+                    connect("map.oc", "wood.c"), connect(f"mapPlace.{'x' * 200}", "map.cg")).materials
+    assert wood["textures"]["base_color"]["source"] == "wood.png"
+
+
 def test_what_is_left_out_is_named(project):
     project.write("level.ma", scene(square(), settings(dict(dsm=2)), node("transform", "path"),
                                     node("nurbsCurve", "pathShape", "path")))
