@@ -184,6 +184,7 @@ class History:
             assert result["unmatched"] == clean["unmatched"]
             if clean["status"] == "ok":
                 assert tree(repo.out) == tree(f"{scratch}/out")
+                assert len({path.lower() for path in after}) == len(after), "a clean build too missed a collision"
                 assert result["stale"] == result["blocked"] == []
                 assert lasting_warnings(result) == lasting_warnings(clean)
                 self.check_further()
