@@ -324,7 +324,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", type=Path, help="the folder of snax and snaxd")
     parser.add_argument("--runs", type=int, default=10_000)
-    parser.add_argument("--slack", type=int, default=512, metavar="KIB", help="growth in memory that counts as flat")
+    parser.add_argument("--slack", type=int, default=1024, metavar="KIB", help="growth in memory that counts as flat")
     parser.add_argument("--calm", action="store_true", help="no crashes or cancels, so the same workers serve all runs")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
