@@ -237,9 +237,10 @@ def test_textures_keep_their_paths_and_placement(project):
 
 def test_a_placement_fed_from_an_attribute_with_a_very_long_name(project):
     project.write("wood.png", image())
-    (wood,) = built(project, square(), shader("lambert", "wood", "tileShape.iog"), texture("map", "wood.png"),
-                    connect("map.oc", "wood.c"), connect(f"mapPlace.{'x' * 200}", "map.cg")).materials
-    assert wood["textures"]["base_color"]["source"] == "wood.png"
+    project.write("level.ma", scene(square(), shader("lambert", "wood", "tileShape.iog"), texture("map", "wood.png"),
+                                    connect("map.oc", "wood.c"), connect(f"mapPlace.{'x' * 200}", "map.cg")))
+    (failure,) = project.build(status=1)["failures"]
+    assert "takes its attribute 'cg' from the place2dTexture" in failure["message"]
 
 
 def test_what_is_left_out_is_named(project):
