@@ -15,6 +15,7 @@ enum { RESULTS_PER_KEY = 64, ROW_BYTES = 128, MOST_ROWS = 1000000, PRUNING_INTER
 static const snax_schema SCHEMA = {
     .name = "cache index",
     .version = 1,
+    .grows_with_runs = true,
     .tables = "CREATE TABLE totals (clock INT NOT NULL, bytes INT NOT NULL);"
               "INSERT INTO totals VALUES (0, 0);"
               "CREATE TABLE results (key BLOB, reads BLOB, record BLOB, used INT, PRIMARY KEY (key, reads));"

@@ -14,6 +14,7 @@ struct snax_sql {
     sqlite3 *db;
     char *path;
     bool in_use_for_writing;
+    bool grows_with_runs;
     bool failed;
     snax_error error;
     struct {
@@ -102,8 +103,7 @@ static bool park(snax_sql *sql)
         return false;
     for (size_t i = 0; i < STATEMENT_SLOTS; i++)
         sqlite3_reset(sql->statements[i].prepared);
-    /* Between runs only the pages last used are kept, or a daemon would grow with its history. */
-    run_script(sql, "ROLLBACK; PRAGMA cache_size = -1024");
+    run_script(sql, sql->grows_with_runs ? "ROLLBACK; PRAGMA cache_size = -1024" : "ROLLBACK");
     if (!sql->failed)
         snax_parking_leave(sql, sql->path);
     return !sql->failed;
@@ -122,6 +122,7 @@ int snax_sql_open(snax_sql **out, const char *path, const snax_schema *schema, s
             connect_to(sql, path, SQLITE_OPEN_READWRITE | (writing ? SQLITE_OPEN_CREATE : 0));
     }
     sql->in_use_for_writing = false;
+    sql->grows_with_runs = schema->grows_with_runs;
     if (sql->db)
         version = ONE_NUMBER(sql, "PRAGMA user_version", NONE);
     /* The log can hide damage to the first pages, which would otherwise show at once. */

@@ -18,6 +18,7 @@ typedef struct {
     const char *tables;
     const char *const *upgrades; /* from version 1 to 2, from 2 to 3, and so on */
     bool durable;                /* a commit is on disk when it returns */
+    bool grows_with_runs;        /* so a daemon keeps few of its pages between them */
 } snax_schema;
 
 typedef struct {
