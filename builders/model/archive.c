@@ -28,14 +28,9 @@ typedef struct {
 
 static int unpack(unpacker *u, snax_bytes bytes, const char *folder, int depth);
 
-static bool ends_with(const char *path, const char *ending)
-{
-    return strlen(path) >= strlen(ending) && strcasecmp(path + strlen(path) - strlen(ending), ending) == 0;
-}
-
 static bool is_archive(const char *path)
 {
-    return ends_with(path, ".zae") || ends_with(path, ".zip");
+    return snax_file_has_extension(path, ".zae") || snax_file_has_extension(path, ".zip");
 }
 
 static int fail_too_large(const unpacker *u)
@@ -173,7 +168,8 @@ static int choose_root(snax_model_file *file, snax_model_archive *archive, const
     size_t least = SIZE_MAX, rivals = 0;
     for (size_t i = 0; i < archive->paths.count; i++) {
         const char *path = archive->paths.items[i];
-        if (strncmp(path, folder, strlen(folder)) != 0 || !ends_with(path, ".dae") || *snax_file_name(path) == '.')
+        if (strncmp(path, folder, strlen(folder)) != 0 || !snax_file_has_extension(path, ".dae") ||
+            *snax_file_name(path) == '.')
             continue;
         size_t depth = 0;
         for (const char *c = path; *c; c++)
