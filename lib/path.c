@@ -18,6 +18,14 @@ const char *snax_path_extension(const char *path)
     return dot && dot != name ? dot + 1 : "";
 }
 
+size_t snax_path_depth(const char *path)
+{
+    size_t depth = 0;
+    for (; *path; path++)
+        depth += *path == '/';
+    return depth;
+}
+
 char *snax_path_stem(snax_arena *arena, const char *path)
 {
     const char *name = snax_path_name(path);

@@ -9,6 +9,8 @@ enum { SNAX_MAX_NAME = 255, SNAX_MAX_PATH = 2048 }; /* bytes in one part, and in
 const char *snax_path_name(const char *path);
 /* What follows the name's last dot; "" if there is none, or only a leading one. */
 const char *snax_path_extension(const char *path);
+/* How many slashes it has. */
+size_t snax_path_depth(const char *path);
 char *snax_path_stem(snax_arena *arena, const char *path);
 char *snax_path_folder(snax_arena *arena, const char *path);
 /* Where a path leads from the folder of a file, cleaned. NULL if it is absolute, has a drive or leaves the top. */

@@ -26,7 +26,7 @@ BUGS = [
         "snax_mark_readers(&run->store, SNAX_READ_FILE, path, SNAX_DIRTY); if (came_or_went)", "if (came_or_went)"),
     Bug("a file that was missing is not followed", "engine/dirty/baseline.c",
         "if (came_or_went) snax_mark_readers(&run->store, SNAX_READ_EXISTS, path, SNAX_DIRTY);"),
-    Bug("listings are not followed", "engine/dirty/listings.c", "if (listed->changed)", "if (false)"),
+    Bug("listings are not followed", "engine/dirty/listings.c", "snax_map_add(&run->dirty->changed, pattern);"),
     Bug("searches by stem are not followed", "engine/dirty/listings.c",
         "snax_mark_readers(&run->store, SNAX_READ_NAMESAKES, stem, SNAX_DIRTY);"),
     Bug("a sidecar does not reach those who refer to its source", "engine/dirty/baseline.c",

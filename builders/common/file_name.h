@@ -20,6 +20,14 @@ static inline bool snax_file_has_extension(const char *path, const char *dotted)
     return dot && strcasecmp(dot, dotted) == 0;
 }
 
+/* The list ends in NULL. */
+static inline bool snax_file_has_extension_among(const char *path, const char *const *dotted)
+{
+    while (*dotted && strcasecmp(snax_file_extension(path), *dotted) != 0)
+        dotted++;
+    return *dotted;
+}
+
 /* The name less its extension. The text is the job's. */
 static inline const char *snax_file_stem(snax_job *job, const char *path)
 {

@@ -25,5 +25,9 @@ bool snax_glob_matches(const snax_glob *glob, const char *path, bool is_folder);
 bool snax_glob_covers(const snax_glob *glob, const char *path, bool is_folder);
 /* False only if no path below folder can match, so that a search may skip it. */
 bool snax_glob_may_match_below(const snax_glob *glob, const char *folder);
+/* What every match starts with, folded: its path, if this starts with a slash, or else its name. May be "". */
+const char *snax_glob_start(snax_arena *arena, const snax_glob *glob);
+/* A path, folded as that is. */
+const char *snax_glob_spell(snax_arena *arena, const char *path);
 /* Whether one of its choices ends in a dot and this extension, in any case. */
 bool snax_glob_names_extension(const snax_glob *glob, const char *extension);

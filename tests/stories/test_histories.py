@@ -1,11 +1,13 @@
 """Promise 1 on random histories of side inputs, tools and their outside files, intermediates, groups and collisions."""
 
 import os
+import posixpath
 import shutil
 
 import pytest
 from histories import CASES, History
 from image_inputs import canvas, noise, save
+from model_outputs import read_material
 from models import town
 from tracing import PYTHON, put, script
 
@@ -37,6 +39,8 @@ def look(job):
         return repr([text, words.WORD, dials.WORD]).encode()
     seen = [job.read(path) for path in job.list("a/*.inc")]
     assert b"text 2\\n" not in seen or words.WORD, "a fault of the script"
+    stem = job.input.name.split(".")[0]
+    job.emit(job.input.name + ".kin", repr([job.list(stem + "*.inc"), job.list(f"/b/{stem}*")]).encode())
     keys = [job.key(text) for text in seen]
     job.emit_parts(job.input.name + ".seen", [job.reuse(key) or mark(text) for key, text in zip(keys, seen)], keys)
     if not job.emit_again(job.input.name + ".own", job.input_key()):
@@ -47,6 +51,24 @@ def look(job):
 FOLDERS = ["", "a/", "a/deep/", "b/", "B/", "wip/"]
 NAMES = ["one", "two", "three"]
 KINDS = [".level", ".level", ".txt", ".inc", ".tga", ".data.tga"]
+# Models, and the folder that each says its diffuse.png is in.
+HUTS = {"a/deep/hut.obj": "", "b/hut.obj": "C:/art/Set1/", "wip/hut.obj": "D:/deep/set2/"}
+HUT = "mtllib hut.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n"
+NAMESAKES = [f"{top}{below}diffuse.png" for top in ("", "a/", "a/deep/", "b/")
+             for below in ("", "set1/", "set2/", "set1/old/", "maps/")]
+
+
+def likeliest(model, written, paths):
+    """Of all the namesakes, by the rule in docs/reference/materials.md. None for a tie."""
+    def shared(ours, theirs):
+        return len(os.path.commonprefix([ours, theirs]))
+
+    def rank(path):
+        own, folders = model.split("/")[:-1], path.split("/")[:-1]
+        return shared(written.lower().split("/")[-2::-1], folders[::-1]), shared(own, folders), -len(folders)
+
+    best = [path for path in paths if rank(path) == max(map(rank, paths))]
+    return best[0] if len(best) == 1 else None
 
 
 def render_graphs(options):
@@ -74,6 +96,7 @@ def render_graphs(options):
       </File>
       {pick("python", f'<Script path="tools/builders.py" python="{PYTHON}"/><File filename="*.txt" builder="look"/>')}
       <File filename="*.obj" builder="model">{pick("lods", '<Param name="lods" value="1"/>')}</File>
+      <File filename="*.png" builder="copy"/>
       <File filename="*.tga" builder="texture">
         {pick("data-in-a", '<Param name="kind" value="data" filename="a/**"/>')}
         {pick("all-color", '<Param name="kind" value="color"/>')}
@@ -103,6 +126,10 @@ class Levels(History):
         put(self.outside / "python/dials.py", "WORD = 1")
         self.houses = dict.fromkeys(range(17), 1)
         self.edit_town()
+        for path in self.random.sample(NAMESAKES, self.random.choice([8, 12])):  # more than 8 are sifted by snaxd
+            self.repo.write(path, "pixels")
+        for _ in range(3):
+            self.add_hut()
         self.tune()
         self.install_helper()
         self.write_graph()
@@ -170,6 +197,19 @@ class Levels(History):
         self.houses[self.random.randrange(19)] = self.random.randrange(4)
         self.repo.write("town.obj", town(self.houses))
 
+    def add_hut(self):
+        path, written = self.random.choice(list(HUTS.items()))
+        self.repo.write(path, HUT)
+        self.repo.write(path.replace(".obj", ".mtl"), f"newmtl m\nmap_Kd {written}diffuse.png\n")
+
+    def shuffle_namesakes(self):
+        """One comes, goes or moves."""
+        comes, goes = self.random.choice([(True, False), (True, False), (False, True), (True, True)])
+        if goes and (path := self.some(".png")):
+            (self.repo.root / path).unlink()
+        if comes:
+            self.repo.write(self.random.choice(NAMESAKES), "pixels")
+
     def edit_graph(self):
         self.options ^= {self.random.choice(self.OPTIONS)}
         self.write_graph()
@@ -223,9 +263,22 @@ class Levels(History):
         return {
             self.add: 5, self.edit: 5, self.delete: 2, self.delete_folder: 1, self.rename: 2, self.edit_graph: 3,
             self.edit_tool: 1, self.break_level: 1, self.mend: 4, self.try_and_drop: 1,
-            self.edit_module: 2, self.paint: 1, self.edit_town: 3,
+            self.edit_module: 2, self.paint: 1, self.edit_town: 3, self.add_hut: 1, self.shuffle_namesakes: 4,
             self.tune: 2, self.install_helper: 1, self.add_or_remove_outside: 2, self.build_another_target: 1,
         }
+
+    def check_further(self):
+        """A clean build searches as this one did, so what both find is held against all the files."""
+        outputs, files = self.repo.outputs(), sorted(self.sources(""))
+        for model, written in HUTS.items():
+            if material := outputs.get(f"{model}/m.material"):
+                found = read_material(material)["textures"]["base_color"]["source"]
+                assert (found or None) == likeliest(model, written, self.sources(".png"))
+        for path in (path for path in outputs if path.endswith(".kin")):
+            stem = posixpath.basename(path).split(".")[0]
+            anywhere = [file for file in files if posixpath.basename(file) == f"{stem}.inc"]
+            in_b = [file for file in files if file.lower().startswith(f"b/{stem}")]
+            assert outputs[path].decode() == repr([anywhere, in_b])
 
 
 @pytest.mark.parametrize("setting, seed", CASES)

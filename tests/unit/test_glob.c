@@ -148,6 +148,20 @@ static void searches_skip_folders_that_cannot_match(void **state)
     assert_true(snax_glob_may_match_below(compile("*.glsl", SNAX_GLOB_GRAPH), "any/where"));
 }
 
+static void globs_say_how_their_matches_start(void **state)
+{
+    (void)state;
+    const char *const cases[][2] = {
+        {"Hero@*.fbx", "hero@"},  {"/Chars/Hero/*.fbx", "/chars/hero/"},
+        {"art/**/Hero?", "hero"}, {"art/*/*.a", "/art/"},
+        {"*.png", "/"},           {"a/{bc,bd}", "/a/b"},
+        {"{/a,b}", ""},           {"./\u00c4.a", "/\u00e4.a"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_string_equal(snax_glob_start(&arena, compile(cases[i][0], SNAX_GLOB_GRAPH)), cases[i][1]);
+    assert_string_equal(snax_glob_spell(&arena, "Art/A\u0308.PNG"), "art/\u00e4.png");
+}
+
 static const char *repeat(const char *text, int times)
 {
     const char *repeated = "";
@@ -274,6 +288,7 @@ int main(void)
         cmocka_unit_test(gitignore_lines_follow_git),
         cmocka_unit_test(a_trailing_slash_means_folders),
         cmocka_unit_test(searches_skip_folders_that_cannot_match),
+        cmocka_unit_test(globs_say_how_their_matches_start),
         cmocka_unit_test(bad_globs_name_cause_and_fix),
         cmocka_unit_test(many_stars_do_not_explode),
         cmocka_unit_test(random_globs_agree_with_the_definition),

@@ -30,23 +30,16 @@ static const char *literal(snax_job *job, const char *text)
     return snax_job_format(job, "%s%s", done, text);
 }
 
-static bool has_extension_among(const char *path, const char *const *extensions)
-{
-    while (*extensions && !snax_file_has_extension(path, *extensions))
-        extensions++;
-    return *extensions;
-}
-
 /* Further away, a file beside a namesake of the model is that one's. */
 static int add_sources(gatherer *g, const char *glob, bool is_near)
 {
     static const char *const MODELS[] = {".dae", ".zae", ".fbx", ".gltf", ".glb", ".blend", ".ma", ".mb", NULL};
     snax_names found;
     int rc = snax_job_list(&found, g->job, glob);
-    for (size_t i = 0; rc == 0 && i < found.count; i++) {
+    for (size_t i = 0, earlier = g->source_count; rc == 0 && i < found.count; i++) {
         const char *source = found.items[i];
-        bool is_wanted = strcmp(source, g->input->source) != 0 && has_extension_among(source, MODELS);
-        for (size_t known = 0; is_wanted && known < g->source_count; known++)
+        bool is_wanted = strcmp(source, g->input->source) != 0 && snax_file_has_extension_among(source, MODELS);
+        for (size_t known = 0; is_wanted && known < earlier; known++)
             is_wanted = strcmp(g->sources[known], source) != 0;
         const char *namesake = snax_model_path_beside(g->job, source, snax_path_name(g->input->source));
         if (is_wanted && !is_near && strcmp(namesake, g->input->source) != 0)
@@ -143,7 +136,7 @@ int snax_clips_gather(snax_job *job, const snax_input *input, snax_model_scene *
         rc = SNAX_ADD(job, scene->clips, scene->clip_count, own[i]);
     for (size_t i = 0; rc == 0 && i < g.source_count; i++) {
         g.source = g.sources[i];
-        if (has_extension_among(g.source, (const char *const[]){".ma", ".mb", NULL}))
+        if (snax_file_has_extension_among(g.source, (const char *const[]){".ma", ".mb", NULL}))
             snax_job_warn(job, "no-clip", "clips-from cannot read the Maya scene \"%s\"; export it as FBX", g.source);
         else
             rc = snax_job_run_aside(job, g.source, read_file, take_clips, &g);

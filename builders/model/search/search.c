@@ -21,24 +21,9 @@ typedef struct {
     size_t count; /* that share the score; may be more than paths holds */
 } leaders;
 
-static bool is_listed(const char *extension, const char *const *list)
-{
-    while (*list && strcasecmp(*list, extension) != 0)
-        list++;
-    return *list != NULL;
-}
-
 static size_t folder_length(const char *path)
 {
     return (size_t)(snax_path_name(path) - path);
-}
-
-static long count_folders(const char *path)
-{
-    long count = 0;
-    for (; *path; path++)
-        count += *path == '/';
-    return count;
 }
 
 /* How many folders, counted back from the file, two paths have in common. */
@@ -89,8 +74,8 @@ static void rank(leaders *best, snax_job *job, const snax_model_sought *sought, 
                                                ".exr", ".hdr", ".ktx", ".ktx2", ".webp", NULL};
     const char *extension = snax_file_extension(candidate);
     bool same_extension = strcasecmp(extension, snax_file_extension(path)) == 0;
-    bool usable = same_extension || (sought->is_image && is_listed(extension, game_images));
-    if (!usable && !(sought->is_image && is_listed(extension, other_images)))
+    bool usable = same_extension || (sought->is_image && snax_file_has_extension_among(candidate, game_images));
+    if (!usable && !(sought->is_image && snax_file_has_extension_among(candidate, other_images)))
         return;
 
     const char *joined = snax_model_path_beside(job, sought->holder, path);
@@ -104,8 +89,8 @@ static void rank(leaders *best, snax_job *job, const snax_model_sought *sought, 
                             memcmp(written, offered, folder_length(written)) == 0,
         [TAIL] = shared_tail(asked, offered),
         [SAME_EXTENSION] = same_extension,
-        [STEPS_UP] = -count_folders(sought->holder + head),
-        [STEPS_DOWN] = -count_folders(candidate + head),
+        [STEPS_UP] = -(long)snax_path_depth(sought->holder + head),
+        [STEPS_DOWN] = -(long)snax_path_depth(candidate + head),
         [SAME_CASE] = strcmp(snax_file_stem(job, path), snax_file_stem(job, candidate)) == 0,
     };
     enter(best, candidate, score);

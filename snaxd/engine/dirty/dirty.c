@@ -16,6 +16,10 @@ struct snax_dirty *snax_dirty_new(void)
 
 void snax_dirty_free(struct snax_dirty *dirty)
 {
+    snax_map_free(&dirty->listed);
+    snax_map_free(&dirty->source_globs);
+    snax_map_free(&dirty->changed);
+    snax_map_free(&dirty->folders);
     snax_map_free(&dirty->reached);
     free(dirty);
 }

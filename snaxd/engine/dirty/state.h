@@ -17,7 +17,11 @@ typedef struct {
 typedef SNAX_ARRAY(snax_listed_glob) snax_listed_globs;
 
 struct snax_dirty {
-    snax_listed_globs source_globs; /* the store keeps their matches */
+    snax_map listed;       /* the patterns below, by snax_read_key */
+    snax_strings unfiled;  /* those of source globs that no file has been tried against yet */
+    snax_map source_globs; /* the others, as snax_listed_globs by snax_glob_start; the store keeps matches */
+    snax_map changed;      /* the patterns of those whose matches have come or gone */
+    snax_map folders;      /* the baseline's, sorted for searches, until a file comes or goes */
     snax_listed_globs published_globs;
     uint64_t claims_version;
     bool has_stems;                             /* see snax_baseline_has_stems */

@@ -54,14 +54,6 @@ static const snax_strings *file_all(snax_run *run, snax_strings all, const char 
     return names;
 }
 
-static size_t depth_of(const char *path)
-{
-    size_t depth = 0;
-    for (; *path; path++)
-        depth += *path == '/';
-    return depth;
-}
-
 /* Of the sorted paths that start so, the first few of the least deep. */
 static const snax_strings *highest_below(snax_run *run, const snax_strings *paths, const char *start, const char *key)
 {
@@ -77,7 +69,7 @@ static const snax_strings *highest_below(snax_run *run, const snax_strings *path
     size_t least = SIZE_MAX;
     for (size_t i = best->count ? paths->count : first;
          i < paths->count && snax_text_starts_with(paths->items[i], start); i++) {
-        size_t depth = depth_of(paths->items[i]);
+        size_t depth = snax_path_depth(paths->items[i]);
         if (depth < least) {
             least = depth;
             best->count = 0;

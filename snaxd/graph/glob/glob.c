@@ -3,6 +3,7 @@
  * Too"). */
 #include "graph/glob/form.h"
 
+#include "lib/buffer.h"
 #include "lib/fold.h"
 #include "lib/path.h"
 #include "lib/text.h"
@@ -230,6 +231,56 @@ bool snax_glob_may_match_below(const snax_glob *glob, const char *folder)
         may = may || reaches_below(alternative, subject, glob->dialect);
     snax_arena_free(&scratch);
     return may;
+}
+
+/* Appends the plain bytes that a part starts with. True if they are all of it. */
+static bool add_start(snax_buffer *start, const snax_glob_part *part)
+{
+    SNAX_EACH (token, part->tokens) {
+        if (token->kind != SNAX_GLOB_BYTE)
+            return false;
+        snax_buffer_add(start, &token->byte, 1);
+    }
+    return !part->any_depth;
+}
+
+/* The name's start says more than that of a path whose folders are not all spelled out. */
+static char *start_of(snax_arena *arena, const snax_glob_alternative *alternative)
+{
+    snax_buffer path = {0}, name = {0};
+    const snax_glob_part *part = alternative->parts.items, *last = part + alternative->parts.count - 1;
+    do
+        snax_buffer_add(&path, "/", 1);
+    while (add_start(&path, part) && part < last && ++part);
+    add_start(&name, last);
+    const snax_buffer *chosen = part < last && name.len ? &name : &path;
+    char *start = snax_arena_strdup(arena, snax_buffer_text(chosen));
+    snax_buffer_free(&path);
+    snax_buffer_free(&name);
+    return start;
+}
+
+const char *snax_glob_start(snax_arena *arena, const snax_glob *glob)
+{
+    char *start = NULL;
+    SNAX_EACH (alternative, glob->alternatives) {
+        char *own = start_of(arena, alternative);
+        size_t shared = 0;
+        start = start ? start : own;
+        while (start[shared] && start[shared] == own[shared])
+            shared++;
+        start[shared] = '\0';
+    }
+    return start ? start : "";
+}
+
+const char *snax_glob_spell(snax_arena *arena, const char *path)
+{
+    span spelled = comparable(arena, &(snax_glob){.dialect = SNAX_GLOB_GRAPH}, path, strlen(path));
+    char *lower = snax_arena_copy(arena, spelled.start, (size_t)(spelled.end - spelled.start));
+    for (char *at = lower; *at; at++)
+        *at = (char)snax_glob_lower((unsigned char)*at);
+    return lower;
 }
 
 bool snax_glob_names_extension(const snax_glob *glob, const char *extension)

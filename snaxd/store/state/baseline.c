@@ -197,6 +197,14 @@ void snax_baseline_set_stem(snax_store *store, const char *stem, const char *pat
                 TEXT(stem), TEXT(path));
 }
 
+snax_strings snax_baseline_stems_from(snax_arena *arena, snax_store *store, const char *start)
+{
+    const char *end = snax_arena_format(arena, "%s\xff", start); /* a byte that UTF-8 lacks */
+    return snax_sql_strings(arena, store->sql,
+                            QUERY(store->sql, "SELECT path FROM stems WHERE folder = ? AND stem >= ? AND stem < ?",
+                                  NUMBER(store->folder), TEXT(start), TEXT(end)));
+}
+
 snax_strings snax_baseline_namesakes(snax_arena *arena, snax_store *store, const char *stem)
 {
     return snax_sql_strings(arena, store->sql,

@@ -62,4 +62,6 @@ void snax_baseline_set_match(snax_store *store, const char *glob, const char *pa
 /* The baseline's files by folded stem. The index is kept only from the first time that it is needed. */
 bool snax_baseline_has_stems(snax_store *store);
 void snax_baseline_set_stem(snax_store *store, const char *stem, const char *path, bool exists);
+/* The files whose stems start so, in no order. */
+snax_strings snax_baseline_stems_from(snax_arena *arena, snax_store *store, const char *start);
 snax_strings snax_baseline_namesakes(snax_arena *arena, snax_store *store, const char *stem);

@@ -1,9 +1,17 @@
 /* A pattern on the first line, in each dialect, against the path on each further line. */
 #include "graph/glob.h"
 #include "lib/path.h"
+#include "lib/text.h"
 #include "tests/fuzz/harness/target.h"
 
 #include <string.h>
+
+static void check_start(snax_arena *arena, const snax_glob *glob, const char *path)
+{
+    const char *start = snax_glob_start(arena, glob), *spelled = snax_glob_spell(arena, path);
+    FUZZ_CHECK(*start == '/' ? snax_text_starts_with(spelled, start + 1)
+                             : snax_text_starts_with(snax_path_name(spelled), start));
+}
 
 static void match(const snax_glob *glob, char *path)
 {
@@ -32,9 +40,13 @@ bool fuzz_target(snax_arena *arena, snax_bytes input)
             continue;
         }
         taken = true;
-        for (char *path; (path = strsep(&rest, "\n"));)
-            if (snax_path_is_clean(path) && strlen(path) <= LONGEST_PATH)
-                match(glob, path);
+        for (char *path; (path = strsep(&rest, "\n"));) {
+            if (!snax_path_is_clean(path) || strlen(path) > LONGEST_PATH)
+                continue;
+            match(glob, path);
+            if (dialect == SNAX_GLOB_GRAPH && snax_glob_matches(glob, path, false))
+                check_start(arena, glob, path);
+        }
     }
     return taken;
 }
