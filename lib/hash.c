@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char DIGITS[] = "0123456789abcdef";
@@ -57,24 +58,35 @@ bool snax_hash_parse(snax_hash *out, const char *text)
     return true;
 }
 
-int snax_hash_copy(snax_content *out, int from, int to)
+int snax_copy_through(uint64_t *size, int from, int to, void (*see)(void *context, const void *data, size_t size),
+                      void *context)
 {
     unsigned char chunk[128 * 1024];
-    snax_hasher *context = snax_hash_begin();
-    int rc = 0;
-    *out = (snax_content){0};
-    for (ssize_t got; rc == 0 && (got = read(from, chunk, sizeof chunk)) != 0;) {
-        if (got < 0) {
-            rc = errno == EINTR ? 0 : SNAX_COPY_READ_FAILED;
+    *size = 0;
+    for (ssize_t got; (got = read(from, chunk, sizeof chunk)) != 0;) {
+        if (got < 0 && errno == EINTR)
             continue;
-        }
-        snax_hash_add(context, chunk, (size_t)got);
-        out->size += (uint64_t)got;
+        if (got < 0)
+            return SNAX_COPY_READ_FAILED;
+        see(context, chunk, (size_t)got);
+        *size += (uint64_t)got;
         if (to >= 0 && snax_write_all(to, chunk, (size_t)got) < 0)
-            rc = SNAX_COPY_WRITE_FAILED;
+            return SNAX_COPY_WRITE_FAILED;
     }
-    int failure = errno;
-    out->hash = snax_hash_finish(context);
+    return 0;
+}
+
+static void hash_chunk(void *hasher, const void *data, size_t size)
+{
+    snax_hash_add(hasher, data, size);
+}
+
+int snax_hash_copy(snax_content *out, int from, int to)
+{
+    snax_hasher *hasher = snax_hash_begin();
+    uint64_t size;
+    int rc = snax_copy_through(&size, from, to, hash_chunk, hasher), failure = errno;
+    *out = (snax_content){snax_hash_finish(hasher), .size = size};
     errno = failure;
     return rc;
 }
@@ -83,4 +95,14 @@ char *snax_object_path(snax_arena *arena, const char *objects, const snax_hash *
 {
     snax_hex hex = snax_hash_hex(hash);
     return snax_arena_format(arena, "%s/%.2s/%s", objects, hex.text, hex.text + 2);
+}
+
+bool snax_object_is_there(const char *objects, const snax_content *content)
+{
+    snax_arena scratch = {0};
+    struct stat status;
+    bool is_whole = stat(snax_object_path(&scratch, objects, &content->hash), &status) == 0 &&
+                    (uint64_t)status.st_size == content->size;
+    snax_arena_free(&scratch);
+    return is_whole;
 }

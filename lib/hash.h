@@ -39,6 +39,9 @@ bool snax_hash_parse(snax_hash *out, const char *text);
 /* Hashes what is left of `from`, and writes it to `to` unless that is -1. Returns 0, or with errno set, one of: */
 enum { SNAX_COPY_READ_FAILED = -1, SNAX_COPY_WRITE_FAILED = -2 };
 int snax_hash_copy(snax_content *out, int from, int to);
+/* The same, but shows each chunk to `see`, and only counts. */
+int snax_copy_through(uint64_t *size, int from, int to, void (*see)(void *context, const void *data, size_t size),
+                      void *context);
 
 /* Mixes text into a number (FNV-1a). Quick, and no defence against anyone. Inline, as the client
  * does not link libcrypto. */
@@ -51,3 +54,5 @@ static inline uint64_t snax_hash_mix(uint64_t number, const char *text)
 
 /* Where content lies in a folder of objects. */
 char *snax_object_path(snax_arena *arena, const char *objects, const snax_hash *hash);
+/* Goes by its size, and reads nothing. */
+bool snax_object_is_there(const char *objects, const snax_content *content);

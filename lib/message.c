@@ -221,6 +221,18 @@ bool snax_order_get(snax_order *out, snax_arena *arena, snax_bytes body)
     return snax_reader_finished(&reader);
 }
 
+static void put_fingerprint(snax_buffer *buffer, snax_fingerprint fingerprint)
+{
+    snax_put_number(buffer, fingerprint.words[0]);
+    snax_put_number(buffer, fingerprint.words[1]);
+}
+
+static snax_fingerprint get_fingerprint(snax_reader *reader)
+{
+    uint64_t first = snax_get_number(reader);
+    return (snax_fingerprint){{first, snax_get_number(reader)}};
+}
+
 void snax_ask_put(snax_buffer *buffer, const snax_ask *ask)
 {
     size_t begun = snax_frame_begin(buffer, SNAX_MESSAGE_ASK);
@@ -233,9 +245,11 @@ void snax_ask_put(snax_buffer *buffer, const snax_ask *ask)
     snax_put_number(buffer, ask->memory);
     snax_put_number(buffer, ask->held);
     snax_put_number(buffer, ask->announces);
-    snax_put_number(buffer, ask->parts);
-    if (ask->parts)
-        snax_put_content(buffer, &ask->kept);
+    snax_put_number(buffer, ask->about);
+    if (ask->about) {
+        snax_put_content(buffer, &ask->object);
+        put_fingerprint(buffer, ask->fingerprint);
+    }
     snax_frame_end(buffer, begun);
 }
 
@@ -251,8 +265,9 @@ bool snax_ask_get(snax_ask *out, snax_bytes body)
     out->memory = snax_get_number(&reader);
     out->held = snax_get_number(&reader);
     out->announces = snax_get_small(&reader, 1);
-    out->parts = snax_get_small(&reader, 1);
-    out->kept = out->parts ? snax_get_content(&reader) : (snax_content){0};
+    out->about = (snax_object_ask)snax_get_small(&reader, SNAX_ASK_FINGERPRINT);
+    out->object = out->about ? snax_get_content(&reader) : (snax_content){0};
+    out->fingerprint = out->about ? get_fingerprint(&reader) : (snax_fingerprint){{0}};
     return snax_reader_finished(&reader);
 }
 
@@ -267,6 +282,7 @@ void snax_answer_put(snax_buffer *buffer, const snax_answer *answer)
     snax_put_number(buffer, answer->contents.count);
     SNAX_EACH (content, answer->contents)
         snax_put_content(buffer, content);
+    put_fingerprint(buffer, answer->fingerprint);
     snax_frame_end(buffer, begun);
 }
 
@@ -280,6 +296,7 @@ bool snax_answer_get(snax_answer *out, snax_arena *arena, snax_bytes body)
     out->cores = snax_get_number(&reader);
     for (size_t left = snax_get_count(&reader); left && !reader.broken; left--)
         SNAX_PUSH(arena, out->contents, snax_get_content(&reader));
+    out->fingerprint = get_fingerprint(&reader);
     return snax_reader_finished(&reader);
 }
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "lib/catalog.h"
+#include "lib/integrity/check.h"
 #include "lib/record.h"
 
 #define SNAX_WORKER_PROGRAM "snax-worker"
@@ -73,6 +74,12 @@ typedef struct {
     } program;
 } snax_order;
 
+typedef enum {
+    SNAX_ASK_EARLIER_PARTS = 1, /* which object holds the parts of the job before it */
+    SNAX_ASK_TO_KEEP_PARTS,     /* `object` holds its own */
+    SNAX_ASK_FINGERPRINT,       /* what that of `object` is; or it says so */
+} snax_object_ask;
+
 typedef struct {
     size_t input; /* from 1; if 0, kind and name say what is wanted */
     snax_read_kind kind;
@@ -84,9 +91,9 @@ typedef struct {
     uint64_t memory;
     uint64_t held;  /* with memory: what it holds meanwhile */
     bool announces; /* with memory: that is the builder's estimate, and not just a file that is about to be read */
-    /* Asks only which object holds the parts of the job before it, or with `kept` says which holds its own. */
-    bool parts;
-    snax_content kept;
+    snax_object_ask about; /* not 0: asks only that */
+    snax_content object;
+    snax_fingerprint fingerprint;
 } snax_ask;
 
 /* A job's memory, in bytes. */
@@ -104,6 +111,7 @@ typedef struct {
     snax_strings names;
     uint64_t cores;
     SNAX_ARRAY(snax_content) contents; /* if asked for, one for each name; zero if it cannot be had */
+    snax_fingerprint fingerprint;
 } snax_answer;
 
 /* Each put adds a whole frame. Each get takes a body, and returns false if it is malformed. */

@@ -88,6 +88,8 @@ bool snax_needs_drop_rest(snax_job *job);
 
 /* Asks snaxd, and records the read unless it is an input's. 0, SNAX_ENOTFOUND or a recorded failure. */
 int snax_job_ask(snax_answer *out, snax_job *job, const snax_ask *ask);
+/* Before or after hashing a large file: tells snaxd its fingerprint, or learns it from there. */
+void snax_job_share_fingerprint(snax_job *job, const snax_content *content);
 /* Records the answer to a question that it had no need to ask. */
 void snax_job_note_answer(snax_job *job, const snax_ask *ask, const snax_content *seen);
 /* Records a read without asking. */

@@ -139,15 +139,16 @@ static int stream_pieces(FILE *stream, const char *name, const snax_bytes *piece
     return 0;
 }
 
-static snax_content content_of(const snax_bytes *pieces, size_t count)
+static snax_content content_of(snax_job *job, const snax_bytes *pieces, size_t count)
 {
     snax_content content = {0};
-    snax_hasher *hasher = snax_hash_begin();
-    for (size_t i = 0; i < count; i++) {
-        snax_hash_add(hasher, pieces[i].data, pieces[i].len);
+    for (size_t i = 0; i < count; i++)
         content.size += pieces[i].len;
-    }
-    content.hash = snax_hash_finish(hasher);
+    snax_checker *checker = snax_checker_begin(&content);
+    for (size_t i = 0; i < count; i++)
+        snax_checker_add(checker, pieces[i].data, pieces[i].len);
+    content.hash = snax_checker_finish(checker);
+    snax_job_share_fingerprint(job, &content);
     return content;
 }
 
@@ -158,7 +159,7 @@ int snax_job_emit_pieces(snax_job *job, const char *name, const snax_bytes *piec
     int rc = check_name(job, name);
     if (rc < 0)
         return rc;
-    snax_emitted output = {name, content_of(pieces, count), 0};
+    snax_emitted output = {name, content_of(job, pieces, count), 0};
     snax_arena paths = {0};
     /* Most outputs of an edited scene are as they were, and reading one is far cheaper than writing it again. */
     char *file =
@@ -218,7 +219,9 @@ int snax_job_emit_file(snax_job *job, const char *name, const char *path)
         done = (to = open(kept, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644)) >= 0;
     else if (done)
         done = fchmod(from, 0644) == 0 && rename(path, kept) == 0;
-    done = done && snax_hash_copy(&output.content, from, to) == 0;
+    done = done && snax_checked_copy(&output.content, &(snax_content){.size = (uint64_t)status.st_size}, from, to) == 0;
+    if (done)
+        snax_job_share_fingerprint(job, &output.content);
     output.content.executable = done && (status.st_mode & S_IXUSR);
     rc = done ? add(job, output, file) : snax_job_fail_errno(job, "write to the cache", name);
     if (from >= 0)
@@ -272,6 +275,6 @@ void snax_job_store_outputs(snax_job *job)
 int snax_job_store_object(snax_content *out, snax_job *job, const snax_bytes *pieces, size_t count)
 {
     const char *file = next_file(job);
-    *out = content_of(pieces, count);
+    *out = content_of(job, pieces, count);
     return write_pieces(scratch_file(&job->arena, job, file), pieces, count) == 0 && store(job, out, file) ? 0 : -1;
 }

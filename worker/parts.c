@@ -1,18 +1,14 @@
 /* Parts: what a job keeps for the next job of the same builder, parameters and input.
  *
  * They are one object of the cache: the facts that the job read, a table with its hashed index, and the parts that lie
- * in no output. snaxd knows only which object is whose. Like every object, each is hashed before it is believed. */
+ * in no output. snaxd knows only which object is whose. Like every object, each is checked before it is believed. */
 #include "worker/job.h"
 
-#include "common/source_key.h"
+#include "common/load_file.h"
 #include "lib/files.h"
 #include "worker/channel.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -91,31 +87,17 @@ static struct snax_parts *parts_of(snax_job *job)
     return job->parts;
 }
 
-static bool has_object(snax_job *job, const snax_content *content)
-{
-    snax_arena scratch = {0};
-    struct stat status;
-    bool is_there = stat(snax_object_path(&scratch, job->order->objects, &content->hash), &status) == 0 &&
-                    (uint64_t)status.st_size == content->size;
-    snax_arena_free(&scratch);
-    return is_there;
-}
-
 /* No data if it is lost or damaged. */
 static snax_bytes map_object(snax_job *job, const snax_content *content)
 {
-    int fd = has_object(job, content)
-                 ? open(snax_object_path(&job->arena, job->order->objects, &content->hash), O_RDONLY | O_CLOEXEC)
-                 : -1;
-    if (fd < 0)
-        return (snax_bytes){0};
-    void *data = mmap(NULL, content->size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, fd, 0);
-    close(fd);
-    if (data == MAP_FAILED)
-        return (snax_bytes){0};
-    snax_bytes bytes = {data, content->size};
+    snax_bytes bytes = snax_object_is_there(job->order->objects, content)
+                           ? snax_map_file(snax_object_path(&job->arena, job->order->objects, &content->hash))
+                           : (snax_bytes){0};
     SNAX_PUSH(&job->arena, job->parts->mappings, bytes);
-    snax_hash hash = snax_hash_bytes(data, bytes.len);
+    snax_job_share_fingerprint(job, content);
+    snax_checker *checker = snax_checker_begin(content);
+    snax_checker_add(checker, bytes.data, bytes.len);
+    snax_hash hash = snax_checker_finish(checker);
     return snax_hash_equal(&hash, &content->hash) ? bytes : (snax_bytes){0};
 }
 
@@ -133,7 +115,7 @@ static bool facts_hold(snax_job *job, const snax_reads *facts)
 static void load_earlier(snax_job *job)
 {
     struct snax_parts *parts = job->parts;
-    snax_answer answer = snax_channel_ask(&job->arena, &(snax_ask){.name = "", .parts = true});
+    snax_answer answer = snax_channel_ask(&job->arena, &(snax_ask){.name = "", .about = SNAX_ASK_EARLIER_PARTS});
     snax_reader reader = {.rest = answer.seen.size ? map_object(job, &answer.seen) : (snax_bytes){0}};
     snax_record facts;
     if (!reader.rest.len || snax_get_number(&reader) != VERSION ||
@@ -266,7 +248,7 @@ int snax_job_emit_again(snax_job *job, const char *name, snax_key key)
 {
     const entry *part = find_earlier(job, &key);
     snax_content content = part ? holder_of(part) : (snax_content){0};
-    if (!content.size || part->size != content.size || !has_object(job, &content))
+    if (!content.size || part->size != content.size || !snax_object_is_there(job->order->objects, &content))
         return SNAX_ENOTFOUND;
     keep_again(job, part, NULL);
     return snax_job_emit_object(job, name, &content);
@@ -315,8 +297,8 @@ static void store(snax_job *job)
             offset += table[i].size;
         }
     }
-    snax_ask ask = {.name = "", .parts = true};
-    if (snax_job_store_object(&ask.kept, job, pieces.items, pieces.count) == 0) /* the job is good without */
+    snax_ask ask = {.name = "", .about = SNAX_ASK_TO_KEEP_PARTS};
+    if (snax_job_store_object(&ask.object, job, pieces.items, pieces.count) == 0) /* the job is good without */
         snax_channel_ask(&job->arena, &ask);
     snax_buffer_free(&head);
 }
@@ -328,7 +310,7 @@ void snax_job_close_parts(snax_job *job, bool keeps)
     if (keeps && job->parts->kept.count)
         store(job);
     SNAX_EACH (mapping, job->parts->mappings)
-        munmap((void *)mapping->data, mapping->len);
+        snax_unmap_file(*mapping);
     snax_map_free(&job->parts->objects);
     job->parts = NULL;
 }

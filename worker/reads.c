@@ -28,6 +28,17 @@ static snax_answer answer_to(snax_job *job, const snax_ask *ask)
     return snax_channel_ask(&job->arena, ask);
 }
 
+void snax_job_share_fingerprint(snax_job *job, const snax_content *content)
+{
+    if (content->size < SNAX_WORTH_A_FINGERPRINT)
+        return;
+    snax_ask ask = {.name = "",
+                    .about = SNAX_ASK_FINGERPRINT,
+                    .object = *content,
+                    .fingerprint = snax_fingerprint_find(&content->hash)};
+    snax_fingerprint_remember(&content->hash, snax_channel_ask(&job->arena, &ask).fingerprint);
+}
+
 static void put_note(snax_job *job, const char *key, snax_read read)
 {
     read.name = snax_arena_strdup(&job->reads.arena, read.name);
@@ -116,6 +127,7 @@ static int report_mismatch(snax_job *job, const snax_ask *ask)
 
 static int open_answer(int *out, snax_job *job, const snax_ask *ask, const snax_answer *answer)
 {
+    snax_job_share_fingerprint(job, &answer->seen);
     *out = open(answer->text, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (*out >= 0)
         return 0;
@@ -130,7 +142,7 @@ int snax_job_copy_to(snax_job *job, const snax_ask *ask, const snax_answer *answ
     if (rc < 0)
         return rc;
     snax_content copied;
-    if (snax_hash_copy(&copied, from, fd) < 0)
+    if (snax_checked_copy(&copied, &answer->seen, from, fd) < 0)
         rc = snax_job_fail_errno(job, "make a scratch copy of", ask->name);
     else if (!snax_hash_equal(&copied.hash, &answer->seen.hash))
         rc = report_mismatch(job, ask);
@@ -142,7 +154,7 @@ struct snax_stream {
     snax_job *job;
     const snax_ask *ask;
     snax_content promised;
-    snax_hasher *hasher;
+    snax_checker *checker;
     uint64_t left; /* one more than was promised, to notice a file that grew */
     int fd;
 };
@@ -160,7 +172,7 @@ int snax_job_read_stream(size_t *count, snax_stream *stream, void *room, size_t 
             stream->left = 0;
             return got < 0 ? snax_job_fail_errno(stream->job, "read", stream->ask->name) : 0;
         }
-        snax_hash_add(stream->hasher, piece, (size_t)got);
+        snax_checker_add(stream->checker, piece, (size_t)got);
         stream->left -= (size_t)got;
         *count += (size_t)got;
     }
@@ -189,14 +201,14 @@ static int stream_file(snax_job *job, const snax_ask *ask, int (*use)(void *cont
         return rc;
     stream.promised = answer.seen;
     stream.left = answer.seen.size + 1;
-    stream.hasher = snax_hash_begin();
+    stream.checker = snax_checker_begin(&answer.seen);
     rc = use(context, &stream);
 
     unsigned char rest[16 << 10];
     for (size_t count; !will_run_again(job) && stream.left > 0;)
         rc = snax_job_read_stream(&count, &stream, rest, sizeof rest) < 0 ? SNAX_EIO : rc;
     close(stream.fd);
-    snax_hash hash = snax_hash_finish(stream.hasher);
+    snax_hash hash = snax_checker_finish(stream.checker);
     if (will_run_again(job))
         return job->record.status;
     return snax_hash_equal(&hash, &stream.promised.hash) ? rc : report_mismatch(job, ask);

@@ -1,20 +1,17 @@
 /* package: published files and all that they refer to, as one ZIP that is the same whoever builds it, and when. */
 #include "common/array.h"
 #include "common/file_name.h"
-#include "common/source_key.h"
+#include "common/load_file.h"
 #include "common/table.h"
 #include "files/files.h"
 #include "files/splice.h"
 
 #include "common/param.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 #include <zip.h>
 #include <zlib.h>
 
@@ -87,7 +84,7 @@ static int gather(contents *all)
     return rc;
 }
 
-static int recall(snax_zip_entry *out, snax_job *job, const member *file)
+static int key_of(snax_key *out, snax_job *job, const member *file)
 {
     snax_key content;
     int rc = 0;
@@ -99,8 +96,7 @@ static int recall(snax_zip_entry *out, snax_job *job, const member *file)
         return rc;
     const snax_bytes named[] = {{content.bytes, sizeof content.bytes},
                                 {(const unsigned char *)file->path, strlen(file->path)}};
-    out->key = snax_job_key(named, 2);
-    snax_splice_recall(out, job);
+    *out = snax_job_key(named, 2);
     return 0;
 }
 
@@ -149,19 +145,6 @@ static int write_archive(const contents *all, const snax_zip_entry *entries, con
     return rc;
 }
 
-/* Empty if that fails, or if there is none: libzip writes no archive of nothing. */
-static snax_bytes map_archive(const char *path)
-{
-    struct stat status;
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return (snax_bytes){0};
-    void *data =
-        fstat(fd, &status) < 0 ? MAP_FAILED : mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-    close(fd);
-    return data == MAP_FAILED ? (snax_bytes){0} : (snax_bytes){data, (size_t)status.st_size};
-}
-
 /* libzip packs what the earlier archive lacks. One that is too large to be spliced is left to it whole. */
 static int emit_archive(const contents *all, snax_zip_entry *entries, const char *name)
 {
@@ -173,14 +156,13 @@ static int emit_archive(const contents *all, snax_zip_entry *entries, const char
     int rc = write_archive(all, entries, name, path);
     if (rc < 0)
         return rc;
-    snax_bytes fresh = map_archive(path);
+    snax_bytes fresh = snax_map_file(path); /* libzip writes no archive of nothing */
     bool splices = snax_splice_take(entries, all->count, fresh);
     if (splices)
         rc = snax_splice_emit(job, name, entries, all->count);
     if (splices && reused)
         printf("packed %zu of %zu files\n", all->count - reused, all->count);
-    if (fresh.data)
-        munmap((void *)fresh.data, fresh.len);
+    snax_unmap_file(fresh);
     if (!splices && reused)
         rc = write_archive(all, memset(entries, 0, all->count * sizeof *entries), name, path);
     return splices || rc < 0 ? rc : snax_job_emit_tool_outputs(&(size_t){0}, job);
@@ -214,8 +196,8 @@ static int build(snax_job *job)
     if (!entries)
         return rc < 0 ? rc : SNAX_ENOMEM;
     for (size_t i = 0; rc == 0 && i < all.count; i++)
-        rc = recall(&entries[i], job, &all.members[i]);
-    return rc < 0 ? rc : emit_archive(&all, entries, name);
+        rc = key_of(&entries[i].key, job, &all.members[i]);
+    return rc < 0 || (rc = snax_splice_recall(entries, all.count, job)) < 0 ? rc : emit_archive(&all, entries, name);
 }
 
 static const char *libraries(void)
@@ -240,6 +222,7 @@ static const snax_param params[] = {
 const snax_builder snax_package_builder = {
     .name = "package",
     .version = 2,
+    .flags = SNAX_BUILDER_READS_CHANGES,
     .summary = "Published files and all that they refer to, as a ZIP; for an Output node",
     .params = params,
     .libraries = libraries,

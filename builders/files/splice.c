@@ -2,21 +2,15 @@
 #include "files/splice.h"
 
 #include "common/bytes.h"
+#include "common/table.h"
+
+#include <string.h>
 
 enum { RECORD_SIZE = 46, NAME_LENGTH_AT = 28, OTHER_LENGTHS_AT = 30, OFFSET_AT = 42 };
 enum { END_SIZE = 22, DIRECTORY_OFFSET_AT = 16, END_64_SIZE = 56, LOCATOR_SIZE = 20, VERSION_64 = 45 };
 
-static snax_key key_of_record(snax_key entry)
-{
-    entry.bytes[sizeof entry.bytes - 1] ^= 1;
-    return entry;
-}
-
-void snax_splice_recall(snax_zip_entry *entry, snax_job *job)
-{
-    if (snax_job_reuse(&entry->record, job, key_of_record(entry->key)) == 0)
-        snax_job_reuse(&entry->local, job, entry->key);
-}
+/* There are two parts: the entries' keys, under this one; and the archive, under the key of those. */
+static const snax_key KEY_OF_KEYS = {"keys"};
 
 /* An entry that needs ZIP64 has an extra field. */
 static bool take_record(snax_bytes *out, snax_bytes *directory)
@@ -56,6 +50,46 @@ bool snax_splice_take(snax_zip_entry *entries, size_t count, snax_bytes archive)
     return size < UINT32_MAX;
 }
 
+typedef struct {
+    const unsigned char *keys;
+    const unsigned char *sought;
+} key_search;
+
+static bool has_key(const void *key, uint32_t place)
+{
+    const key_search *search = key;
+    return memcmp(search->keys + place * sizeof(snax_key), search->sought, sizeof(snax_key)) == 0;
+}
+
+static snax_table_slot *slot_of(const snax_table *table, const unsigned char *keys, const unsigned char *sought)
+{
+    return snax_table_probe(table, load_le32(sought + 4), has_key, &(key_search){keys, sought});
+}
+
+int snax_splice_recall(snax_zip_entry *entries, size_t count, snax_job *job)
+{
+    snax_bytes keys, archive;
+    if (snax_job_reuse(&keys, job, KEY_OF_KEYS) < 0 || snax_job_reuse(&archive, job, snax_job_key(&keys, 1)) < 0)
+        return 0;
+    size_t earlier_count = keys.len / sizeof(snax_key);
+    snax_zip_entry *earlier = snax_job_alloc(job, earlier_count, sizeof *earlier);
+    snax_table table = {0};
+    if (!earlier || !snax_table_reserve(&table, snax_allocator_of_job(job), earlier_count))
+        return SNAX_ENOMEM;
+    if (!snax_splice_take(earlier, earlier_count, archive))
+        return 0;
+    for (uint32_t i = 0; i < earlier_count; i++) {
+        const unsigned char *key = keys.data + i * sizeof(snax_key);
+        *slot_of(&table, keys.data, key) = (snax_table_slot){load_le32(key + 4), i + 1};
+    }
+    for (snax_zip_entry *entry = entries; entry < entries + count; entry++) {
+        uint32_t found = slot_of(&table, keys.data, entry->key.bytes)->place_plus_1;
+        if (found)
+            *entry = (snax_zip_entry){entry->key, earlier[found - 1].local, earlier[found - 1].record};
+    }
+    return 0;
+}
+
 static unsigned char *put(unsigned char *at, uint64_t value, size_t size)
 {
     for (size_t i = 0; i < size; i++)
@@ -85,24 +119,32 @@ static unsigned char *put_end(unsigned char *at, uint64_t count, uint64_t start,
 
 int snax_splice_emit(snax_job *job, const char *name, const snax_zip_entry *entries, size_t count)
 {
-    size_t size = 0, offset = 0;
+    size_t size = 0, offset = 0, runs = 0;
     for (size_t i = 0; i < count; i++)
         size += entries[i].record.len;
-    unsigned char *at = snax_job_alloc(job, size + END_64_SIZE + LOCATOR_SIZE + END_SIZE, 1);
-    snax_bytes *pieces = snax_job_alloc(job, 2 * count + 1, sizeof *pieces);
-    snax_key *keys = snax_job_alloc(job, 2 * count + 1, sizeof *keys);
+    unsigned char *directory = snax_job_alloc(job, size + END_64_SIZE + LOCATOR_SIZE + END_SIZE, 1), *at = directory;
+    snax_bytes *pieces = snax_job_alloc(job, count + 1, sizeof *pieces);
+    snax_key *keys = snax_job_alloc(job, count, sizeof *keys);
     if (!at || !pieces || !keys)
         return SNAX_ENOMEM;
     for (size_t i = 0; i < count; i++) {
         const snax_zip_entry *entry = &entries[i];
-        pieces[i] = entry->local;
+        if (runs && pieces[runs - 1].data + pieces[runs - 1].len == entry->local.data)
+            pieces[runs - 1].len += entry->local.len;
+        else
+            pieces[runs++] = entry->local;
         keys[i] = entry->key;
-        pieces[count + i] = (snax_bytes){memcpy(at, entry->record.data, entry->record.len), entry->record.len};
-        keys[count + i] = key_of_record(entry->key);
+        memcpy(at, entry->record.data, entry->record.len);
         store_le32(at + OFFSET_AT, (uint32_t)offset);
         at += entry->record.len;
         offset += entry->local.len;
     }
-    pieces[2 * count] = (snax_bytes){at, (size_t)(put_end(at, count, offset, size) - at)};
-    return snax_job_emit_parts(job, name, pieces, keys, 2 * count + 1);
+    pieces[runs] = (snax_bytes){directory, (size_t)(put_end(at, count, offset, size) - directory)};
+    int rc = snax_job_emit_pieces(job, name, pieces, runs + 1);
+    snax_bytes all_keys = {keys->bytes, count * sizeof *keys};
+    if (rc == 0) {
+        snax_job_keep(job, KEY_OF_KEYS, all_keys);
+        snax_job_keep_output(job, snax_job_key(&all_keys, 1));
+    }
+    return rc;
 }

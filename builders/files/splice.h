@@ -10,9 +10,9 @@ typedef struct {
     snax_bytes record; /* in the directory */
 } snax_zip_entry;
 
-/* Fills in an entry from the job's earlier archive, if that has its key. */
-void snax_splice_recall(snax_zip_entry *entry, snax_job *job);
+/* Fills in those entries whose keys the job's earlier archive has. */
+int snax_splice_recall(snax_zip_entry *entries, size_t count, snax_job *job);
 /* Fills in the others from an archive of just those. False if any needs ZIP64, or all of them together would. */
 bool snax_splice_take(snax_zip_entry *entries, size_t count, snax_bytes archive);
-/* Keeps each as parts. */
+/* Keeps the archive for the next job. */
 int snax_splice_emit(snax_job *job, const char *name, const snax_zip_entry *entries, size_t count);

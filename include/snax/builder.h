@@ -65,6 +65,7 @@ enum {
     SNAX_BUILDER_OMITS = 4,     /* it leaves its inputs out, so the game is not expected to name them */
     SNAX_BUILDER_ASKS_USES = 8, /* it calls snax_job_uses, so its jobs had best run after the others */
     SNAX_BUILDER_NAMELESS = 16, /* it seldom calls snax_job_input, so its results may serve a moved or copied file */
+    SNAX_BUILDER_READS_CHANGES = 32, /* once it has parts, it reads only those of a group's inputs that changed */
 };
 
 typedef struct {
@@ -246,6 +247,8 @@ typedef struct {
 snax_key snax_job_key(const snax_bytes *pieces, size_t count);
 /* That of an input's content, without reading it. */
 snax_key snax_job_input_key(const snax_job *job, size_t index);
+/* The same for any source, on whose content the job comes to depend. Results are as from snax_job_read. */
+int snax_job_source_key(snax_key *out, snax_job *job, const char *path);
 
 /* Keeps a copy of any bytes. */
 void snax_job_keep(snax_job *job, snax_key key, snax_bytes bytes);

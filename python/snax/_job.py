@@ -272,6 +272,10 @@ class Job:
         """That of an input's content, without reading it."""
         return self._need("input_key", str(self._index(index)))[1]
 
+    def source_key(self, path: Path) -> bytes:
+        """The same for any source, on whose content the job comes to depend. Raises NotFound."""
+        return self._need("source_key", path)[1]
+
     def keep(self, key: bytes, data: bytes) -> None:
         """Keeps a copy of data for the next job of this builder, parameters and input path."""
         self._channel.tell("keep", key.hex(), data=data)

@@ -64,6 +64,12 @@ static void reserve(snax_slot *self, const snax_ask *ask)
         doing->reserved = 0; /* while it waits, it claims only what it holds */
 }
 
+static void share_fingerprint(snax_task *task, const snax_ask *ask)
+{
+    snax_fingerprint_remember(&ask->object.hash, ask->fingerprint);
+    snax_pool_answer(task, &(snax_answer){.fingerprint = snax_fingerprint_find(&ask->object.hash)});
+}
+
 static bool on_ask(snax_slot *self, snax_bytes body)
 {
     snax_task *task = self->tasks.first;
@@ -77,6 +83,8 @@ static bool on_ask(snax_slot *self, snax_bytes body)
         snax_pool_answer(task, &(snax_answer){.cores = lend_cores(self)});
     else if (ask.memory)
         reserve(self, &ask);
+    else if (ask.about == SNAX_ASK_FINGERPRINT)
+        share_fingerprint(task, &ask);
     else
         task->on_ask(task, &ask);
     return true;

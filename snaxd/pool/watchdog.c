@@ -20,7 +20,7 @@ bool snax_watchdog_check_log(snax_slot *self)
 /* Counted on this side, since snaxd keeps each question until the job is done. */
 bool snax_watchdog_check_ask(snax_slot *self, const snax_ask *ask)
 {
-    if (ask->cores || ask->memory)
+    if (ask->cores || ask->memory || ask->about == SNAX_ASK_FINGERPRINT)
         return true;
     size_t length = strlen(ask->name);
     self->doing.bytes_asked += length;

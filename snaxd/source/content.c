@@ -2,6 +2,7 @@
 #include "source/backend.h"
 
 #include "lib/files.h"
+#include "lib/integrity/check.h"
 #include "lib/path.h"
 #include "source/git_command.h"
 #include "source/lfs.h"
@@ -50,7 +51,9 @@ static int identify_file(snax_identity *out, snax_stamp *stamp, int fd, const ch
         return snax_error_from_errno(error, "cannot read %s", path);
     bool holds = snax_stamp_will_hold(fd, &before);
     bool may_be_pointer = before.st_size <= SNAX_LFS_MAX_POINTER;
-    int rc = may_be_pointer ? snax_read_all(&small, fd, SIZE_MAX - 1) : snax_hash_copy(&out->content, fd, -1);
+    int rc = may_be_pointer
+                 ? snax_read_all(&small, fd, SIZE_MAX - 1)
+                 : snax_checked_copy(&out->content, &(snax_content){.size = (uint64_t)before.st_size}, fd, -1);
     if (rc < 0 || fstat(fd, &after) < 0) {
         rc = snax_error_from_errno(error, "cannot read %s", path);
     } else {
@@ -68,7 +71,7 @@ static int identify_file(snax_identity *out, snax_stamp *stamp, int fd, const ch
 static int identify_stream(snax_identity *out, const snax_source_tree *tree, const snax_place *place, int fd,
                            snax_error *error)
 {
-    if (snax_hash_copy(&out->content, fd, -1) < 0)
+    if (snax_checked_copy(&out->content, &(snax_content){.size = UINT64_MAX}, fd, -1) < 0)
         return snax_error_from_errno(error, "cannot read %s", place->path);
     if (out->content.size > SNAX_LFS_MAX_POINTER)
         return 0;
@@ -138,7 +141,7 @@ int snax_source_tree_copy(const snax_source_tree *tree, const snax_place *place,
         open_blob(&blob, tree, place, error);
     }
     if (blob.fd >= 0) {
-        outcome = snax_hash_copy(&copied, blob.fd, fd);
+        outcome = snax_checked_copy(&copied, &identity->content, blob.fd, fd);
     } else if (blob.object.bytes.data) {
         copied.hash = snax_hash_bytes(blob.object.bytes.data, blob.object.bytes.len);
         outcome = fd >= 0 && snax_write_all(fd, blob.object.bytes.data, blob.object.bytes.len) < 0

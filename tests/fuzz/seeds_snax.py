@@ -171,8 +171,8 @@ def messages(scratch):
               0, 0, "help", 1, "no-output"),
         frame(1, "copy", "a.py", 0, "/objects", "/scratch", "/bin", 1, "a", 1, 0, 64, "/game", "/state", 9, 0, 1, 0,
               1, 2, "LANG", "C", 1, "a", "a", "a", "a", content, "/a", "cp", "/bin/cp", content),
-        frame(2, 0, 2, "*.png", 0, 1, 0, 64, 8, 1, 1, content),
-        frame(3, content, 0, "/a.png", 2, "a.png", "b.png", 1, 2, content, content),
+        frame(2, 0, 2, "*.png", 0, 1, 0, 64, 8, 1, 3, content, 5, 6),
+        frame(3, content, 0, "/a.png", 2, "a.png", "b.png", 1, 2, content, content, 5, 6),
         frame(5, 64, 8, 0, 0),
         frame(6, list(record(scratch))[1]),
     ]

@@ -41,7 +41,7 @@ def look(job):
     assert b"text 2\\n" not in seen or words.WORD, "a fault of the script"
     stem = job.input.name.split(".")[0]
     job.emit(job.input.name + ".kin", repr([job.list(stem + "*.inc"), job.list(f"/b/{stem}*")]).encode())
-    keys = [job.key(text) for text in seen]
+    keys = [job.source_key(path) for path in job.list("a/*.inc")]
     job.emit_parts(job.input.name + ".seen", [job.reuse(key) or mark(text) for key, text in zip(keys, seen)], keys)
     if not job.emit_again(job.input.name + ".own", job.input_key()):
         job.emit(job.input.name + ".own", mark(job.read_input()))

@@ -172,11 +172,22 @@ static snax_key key_in(const snax_script_call *call, size_t index)
     return snax_job_key(&(snax_bytes){(const unsigned char *)call->args[index], strlen(call->args[index])}, 1);
 }
 
-static int input_key(snax_script_call *call)
+static int give_key(snax_script_call *call, snax_key key)
 {
-    snax_key key = snax_job_input_key(call->job, number_at(call, 0));
     call->reply.data = (snax_bytes){snax_arena_copy(call->job->lent, &key, sizeof key), sizeof key};
     return 0;
+}
+
+static int input_key(snax_script_call *call)
+{
+    return give_key(call, snax_job_input_key(call->job, number_at(call, 0)));
+}
+
+static int source_key(snax_script_call *call)
+{
+    snax_key key;
+    int rc = snax_job_source_key(&key, call->job, call->args[0]);
+    return rc < 0 ? rc : give_key(call, key);
 }
 
 static int keep(snax_script_call *call)
@@ -329,6 +340,7 @@ static const snax_script_function FUNCTIONS[] = {
     {"emit_parts", 1, emit_parts, false, false},
     {"emit_again", 2, emit_again, true, false},
     {"input_key", 1, input_key, true, false},
+    {"source_key", 1, source_key, true, false},
     {"keep", 1, keep, false, false},
     {"keep_output", 1, keep_output, false, false},
     {"reuse", 1, reuse, true, false},

@@ -4,6 +4,7 @@
 
 #include "engine/dirty/dirty.h"
 #include "engine/inputs/sources.h"
+#include "lib/integrity/check.h"
 #include "publish/plan.h"
 #include "store/snapshots/contents.h"
 #include "store/state/pending.h"
@@ -56,7 +57,7 @@ static int fill_from_cache(const snax_run *run, const snax_plan_step *step, int 
     snax_content copied = {0};
     int object = open(snax_object_path(&scratch, snax_cache_objects(run->cache), &step->file.content.hash),
                       O_RDONLY | O_CLOEXEC);
-    int rc = object < 0 ? SNAX_COPY_READ_FAILED : snax_hash_copy(&copied, object, fd);
+    int rc = object < 0 ? SNAX_COPY_READ_FAILED : snax_checked_copy(&copied, &step->file.content, object, fd);
     if (rc == SNAX_COPY_WRITE_FAILED)
         rc = snax_error_from_errno(error, "cannot write %s in %s", step->file.path, run->output->path);
     else if (rc < 0 || !snax_hash_equal(&copied.hash, &step->file.content.hash))

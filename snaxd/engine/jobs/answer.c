@@ -245,8 +245,10 @@ void snax_job_prefetch(snax_open_job *job)
 void snax_job_on_ask(snax_task *task, const snax_ask *ask)
 {
     snax_open_job *job = (snax_open_job *)task;
-    if (ask->parts) {
-        reply(job, &(snax_answer){.seen = snax_job_swap_parts(job, &ask->kept)});
+    if (ask->about == SNAX_ASK_TO_KEEP_PARTS)
+        snax_job_replace_parts(job, &ask->object);
+    if (ask->about) {
+        reply(job, &(snax_answer){.seen = snax_job_earlier_parts(job)});
         return;
     }
     job->ask = *ask;

@@ -60,25 +60,33 @@ static void add_script_reads(snax_open_job *job)
             SNAX_PUSH(&job->check->arena, job->record.reads, *read);
 }
 
+static void fail_as_garbled(snax_open_job *job)
+{
+    snax_error garbled;
+    snax_error_set(&garbled, "crash", "the %s builder damaged its worker; tell its author", job->row.builder);
+    snax_job_fail_with(job, &garbled, 0);
+}
+
 static void read_outcome(snax_open_job *job, const snax_task_outcome *outcome, const char *log)
 {
     snax_check *check = job->check;
     snax_bytes record = {snax_arena_copy(&check->arena, outcome->record.data, outcome->record.len),
                          outcome->record.len};
-    snax_error garbled;
     if (outcome->trouble) {
         snax_job_fail_with(job, outcome->trouble, 0);
         SNAX_EACH (read, job->answered)
             SNAX_PUSH(&check->arena, job->record.reads, *read);
         add_script_reads(job);
     } else if (!snax_record_get(&job->record, &check->arena, record, job->site.inputs.count)) {
-        snax_error_set(&garbled, "crash", "the %s builder damaged its worker; tell its author", job->row.builder);
-        snax_job_fail_with(job, &garbled, 0);
+        fail_as_garbled(job);
     }
     snax_record_redact(&job->record, &check->arena);
     job->record.log = job->record.status ? log : NULL;
     snax_job_encode(job);
-    snax_job_fill_in_names(job);
+    if (snax_job_fill_in_names(job))
+        return;
+    fail_as_garbled(job); /* a sound worker has checked the names */
+    snax_job_encode(job);
 }
 
 /* A tool may read a file that never rests, such as a log, so its second result is used all the same. */
@@ -139,10 +147,11 @@ static void on_done(snax_task *task, const snax_task_outcome *outcome)
     snax_job_finish(job);
 }
 
-/* Published files have been fetched already, and a job that has parts will ask for few of them. */
+/* Published files have been fetched already, so such a job loses nothing by getting each only if it asks. */
 static bool reads_few_inputs(snax_open_job *job)
 {
-    return job->site.node->takes_published && job->order.grouped && snax_job_swap_parts(job, &(snax_content){0}).size;
+    return job->site.node->builder->flags & SNAX_BUILDER_READS_CHANGES && job->site.node->takes_published &&
+           snax_job_earlier_parts(job).size;
 }
 
 /* Inputs are fetched before a worker is taken up, so that many jobs' fetches go together. */

@@ -39,6 +39,8 @@ typedef struct snax_open_job {
     snax_content promised;          /* in the last answer */
     snax_answer list;               /* while its contents are being gathered */
     const char *copy;               /* the scratch file that git blobs are written to for it */
+    snax_content parts;             /* the object that is filed as holding them */
+    bool has_sought_parts;
 } snax_open_job;
 
 /* Whether its unit's outcome is going to be thrown away. */
@@ -66,8 +68,10 @@ const char *snax_job_fill_in_read(const snax_open_job *job, snax_read_kind kind,
 
 /* parts.c */
 
-/* Files the object that it has kept. With no size, that is a question, and the answer is the one that it may reuse. */
-snax_content snax_job_swap_parts(snax_open_job *job, const snax_content *kept);
+/* The object that it may reuse parts of; of no size if there is none. */
+snax_content snax_job_earlier_parts(snax_open_job *job);
+/* Files the object that it has kept, and drops the earlier one. */
+void snax_job_replace_parts(snax_open_job *job, const snax_content *kept);
 
 /* lookup.c */
 

@@ -12,22 +12,31 @@ static snax_hash key_of_parts(const snax_open_job *job)
     return snax_put_digest(&key);
 }
 
-static snax_content find(snax_open_job *job, const snax_hash *key)
+/* Looked up once for a job. */
+static snax_content find(snax_open_job *job)
 {
+    if (job->has_sought_parts)
+        return job->parts;
     snax_arena *arena = &job->check->arena;
-    snax_cached_records found = snax_cache_results(arena, job->site.run->cache, key);
+    snax_hash key = key_of_parts(job);
+    snax_cached_records found = snax_cache_results(arena, job->site.run->cache, &key);
     snax_record record;
-    bool has_one = found.count && snax_record_get(&record, arena, found.items[0], 0) && record.outputs.count == 1;
-    return has_one ? record.outputs.items[0].content : (snax_content){0};
+    if (found.count && snax_record_get(&record, arena, found.items[0], 0) && record.outputs.count == 1)
+        job->parts = record.outputs.items[0].content;
+    job->has_sought_parts = true;
+    return job->parts;
 }
 
-snax_content snax_job_swap_parts(snax_open_job *job, const snax_content *kept)
+snax_content snax_job_earlier_parts(snax_open_job *job)
+{
+    return job->check->unit.trust == SNAX_TRUST_NOTHING ? (snax_content){0} : find(job);
+}
+
+void snax_job_replace_parts(snax_open_job *job, const snax_content *kept)
 {
     snax_cache *cache = job->site.run->cache;
     snax_hash key = key_of_parts(job);
-    snax_content former = find(job, &key);
-    if (!kept->size)
-        return job->check->unit.trust == SNAX_TRUST_NOTHING ? (snax_content){0} : former;
+    snax_content former = find(job);
     snax_record record = {.outputs = {&(snax_emitted){"parts", *kept, 0}, 1, 1}};
     snax_buffer encoded = {0};
     snax_record_put(&encoded, &record);
@@ -35,5 +44,5 @@ snax_content snax_job_swap_parts(snax_open_job *job, const snax_content *kept)
     snax_buffer_free(&encoded);
     if (former.size && !snax_hash_equal(&former.hash, &kept->hash))
         snax_cache_drop_object(cache, &former);
-    return (snax_content){0};
+    job->parts = *kept;
 }

@@ -69,12 +69,7 @@ const char *snax_cache_objects(const snax_cache *cache)
 
 bool snax_cache_has_object(const snax_cache *cache, const snax_content *content)
 {
-    snax_arena scratch = {0};
-    struct stat status;
-    bool whole = stat(snax_object_path(&scratch, cache->objects, &content->hash), &status) == 0 &&
-                 (uint64_t)status.st_size == content->size;
-    snax_arena_free(&scratch);
-    return whole;
+    return snax_object_is_there(cache->objects, content);
 }
 
 void snax_cache_discard_object(snax_cache *cache, const snax_hash *hash)

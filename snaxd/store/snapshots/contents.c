@@ -1,6 +1,7 @@
 #include "store/snapshots/contents.h"
 
 #include "lib/files.h"
+#include "lib/integrity/check.h"
 #include "lib/os/parallel.h"
 #include "lib/path.h"
 #include "store/snapshots/index.h"
@@ -58,7 +59,7 @@ static bool read_large(snax_new_content *item, int from, const char *draft)
 {
     snax_content found = {0};
     int to = draft ? open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0444) : -1;
-    int rc = draft && to < 0 ? SNAX_COPY_WRITE_FAILED : snax_hash_copy(&found, from, to);
+    int rc = draft && to < 0 ? SNAX_COPY_WRITE_FAILED : snax_checked_copy(&found, &item->content, from, to);
     if (rc == SNAX_COPY_WRITE_FAILED)
         item->write_error = errno;
     if (to >= 0 && close(to) < 0 && rc == 0)
