@@ -201,7 +201,10 @@ void *snax_array_grow(snax_arena *arena, void *items, size_t count, size_t *capa
 
 void snax_array_sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *))
 {
-    if (count > 1)
+    size_t in_order = 1; /* most are sorted already */
+    for (char *item = items; in_order < count && compare(item, item + item_size) <= 0; item += item_size)
+        in_order++;
+    if (in_order < count)
         qsort(items, count, item_size, compare);
 }
 

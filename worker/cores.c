@@ -9,7 +9,8 @@
 #include <time.h>
 
 enum { MAX_HELPERS = 31 };
-enum { FIRST_ASK_MS = 2, ASK_EVERY_MS = 25 }; /* small jobs never ask */
+/* In microseconds. It first asks once a sample of the work shows that all of it is worth helpers. */
+enum { SAMPLE = 200, WORTH_HELP = 2000, ASK_EVERY = 25000 };
 
 typedef struct team team;
 
@@ -63,11 +64,11 @@ static void resize(team *all, size_t wanted)
     }
 }
 
-static int64_t milliseconds(void)
+static int64_t microseconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
 static size_t ask_for_cores(void)
@@ -81,12 +82,15 @@ static size_t ask_for_cores(void)
 void snax_job_parallel(snax_job *job, size_t count, void (*work)(void *context, size_t index), void *context)
 {
     team all = {.count = count, .work = work, .context = context};
-    /* A job with no order has no snaxd to ask. */
-    int64_t next_ask = milliseconds() + FIRST_ASK_MS;
+    int64_t began = microseconds(), next_ask = began + SAMPLE;
     while (do_piece(&all)) {
-        if (job->order && depth == 0 && milliseconds() >= next_ask && atomic_load(&all.next) + 1 < count) {
+        size_t taken = atomic_load(&all.next);
+        if (!job->order || depth > 0 || taken + 1 >= count) /* a job with no order has no snaxd to ask */
+            continue;
+        int64_t now = microseconds();
+        if (now >= next_ask && (double)(now - began) * (double)count >= WORTH_HELP * (double)taken) {
             resize(&all, ask_for_cores());
-            next_ask = milliseconds() + ASK_EVERY_MS;
+            next_ask = microseconds() + ASK_EVERY;
         }
     }
     resize(&all, 0);

@@ -33,6 +33,7 @@ struct snax_job {
     snax_map edges;   /* those in the record */
     struct snax_parts *parts;
     snax_names referrers; /* among its inputs */
+    size_t next_referrer; /* the input that is likeliest to be asked about */
     bool has_asked_for_referrers, knows_referrers;
     atomic_bool knows_names; /* of an input */
     snax_found_tools found_tools;

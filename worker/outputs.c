@@ -99,7 +99,8 @@ static bool holds(const char *path, const snax_bytes *pieces, size_t count)
     return is_all;
 }
 
-/* Small pieces are gathered, since each write costs as much as copying several pages. */
+/* Small pieces are gathered, since each write costs as much as copying several pages. Large ones are cut up, or the
+ * kernel would take whole fresh large pages for them, which are slow to come by. */
 static int write_pieces(const char *path, const snax_bytes *pieces, size_t count)
 {
     unsigned char room[1 << 16];
@@ -107,16 +108,14 @@ static int write_pieces(const char *path, const snax_bytes *pieces, size_t count
     int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), rc = 0;
     if (fd < 0)
         return -1;
-    for (const snax_bytes *piece = pieces; rc == 0 && piece < pieces + count; piece++) {
-        if (piece->len > sizeof room - held) {
-            rc = snax_write_all(fd, room, held);
-            held = 0;
-        }
-        if (piece->len > sizeof room) {
-            rc = rc < 0 ? rc : snax_write_all(fd, piece->data, piece->len);
-        } else if (piece->len > 0) {
-            memcpy(room + held, piece->data, piece->len);
-            held += piece->len;
+    for (const snax_bytes *piece = pieces; piece < pieces + count; piece++) {
+        for (size_t at = 0, length; rc == 0 && at < piece->len; at += length) {
+            length = piece->len - at < sizeof room - held ? piece->len - at : sizeof room - held;
+            const void *start = length == sizeof room ? piece->data + at : room;
+            if (start == room)
+                memcpy(room + held, piece->data + at, length);
+            held = (held + length) % sizeof room;
+            rc = held ? 0 : snax_write_all(fd, start, sizeof room);
         }
     }
     return snax_close_after(fd, rc < 0 ? rc : snax_write_all(fd, room, held)) < 0 ? snax_discard_file(path) : 0;

@@ -130,7 +130,9 @@ static bool has_path(const void *sorted, size_t count, size_t size, const char *
 static bool is_input_without_references(snax_job *job, const char *path)
 {
     const snax_order *order = job->order;
-    if (!order->grouped || !has_path(order->inputs.items, order->inputs.count, sizeof *order->inputs.items, path))
+    if (job->next_referrer < order->inputs.count && order->inputs.items[job->next_referrer].names.path == path)
+        job->next_referrer++;
+    else if (!has_path(order->inputs.items, order->inputs.count, sizeof *order->inputs.items, path))
         return false;
     if (!job->has_asked_for_referrers)
         job->knows_referrers = snax_job_ask_for_names(&job->referrers, job, SNAX_READ_REFERRERS, "") == 0;
@@ -141,7 +143,7 @@ static bool is_input_without_references(snax_job *job, const char *path)
 int snax_job_references(snax_names *out, snax_job *job, const char *path)
 {
     *out = (snax_names){0};
-    if (is_input_without_references(job, path))
+    if (job->order->grouped && is_input_without_references(job, path))
         return 0;
     snax_ask ask;
     int rc = snax_job_ask_for_source(&ask, job, path);

@@ -184,7 +184,7 @@ static int compress_face(unsigned char *file, snax_job *job, const snax_texture_
     return rc;
 }
 
-static int emit_levels(snax_job *job, const char *name, snax_texture_file *texture, const snax_mips *faces)
+static int emit_levels(snax_job *job, const char *name, snax_texture_file *texture, snax_mips *faces)
 {
     const snax_texture_container *container = snax_container_named(snax_job_param(job, "container"));
     container->lay_out(texture);
@@ -192,8 +192,11 @@ static int emit_levels(snax_job *job, const char *name, snax_texture_file *textu
     int rc = file ? 0 : SNAX_ENOMEM;
     snax_tiles tiles;
     snax_tiles_open(&tiles, job, name, texture);
-    for (unsigned i = 0; rc == 0 && i < texture->faces; i++)
+    for (unsigned i = 0; rc == 0 && i < texture->faces; i++) {
         rc = compress_face(file, job, texture, i, faces[i], &tiles);
+        free(faces[i].storage); /* its pages can then serve the file */
+        faces[i].storage = NULL;
+    }
     if (rc == 0 && texture->format.coding == SNAX_CODING_UASTC)
         rc = snax_texture_pack(&file, job, texture, quality_of(job));
     if (rc == 0)
@@ -247,6 +250,7 @@ int snax_output_texture(snax_job *job, const char *name, snax_image *image, unsi
         .content = texture->content,
         .top = texture->size,
         .count = texture->mip_count,
+        .job = job,
         .alpha_cutoff = source.survey.opaque ? 0 : (float)snax_job_param_number(job, "alpha-coverage"),
         .premultiply = texture->premultiplied && !source.survey.opaque,
         .halves = snax_pixel_format_has_halves(&texture->format),

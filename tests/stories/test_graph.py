@@ -138,6 +138,19 @@ def test_a_sidecar_beats_the_graph_for_its_asset_alone(project, suffix):
     assert widths(project) == {"a.tga.dds": 8, "b.tga.dds": 8}
 
 
+def test_a_group_finds_a_members_sidecar_however_their_names_sort(project):
+    names = ["a/x", "a/x b", "a/x-y", "b/a", "b/m/x", "b/z", "c/x", "c/x.a", "c/y"]
+    for name in names:
+        project.write(name, tga(1))
+    project.graph('<File filename="/*/**" builder="texture" group="all"><Param name="max-size" value="8"/></File>')
+    for name in [None, *names, None]:
+        file = name and project.write(f"{name}.Snax", sidecar(4))
+        project.build()
+        assert set(widths(project).values()) == {4 if name else 8}, name
+        if file:
+            file.unlink()
+
+
 def test_a_bad_sidecar_fails_its_asset_until_it_is_mended(project):
     project.write("a.tga", tga(1))
     project.write("b.tga", tga(2))

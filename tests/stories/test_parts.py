@@ -129,6 +129,40 @@ def test_only_the_parts_that_changed_are_made_again(project, builder):
     assert made("ef\nkl\n") == ["ef", "kl"]
 
 
+def test_a_large_file_that_is_hashed_once_is_still_checked_at_each_reading(project, daemon, tmp_path):
+    def spoil_cache():
+        for file in (project.root / ".snax/cache/objects").glob("*/*"):
+            if file.stat().st_size > 1 << 19:
+                file.write_bytes(b"!" + file.read_bytes()[1:])
+
+    def built():
+        project.build()
+        return project.outputs()["a.txt"]
+
+    body, edit = b"." * (1 << 20), tmp_path / "edit"
+    project.write("tools/big.py", f"""import os, snax
+@snax.builder()
+def big(job):
+    if os.path.exists("{edit}"):
+        os.rename("{edit}", "{project.root}/a.txt")
+    data = job.read_input()
+    job.emit_parts(job.input.name, [job.reuse(b"body") or data[:-3], data[-3:].upper()], [b"body", None])""")
+    project.graph(f'<Script path="tools/big.py" python="{PYTHON}"/><File filename="*.txt" builder="big"/>')
+    daemon(project)
+    project.write("a.txt", body + b"old")
+    edit.write_bytes(body + b"new")  # it takes the source's place between the hashing and the reading
+    assert built() == body + b"NEW"
+    project.write("a.txt", body + b"old")
+    assert built() == body + b"OLD"
+    spoil_cache()
+    project.write("a.txt", body + b"new")  # a result of the cache, whose file is damaged; and so is its part
+    shutil.rmtree(project.out)
+    assert built() == body + b"NEW"
+    spoil_cache()
+    project.write("a.txt", body + b"end")
+    assert built() == body + b"END"
+
+
 def spared(project, *args):
     """By source, the two numbers in each log."""
     listed = project.json("show", project.build(*args)["run"])["job_list"]

@@ -111,8 +111,12 @@ class Links(History):
                 self.fill(path)
 
     def edit_sidecar(self):
-        suffix = self.random.choice(["out", "bin"])
-        self.repo.write(self.some(".link") + ".snax", f'<Params><Param name="suffix" value="{suffix}"/></Params>')
+        """A bundle's is read by its group."""
+        suffix, path = self.random.choice(["out", "bin", None]), self.some(".link", ".bundle") + ".snax"
+        if suffix:
+            self.repo.write(path, f'<Params><Param name="suffix" value="{suffix}"/></Params>')
+        else:
+            (self.repo.root / path).unlink(missing_ok=True)
 
     def edit_graph(self):
         self.options ^= {self.random.choice(OPTIONS)}

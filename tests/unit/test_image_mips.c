@@ -1,4 +1,5 @@
 /* The sRGB tables and the mip filter. */
+#include "common/lone_job.h"
 #include "image/pixels/srgb.h"
 #include "image/process/mips.h"
 
@@ -137,6 +138,38 @@ static void test_fit(void **state)
     check_fit((snax_extent){64, 8}, 2, 4, (snax_extent){2, 1});
 }
 
+static int compare_bands(snax_job *job, void *context)
+{
+    (void)context;
+    snax_extent size = {1000, 1064}; /* the last band is short, and the fourth level is no exact half */
+    snax_image image = {
+        .width = size.width, .height = size.height, .pixels = snax_job_alloc(job, size.width, 4 * (size_t)size.height)};
+    for (uint32_t i = 0; i < 4 * size.width * size.height; i++)
+        image.pixels[i] = (unsigned char)(i * i * 2654435761U >> 24);
+    for (int variant = 0; variant < 3; variant++) {
+        snax_mips_recipe recipe = {.content = variant ? SNAX_CONTENT_COLOR : SNAX_CONTENT_NORMALS,
+                                   .top = size,
+                                   .count = snax_mips_full_count(size),
+                                   .halves = variant == 2,
+                                   .premultiply = variant == 2};
+        snax_mips whole, banded;
+        assert_int_equal(snax_mips_make(&whole, &image, &recipe), 0);
+        recipe.job = job;
+        assert_int_equal(snax_mips_make(&banded, &image, &recipe), 0);
+        size_t before_last = (size_t)(whole.levels[whole.count - 1].pixels - whole.storage);
+        assert_memory_equal(whole.storage, banded.storage, before_last + 4);
+        free(whole.storage);
+        free(banded.storage);
+    }
+    return 0;
+}
+
+static void test_bands_give_the_same_bytes(void **state)
+{
+    (void)state;
+    assert_int_equal(snax_job_run_alone(&(snax_failure){0}, compare_bands, NULL), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -148,6 +181,7 @@ int main(void)
         cmocka_unit_test(test_an_odd_side_shares_its_middle_pixel),
         cmocka_unit_test(test_a_flat_picture_stays_flat_at_any_size),
         cmocka_unit_test(test_fit),
+        cmocka_unit_test(test_bands_give_the_same_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 #include "image/decode/png_quick.h"
 
 #include "common/bytes.h"
+#include "common/prefault.h"
 
 #include <libdeflate.h>
 #include <stdlib.h>
@@ -112,8 +113,11 @@ bool snax_png_read_quickly(const snax_image *image, spng_ctx *png, snax_bytes fi
         return read_deep(image, channels, file);
     size_t count = snax_image_pixel_count(image);
     unsigned char *data = image->pixels + (4 - channels) * count;
-    return inflate_rows(data, channels * count + image->height, file) &&
-           snax_png_unfilter(image, (snax_png_rows){data, channels, 1}, 0) &&
+    snax_prefault prefault;
+    snax_prefault_begin(&prefault, image->pixels, 4 * count);
+    bool is_inflated = inflate_rows(data, channels * count + image->height, file);
+    snax_prefault_end(&prefault);
+    return is_inflated && snax_png_unfilter(image, (snax_png_rows){data, channels, 1}, 0) &&
            (!is_indexed || apply_palette(image, png, &clear));
 }
 

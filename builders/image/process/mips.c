@@ -4,6 +4,7 @@
 
 #include "image/process/texel.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,7 +21,8 @@ typedef struct reducer {
     const snax_image *source, *level;
     struct reducer *above; /* NULL if that is source */
     snax_extent from;      /* its size */
-    snax_texel *texels;    /* the latest row; or all, if alpha's coverage must be measured */
+    snax_texel *texels;    /* the latest row; or all, if pitch is not 0 */
+    size_t pitch;
     uint32_t rows_made;
     snax_texel *loaded, *summed; /* a row each */
     span *columns;
@@ -171,15 +173,14 @@ static const snax_texel *row_of(reducer *r, uint32_t y)
 {
     const snax_image *level = r->level;
     bool is_halved = 2 * level->width == r->from.width && 2 * level->height == r->from.height;
-    size_t pitch = keeps_coverage(r->recipe) ? level->width : 0;
     for (; r->rows_made <= y; r->rows_made++) {
-        (is_halved ? halve_row : reduce_row)(r->texels + r->rows_made * pitch, r, level, r->rows_made);
+        (is_halved ? halve_row : reduce_row)(r->texels + r->rows_made * r->pitch, r, level, r->rows_made);
         if (!keeps_coverage(r->recipe)) {
             snax_texels_normalise(r->summed, r->texels, level->width, r->recipe->content);
             store_row(level, r->rows_made, r->summed, r->recipe);
         }
     }
-    return r->texels + y * pitch;
+    return r->texels + y * r->pitch;
 }
 
 static void store_with_coverage(reducer *r, double share)
@@ -207,35 +208,100 @@ static bool open_reducer(reducer *r, snax_texel *shared)
         return false;
     r->summed = r->loaded + widest;
     r->texels = shared ? shared : r->summed + widest;
+    r->pitch = shared ? width : 0;
     for (uint32_t x = 0; x < width; x++)
         r->columns[x] = span_under(x, from->width, r->level->width);
     return true;
 }
 
-/* Fills levels that are each smaller than the one before. */
-static int reduce(const snax_image *levels, unsigned count, const snax_image *source, const snax_mips_recipe *recipe)
+/* Of `first` and the levels that follow its own. Close it even if this fails. */
+static bool open_chain(reducer *chain, reducer first, unsigned count, snax_texel *shared)
 {
-    reducer chain[SNAX_MIPS_MAX];
-    snax_texel *shared = keeps_coverage(recipe) ? calloc(snax_image_pixel_count(levels), sizeof *shared) : NULL;
-    bool is_open = shared || !keeps_coverage(recipe);
+    bool is_open = true;
     for (unsigned i = 0; i < count; i++) {
-        chain[i] =
-            (reducer){.recipe = recipe, .source = source, .level = &levels[i], .above = i ? &chain[i - 1] : NULL};
+        chain[i] = first;
+        chain[i].level += i;
+        chain[i].above = i ? &chain[i - 1] : first.above;
         is_open = is_open && open_reducer(&chain[i], shared);
     }
-    if (is_open && keeps_coverage(recipe)) {
-        double share = snax_coverage_of(source, recipe->alpha_cutoff);
-        for (unsigned i = 0; i < count; i++)
-            store_with_coverage(&chain[i], share);
-    } else if (is_open) {
-        row_of(&chain[count - 1], levels[count - 1].height - 1);
-    }
+    return is_open;
+}
+
+static void close_chain(reducer *chain, unsigned count)
+{
     for (unsigned i = 0; i < count; i++) {
         free(chain[i].loaded);
         free(chain[i].columns);
     }
+}
+
+/* Fills levels that are each smaller than the one before. */
+static int reduce(reducer first, unsigned count)
+{
+    const snax_mips_recipe *recipe = first.recipe;
+    reducer chain[SNAX_MIPS_MAX];
+    snax_texel *shared = keeps_coverage(recipe) ? calloc(snax_image_pixel_count(first.level), sizeof *shared) : NULL;
+    if (keeps_coverage(recipe) && !shared)
+        return SNAX_ENOMEM;
+    bool is_open = open_chain(chain, first, count, shared);
+    if (is_open && keeps_coverage(recipe)) {
+        double share = snax_coverage_of(first.source, recipe->alpha_cutoff);
+        for (unsigned i = 0; i < count; i++)
+            store_with_coverage(&chain[i], share);
+    } else if (is_open) {
+        row_of(&chain[count - 1], first.level[count - 1].height - 1);
+    }
+    close_chain(chain, count);
     free(shared);
     return is_open ? 0 : SNAX_ENOMEM;
+}
+
+enum { BANDED_LEVELS = 3, BAND = 128 /* rows of the source */, WORTH_BANDS = 1 << 20 /* pixels */ };
+
+typedef struct {
+    reducer first;
+    reducer last; /* of the banded levels, with all its rows */
+    atomic_bool failed;
+} banding;
+
+static void reduce_band(void *context, size_t index)
+{
+    banding *all = context;
+    reducer chain[BANDED_LEVELS];
+    uint32_t top = (uint32_t)index * BAND, end = (top + BAND) >> BANDED_LEVELS;
+    bool is_open = open_chain(chain, all->first, BANDED_LEVELS, NULL);
+    for (unsigned i = 0; i < BANDED_LEVELS; i++)
+        chain[i].rows_made = top >> (i + 1);
+    for (uint32_t y = top >> BANDED_LEVELS; is_open && y < end && y < all->last.rows_made; y++)
+        memcpy(all->last.texels + y * all->last.pitch, row_of(&chain[BANDED_LEVELS - 1], y),
+               all->last.pitch * sizeof(snax_texel));
+    close_chain(chain, BANDED_LEVELS);
+    if (!is_open)
+        all->failed = true;
+}
+
+/* As long as each level is exactly half the last, a band of rows needs nothing from the others. */
+static int reduce_in_bands(const snax_image *levels, unsigned count, const snax_image *source,
+                           const snax_mips_recipe *recipe)
+{
+    banding all = {.first = {.recipe = recipe, .source = source, .level = levels}};
+    if (!recipe->job || keeps_coverage(recipe) || count <= BANDED_LEVELS ||
+        snax_image_pixel_count(source) < WORTH_BANDS || (source->width | source->height) % (1U << BANDED_LEVELS) ||
+        2 * levels->width != source->width || 2 * levels->height != source->height)
+        return reduce(all.first, count);
+    const snax_image *last = &levels[BANDED_LEVELS - 1];
+    all.last = (reducer){.recipe = recipe,
+                         .level = last,
+                         .texels = malloc(snax_image_pixel_count(last) * sizeof(snax_texel)),
+                         .pitch = last->width,
+                         .rows_made = last->height};
+    if (!all.last.texels)
+        return SNAX_ENOMEM;
+    snax_job_parallel(recipe->job, (source->height + BAND - 1) / BAND, reduce_band, &all);
+    reducer rest = {.recipe = recipe, .source = source, .level = last + 1, .above = &all.last};
+    int rc = all.failed ? SNAX_ENOMEM : reduce(rest, count - BANDED_LEVELS);
+    free(all.last.texels);
+    return rc;
 }
 
 int snax_mips_make(snax_mips *out, const snax_image *source, const snax_mips_recipe *recipe)
@@ -261,6 +327,6 @@ int snax_mips_make(snax_mips *out, const snax_image *source, const snax_mips_rec
     }
     int rc = first < first_smaller ? convert(&out->levels[0], source, recipe) : 0;
     if (rc == 0 && first_smaller < out->count)
-        rc = reduce(out->levels + first_smaller, out->count - first_smaller, source, recipe);
+        rc = reduce_in_bands(out->levels + first_smaller, out->count - first_smaller, source, recipe);
     return rc;
 }

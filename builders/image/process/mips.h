@@ -34,6 +34,7 @@ typedef struct {
     bool premultiply;   /* colour only */
     bool halves;        /* little-endian 16-bit floats rather than bytes, and colour as linear light */
     bool shorts;        /* uint16_t rather than bytes, 65535 for 255 */
+    snax_job *job;      /* whose idle cores may help; or NULL */
 } snax_mips_recipe;
 
 /* A first level that would be a copy of source borrows its pixels. Returns 0 or SNAX_ENOMEM; free storage anyway. */

@@ -77,13 +77,21 @@ static void convert_vertices(void *context, size_t piece)
         atomic_store(&all->has_bad_value, true);
 }
 
-static int convert_mesh(snax_job *job, snax_model_mesh *mesh, const conversion *by)
+static void convert_if_small(void *each, size_t index)
 {
-    vertex_conversion all = {.mesh = mesh, .by = by};
-    snax_job_parallel(job, snax_model_pieces(mesh->vertex_count, PIECE), convert_vertices, &all);
-    if (atomic_load(&all.has_bad_position))
+    vertex_conversion *all = (vertex_conversion *)each + index;
+    if (snax_model_pieces(all->mesh->vertex_count, PIECE) == 1)
+        convert_vertices(all, 0);
+}
+
+static int convert_mesh(snax_job *job, snax_model_mesh *mesh, vertex_conversion *all)
+{
+    const conversion *by = all->by;
+    if (mesh->vertex_count > PIECE)
+        snax_job_parallel(job, snax_model_pieces(mesh->vertex_count, PIECE), convert_vertices, all);
+    if (atomic_load(&all->has_bad_position))
         return snax_model_fail_not_finite(job, "a vertex position in mesh", mesh->name);
-    if (atomic_load(&all.has_bad_value))
+    if (atomic_load(&all->has_bad_value))
         snax_job_warn(job, "not-finite", "mesh \"%s\" has UVs or colours that are not numbers, built as 0; redo them",
                       mesh->name);
     if (by->mirrors)
@@ -91,6 +99,20 @@ static int convert_mesh(snax_job *job, snax_model_mesh *mesh, const conversion *
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < mesh->morph_count; i++)
         rc = convert_morph(job, &mesh->morphs[i], mesh->vertex_count, by);
+    return rc;
+}
+
+static int convert_meshes(snax_job *job, snax_model_scene *scene, const conversion *by)
+{
+    vertex_conversion *each = snax_job_alloc(job, scene->mesh_count, sizeof *each);
+    if (!each)
+        return SNAX_ENOMEM;
+    for (size_t i = 0; i < scene->mesh_count; i++)
+        each[i] = (vertex_conversion){.mesh = &scene->meshes[i], .by = by};
+    snax_job_parallel(job, scene->mesh_count, convert_if_small, each);
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < scene->mesh_count; i++)
+        rc = convert_mesh(job, &scene->meshes[i], &each[i]);
     return rc;
 }
 
@@ -252,8 +274,7 @@ int snax_model_convert(snax_job *job, snax_model_scene *scene, const snax_affine
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < scene->node_count; i++)
         rc = convert_node(job, &scene->nodes[i], &by);
-    for (size_t i = 0; rc == 0 && i < scene->mesh_count; i++)
-        rc = convert_mesh(job, &scene->meshes[i], &by);
+    rc = rc < 0 ? rc : convert_meshes(job, scene, &by);
     for (size_t i = 0; rc == 0 && i < scene->skin_count; i++)
         rc = convert_skin(job, scene, &scene->skins[i], &by);
     for (size_t i = 0; rc == 0 && i < scene->clip_count; i++)

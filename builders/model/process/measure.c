@@ -64,16 +64,59 @@ snax_affine *snax_model_place_nodes(snax_job *job, const snax_model_scene *scene
     return world;
 }
 
-/* Places every vertex of every instance, because the box around a turned box is too large. */
+typedef struct {
+    const snax_model_mesh *meshes;
+    snax_bounds *boxes;
+} boxing;
+
+/* A number that is not finite spoils the box, as it must. */
+static void measure_box(void *context, size_t index)
+{
+    const boxing *all = context;
+    const snax_model_mesh *mesh = &all->meshes[index];
+    snax_bounds box = SNAX_BOUNDS_EMPTY;
+    float spoiled = 0;
+    for (size_t i = 0; i < mesh->vertex_count; i++) {
+        const float *at = snax_model_vertex(mesh, i);
+        snax_bounds_include(&box, at);
+        spoiled += (at[0] + at[1] + at[2]) * 0;
+    }
+    box.min[0] += spoiled;
+    all->boxes[index] = box;
+}
+
+/* Rounding keeps order, so no point of a box is placed further out than one of its corners. */
+static bool lies_within(const snax_bounds *bounds, const snax_bounds *box, const snax_affine *world)
+{
+    for (unsigned corner = 0; corner < 8; corner++) {
+        float point[3];
+        for (unsigned axis = 0; axis < 3; axis++)
+            point[axis] = corner >> axis & 1 ? box->max[axis] : box->min[axis];
+        snax_vec3_store(point, snax_affine_point(world, snax_vec3_load(point)));
+        for (unsigned axis = 0; axis < 3; axis++)
+            if (!(point[axis] >= bounds->min[axis] && point[axis] <= bounds->max[axis]))
+                return false;
+    }
+    return true;
+}
+
+/* Places each vertex of an instance that may reach further than the others, as the box around a turned box is too
+ * large. */
 int snax_model_measure_bounds(snax_bounds *out, snax_job *job, const snax_model_scene *scene)
 {
     const snax_affine *world = snax_model_place_nodes(job, scene);
-    if (!world)
+    boxing all = {scene->meshes, snax_job_alloc(job, scene->mesh_count, sizeof *all.boxes)};
+    if (!world || !all.boxes)
         return SNAX_ENOMEM;
+    snax_job_parallel(job, scene->mesh_count, measure_box, &all);
     *out = scene->mesh_count > 0 ? SNAX_BOUNDS_EMPTY : (snax_bounds){0};
     for (size_t i = 0; i < scene->node_count; i++) {
-        size_t mesh = scene->nodes[i].mesh;
-        for (size_t vertex = 0; mesh != SNAX_MODEL_NONE && vertex < scene->meshes[mesh].vertex_count; vertex++) {
+        const snax_model_node *node = &scene->nodes[i];
+        size_t mesh = node->mesh;
+        if (mesh == SNAX_MODEL_NONE ||
+            (!node->skin && !node->morph_weights && lies_within(out, &all.boxes[mesh], &world[i])))
+            continue;
+        for (size_t vertex = 0; vertex < scene->meshes[mesh].vertex_count; vertex++) {
             float point[3];
             if (scene->meshes[mesh].in_use && !scene->meshes[mesh].in_use[vertex])
                 continue;
@@ -81,7 +124,7 @@ int snax_model_measure_bounds(snax_bounds *out, snax_job *job, const snax_model_
             if (!isfinite(point[0]) || !isfinite(point[1]) || !isfinite(point[2]))
                 return snax_job_fail(job, SNAX_EINPUT, "not-finite",
                                      "object \"%s\" is too large or too far away; reset its and its parents' scale",
-                                     scene->nodes[i].name);
+                                     node->name);
             snax_bounds_include(out, point);
         }
     }

@@ -42,7 +42,7 @@ static int finish(emitter *e)
     if (!snax_model_reuses_meshes(e->job, e->scene))
         return snax_model_finish(e->job, e->scene, SNAX_MODEL_ALL_ATTRIBUTES);
     int rc = snax_model_finish_deferring(e->job, e->scene);
-    return rc < 0 || (e->keys = snax_job_alloc(e->job, e->scene->mesh_count, sizeof *e->keys)) ? rc : SNAX_ENOMEM;
+    return rc < 0 || (e->keys = snax_model_key_meshes(e->job, e->scene)) ? rc : SNAX_ENOMEM;
 }
 
 static int choose_precision(emitter *e)
@@ -71,8 +71,7 @@ static int reuse_meshes(const emitter *e, const char *const *files)
         return SNAX_ENOMEM;
     for (size_t i = 0; i < scene->mesh_count; i++) {
         snax_model_mesh *mesh = &scene->meshes[i];
-        int rc =
-            mesh->is_deferred ? snax_model_emit_mesh_again(&e->keys[i], e->job, output_name(e, files[i]), mesh) : 0;
+        int rc = mesh->is_deferred ? snax_model_emit_mesh_again(e->job, output_name(e, files[i]), mesh, e->keys[i]) : 0;
         if (rc < 0 && rc != SNAX_ENOTFOUND)
             return rc;
         is_done[i] = rc == 0;

@@ -58,9 +58,29 @@ static snax_key key_of(const snax_model_mesh *mesh)
     return key;
 }
 
-int snax_model_emit_mesh_again(snax_key *key, snax_job *job, const char *name, snax_model_mesh *mesh)
+typedef struct {
+    snax_key *keys;
+    const snax_model_mesh *meshes;
+} keying;
+
+static void make_key(void *context, size_t index)
 {
-    int rc = snax_job_emit_again(job, name, *key = key_of(mesh));
+    const keying *all = context;
+    if (all->meshes[index].is_deferred)
+        all->keys[index] = key_of(&all->meshes[index]);
+}
+
+snax_key *snax_model_key_meshes(snax_job *job, const snax_model_scene *scene)
+{
+    keying all = {snax_job_alloc(job, scene->mesh_count, sizeof *all.keys), scene->meshes};
+    if (all.keys)
+        snax_job_parallel(job, scene->mesh_count, make_key, &all);
+    return all.keys;
+}
+
+int snax_model_emit_mesh_again(snax_job *job, const char *name, snax_model_mesh *mesh, snax_key key)
+{
+    int rc = snax_job_emit_again(job, name, key);
     if (rc < 0)
         return rc;
     bool *in_use = snax_job_alloc(job, mesh->vertex_count, sizeof *in_use);

@@ -76,6 +76,7 @@ void snax_model_add_compact_vertices(snax_container *file, const snax_model_mesh
 
 /* Whether it is worth keeping a scene's meshes as parts. */
 bool snax_model_reuses_meshes(snax_job *job, const snax_model_scene *scene);
-/* Emits a deferred mesh's file from the last job, and sets its `in_use`. Or SNAX_ENOTFOUND, and the key to keep it by.
- */
-int snax_model_emit_mesh_again(snax_key *key, snax_job *job, const char *name, snax_model_mesh *mesh);
+/* Emits a deferred mesh's file from the last job, and sets its `in_use`. Or SNAX_ENOTFOUND. */
+int snax_model_emit_mesh_again(snax_job *job, const char *name, snax_model_mesh *mesh, snax_key key);
+/* For each deferred mesh, and zeros for the others. NULL for lack of memory. */
+snax_key *snax_model_key_meshes(snax_job *job, const snax_model_scene *scene);

@@ -47,6 +47,8 @@ static snax_observation referrers_among(const snax_job_site *job)
     if (!job->node->takes_published || job->node->group == SNAX_GROUP_FILE)
         return (snax_observation){0};
     snax_store *store = &job->run->store;
+    if (!snax_edges_exist(store))
+        return snax_observation_of_names((snax_strings){0});
     int64_t group = snax_unit_id(store, job->node->id, job->dir);
     return snax_observation_of_names(snax_edges_referring_members(job->arena, store, group));
 }

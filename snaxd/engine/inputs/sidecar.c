@@ -2,6 +2,7 @@
 
 #include "lib/path.h"
 #include "lib/text.h"
+#include "store/state/baseline.h"
 
 #include <string.h>
 #include <strings.h>
@@ -49,4 +50,28 @@ int snax_sidecar_read(snax_param_rules *rules, snax_hash *hash, snax_arena *aren
         rc = snax_sidecar_load(rules, arena, &project->graph, source, path, snax_buffer_bytes(&xml), error);
     *hash = snax_put_digest(&xml);
     return rc;
+}
+
+static bool are_neighbours(const char *a, const char *b)
+{
+    size_t length = (size_t)(snax_path_name(a) - a);
+    return strncmp(a, b, length) == 0 && !strchr(b + length, '/');
+}
+
+snax_strings snax_sidecar_likely_owners(snax_arena *arena, snax_run *run, snax_strings sources)
+{
+    snax_strings likely = {0};
+    for (size_t first = 0, end; first < sources.count; first = end) {
+        const char *path = sources.items[first], *last = path; /* whose sidecar would sort last */
+        for (end = first + 1; end < sources.count && are_neighbours(path, sources.items[end]); end++)
+            if (!snax_text_starts_with(sources.items[end], last) ||
+                (unsigned char)sources.items[end][strlen(last)] > '.')
+                last = sources.items[end];
+        if (!snax_baseline_has_ending(&run->store, snax_path_folder(arena, path), snax_path_name(path),
+                                      snax_arena_format(arena, "%s/", snax_path_name(last)), SNAX_SIDECAR_SUFFIX))
+            continue;
+        for (size_t i = first; i < end; i++)
+            SNAX_PUSH(arena, likely, sources.items[i]);
+    }
+    return likely;
 }

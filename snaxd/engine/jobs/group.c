@@ -16,6 +16,11 @@ static const char *dir_of(snax_check *check, const snax_node *node)
 /* Intermediates never collide: where several have one path, each moves into a folder named after its source. */
 static void separate_namesakes(snax_arena *arena, snax_files *inputs)
 {
+    size_t distinct = 1; /* they are sorted */
+    while (distinct < inputs->count && strcmp(inputs->items[distinct - 1].path, inputs->items[distinct].path) != 0)
+        distinct++;
+    if (distinct == inputs->count)
+        return;
     snax_map uses = {0};
     snax_map taken = {0};
     SNAX_EACH (file, *inputs)
@@ -30,27 +35,45 @@ static void separate_namesakes(snax_arena *arena, snax_files *inputs)
         for (int copy = 2; !snax_map_add(&taken, file->path); copy++)
             file->path = snax_arena_format(arena, "%s-%d/%s", folder, copy, name);
     }
-    if (snax_map_count(&uses))
-        SNAX_SORT(*inputs, snax_compare_strings);
+    SNAX_SORT(*inputs, snax_compare_strings);
     snax_map_free(&uses);
     snax_map_free(&taken);
 }
 
+typedef struct {
+    const char *path; /* first, for snax_compare_strings */
+    size_t place;
+    bool from_group;
+} member_source;
+
+static int compare_sources(const void *left, const void *right)
+{
+    const member_source *a = left, *b = right;
+    int order = snax_compare_strings(a, b);
+    return order ? order : (a->place > b->place) - (a->place < b->place);
+}
+
 static int load_sidecars(snax_check *check, const snax_members *members, snax_error *error)
 {
-    snax_map sources = {0};
-    SNAX_EACH (member, *members)
-        snax_map_put(&sources, member->file.source, member);
-    snax_strings sorted = snax_map_keys(&check->arena, &sources);
-    int rc = 0;
-    SNAX_EACH (source, sorted) {
-        SNAX_PUSH(&check->arena, check->outcome.sources, snax_arena_strdup(&check->arena, *source));
-        const snax_member *member = snax_map_get(&sources, *source);
-        if (rc == 0 && !member->from_group)
-            rc = snax_sidecar_read(&check->outcome.sidecar, &check->outcome.sidecar_hash, &check->arena, check->run,
-                                   *source, error);
+    snax_arena *arena = &check->arena;
+    size_t count = members->count;
+    member_source *sorted = snax_arena_alloc(arena, count * sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = (member_source){members->items[i].file.source, i, members->items[i].from_group};
+    snax_array_sort(sorted, count, sizeof *sorted, compare_sources);
+    snax_strings owners = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (i + 1 < count && strcmp(sorted[i].path, sorted[i + 1].path) == 0)
+            continue;
+        SNAX_PUSH(arena, check->outcome.sources, sorted[i].path);
+        if (!sorted[i].from_group)
+            SNAX_PUSH(arena, owners, sorted[i].path);
     }
-    snax_map_free(&sources);
+    owners = snax_sidecar_likely_owners(arena, check->run, owners);
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < owners.count; i++)
+        rc = snax_sidecar_read(&check->outcome.sidecar, &check->outcome.sidecar_hash, arena, check->run,
+                               owners.items[i], error);
     return rc;
 }
 

@@ -87,15 +87,31 @@ static void add(json_t *list, const char *kind, const char *name, const char *ch
                                           "change", change, "from", from, "to", to));
 }
 
+static bool is_same_input(const snax_taken *a, const snax_taken *b)
+{
+    return a->mark == b->mark && strcmp(a->path, b->path) == 0;
+}
+
+/* Most of a large group is as it was. */
+static void drop_equal_ends(snax_taken_files *a, snax_taken_files *b)
+{
+    while (a->count && b->count && is_same_input(a->items, b->items))
+        a->items++, b->items++, a->count--, b->count--;
+    while (a->count && b->count && is_same_input(&a->items[a->count - 1], &b->items[b->count - 1]))
+        a->count--, b->count--;
+}
+
 static void compare_inputs(json_t *list, snax_arena *arena, const snax_job_row *before, const snax_job_row *now)
 {
     snax_taken_files were = snax_taken_decode(arena, before);
     snax_taken_files are = snax_taken_decode(arena, now);
     size_t listed = json_array_size(list);
     snax_map old = {0};
+    bool had_some = were.count > 0;
+    drop_equal_ends(&were, &are);
     SNAX_EACH (file, were)
         snax_map_put(&old, file->path, file);
-    for (size_t i = 0; were.count && i < are.count; i++) {
+    for (size_t i = 0; had_some && i < are.count; i++) {
         const snax_taken *file = &are.items[i];
         const snax_taken *was = snax_map_get(&old, file->path);
         if (was && snax_taken_differ_in_mode(was->mark, file->mark))
@@ -109,7 +125,7 @@ static void compare_inputs(json_t *list, snax_arena *arena, const snax_job_row *
         if (snax_map_get(&old, file->path))
             add(list, "input", file->path, "is gone", json_integer((json_int_t)file->size), NULL);
     if (json_array_size(list) == listed)
-        add(list, "input", now->input, were.count ? "has another origin" : "changed", NULL, NULL);
+        add(list, "input", now->input, had_some ? "has another origin" : "changed", NULL, NULL);
     snax_map_free(&old);
 }
 

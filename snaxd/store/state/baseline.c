@@ -41,6 +41,15 @@ snax_baseline_entries snax_baseline_list(snax_arena *arena, snax_store *store, c
                               NUMBER(store->folder), TEXT(dir)));
 }
 
+bool snax_baseline_has_ending(snax_store *store, const char *dir, const char *least, const char *most,
+                              const char *ending)
+{
+    return ONE_NUMBER(
+        store->sql,
+        "SELECT 1 FROM sources WHERE folder = ? AND dir = ? AND name BETWEEN ? AND ? AND name LIKE '%' || ? LIMIT 1",
+        NUMBER(store->folder), TEXT(dir), TEXT(least), TEXT(most), TEXT(ending));
+}
+
 bool snax_baseline_is_read(snax_store *store, const char *path)
 {
     return ONE_NUMBER(store->sql, "SELECT 1 FROM reads WHERE folder = ? AND name = ? AND kind IN (?, ?) LIMIT 1",

@@ -32,6 +32,9 @@ bool snax_baseline_find(snax_baseline_entry *out, snax_arena *arena, snax_store 
 bool snax_baseline_matches_entry(const snax_baseline_entry *old, const snax_entry *entry);
 /* A folder's entries, sorted by name. */
 snax_baseline_entries snax_baseline_list(snax_arena *arena, snax_store *store, const char *dir);
+/* Whether one of a folder's names between two ends so, in any case. */
+bool snax_baseline_has_ending(snax_store *store, const char *dir, const char *least, const char *most,
+                              const char *ending);
 /* `old` is what the baseline has under that name, or NULL. */
 void snax_baseline_put(snax_store *store, const snax_baseline_entry *entry, const snax_baseline_entry *old);
 void snax_baseline_remove(snax_store *store, const snax_baseline_entry *old);

@@ -4,6 +4,7 @@
 #include "store/state/baseline.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define UNITS "SELECT id, kind, node, name, state, trust, cycles, result, cost, digest FROM units "
 #define OPEN "units INDEXED BY open_units"
@@ -259,12 +260,21 @@ snax_units snax_unit_groups(snax_arena *arena, snax_store *store, int64_t id)
     return groups;
 }
 
+static int compare_members(const void *left, const void *right)
+{
+    const snax_file *a = &((const snax_member *)left)->file, *b = &((const snax_member *)right)->file;
+    int order = strcmp(a->path, b->path);
+    order = order ? order : strcmp(a->source, b->source);
+    order = order ? order : memcmp(&a->content.hash, &b->content.hash, sizeof a->content.hash);
+    return order ? order : a->content.executable - b->content.executable;
+}
+
 snax_members snax_unit_members(snax_arena *arena, snax_store *store, int64_t id)
 {
     snax_members members = {0};
     sqlite3_stmt *rows = QUERY(store->sql,
                                "SELECT path, source, hash, size, via, unit, blocked, kind <> 0, result FROM members"
-                               " CROSS JOIN units ON units.id = unit WHERE grouped = ? ORDER BY path, source, hash",
+                               " CROSS JOIN units ON units.id = unit WHERE grouped = ? ORDER BY path",
                                NUMBER(id));
     while (snax_sql_next(store->sql, rows))
         SNAX_PUSH(arena, members,
@@ -274,6 +284,7 @@ snax_members snax_unit_members(snax_arena *arena, snax_store *store, int64_t id)
                                 .blocked = snax_column_number(rows, 6),
                                 .from_group = snax_column_number(rows, 7),
                                 .collided = snax_column_number(rows, 8) == SNAX_RESULT_COLLIDED});
+    SNAX_SORT(members, compare_members); /* SQLite would set up a sorter for each path */
     return members;
 }
 

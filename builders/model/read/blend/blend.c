@@ -5,6 +5,8 @@
 #include "model/read/blend/tool/tool.h"
 #include "model/scene/text.h"
 
+#include <stdatomic.h>
+
 static int find_library(const char **source, void *context, const char *holder, const char *path)
 {
     return snax_model_find_side_file(source, context, holder, path);
@@ -66,12 +68,23 @@ static int read_by_choice(snax_blend_reader *reader, snax_model_file *file)
     return snax_blend_links_check(&reader->links);
 }
 
+typedef struct {
+    snax_job *job;
+    snax_model_mesh *meshes;
+    atomic_int rc;
+} marking;
+
 /* Either reader gives each corner of a face a vertex. Then only in a quad's halves are they used five times in all. */
-static int mark_quads(snax_job *job, snax_model_mesh *mesh)
+static void mark_quads(void *context, size_t index)
 {
+    marking *all = context;
+    snax_job *job = all->job;
+    snax_model_mesh *mesh = &all->meshes[index];
     uint32_t *uses = snax_job_alloc(job, mesh->vertex_count, sizeof *uses);
-    if (!uses || !(mesh->quads = snax_job_alloc(job, mesh->index_count / 3, sizeof *mesh->quads)))
-        return SNAX_ENOMEM;
+    if (!uses || !(mesh->quads = snax_job_alloc(job, mesh->index_count / 3, sizeof *mesh->quads))) {
+        all->rc = SNAX_ENOMEM;
+        return;
+    }
     for (size_t i = 0; i < mesh->index_count; i++)
         uses[mesh->indices[i]]++;
     for (size_t i = 0; i + 1 < mesh->index_count / 3; i += mesh->quads[i] ? 2 : 1) {
@@ -79,7 +92,6 @@ static int mark_quads(snax_job *job, snax_model_mesh *mesh)
         mesh->quads[i] = uses[corners[0]] + uses[corners[1]] + uses[corners[2]] == 5;
     }
     snax_job_free(job, uses, mesh->vertex_count * sizeof *uses);
-    return 0;
 }
 
 int snax_blend_read(snax_model_scene *out, const snax_model_file *file)
@@ -91,8 +103,10 @@ int snax_blend_read(snax_model_scene *out, const snax_model_file *file)
     int rc = snax_blend_links_open(&reader.links, host, file->input->source, file->bytes);
     if (rc == 0)
         rc = read_by_choice(&reader, &context);
-    for (size_t i = 0; rc == 0 && i < out->mesh_count; i++)
-        rc = mark_quads(file->job, &out->meshes[i]);
+    marking all = {file->job, out->meshes, 0};
+    if (rc == 0)
+        snax_job_parallel(file->job, out->mesh_count, mark_quads, &all);
+    rc = rc < 0 ? rc : atomic_load(&all.rc);
     if (rc < 0 && reader.links.problem.code)
         snax_job_fail(file->job, rc, reader.links.problem.code, "%s",
                       snax_model_clean_name(file->job, reader.links.problem.message));

@@ -12,7 +12,7 @@
 #define LONG_HEADER "BLENDER17-01v####"
 #define ANY_OWNER UINT32_MAX
 
-enum { LONG_BLOCK_HEADER = 32 };
+enum { LONG_BLOCK_HEADER = 32, FEW_BLOCKS = 32 };
 
 typedef struct {
     snax_bytes bytes;
@@ -91,6 +91,11 @@ static bool is_id(const snax_blend_block *block)
     return block->code[0] && !block->code[2];
 }
 
+static bool is_data(const snax_blend_block *block)
+{
+    return memcmp(block->code, "DATA", 4) == 0;
+}
+
 static uint32_t scope_of(const snax_blend_block *block)
 {
     return is_id(block) ? ANY_OWNER : block->owner;
@@ -118,10 +123,35 @@ const snax_blend_block *snax_blend_find_block(const snax_blend_file *file, uint3
 {
     if (!address)
         return NULL;
-    uint32_t place = place_of(file, file->blocks[from].owner, address);
+    uint32_t owner = file->blocks[from].owner, few = file->blocks[owner].few;
+    for (uint32_t i = owner + few; i-- > owner;)
+        if (file->blocks[i].address == address && is_data(&file->blocks[i]))
+            return &file->blocks[i];
+    uint32_t place = few ? SNAX_TABLE_NONE : place_of(file, owner, address);
     if (place == SNAX_TABLE_NONE)
         place = place_of(file, ANY_OWNER, address);
     return place == SNAX_TABLE_NONE ? NULL : &file->blocks[place];
+}
+
+/* Most owners have so few blocks that going through them is quicker than a table. */
+static int index_blocks(snax_blend_file *file)
+{
+    snax_blend_block *blocks = file->blocks;
+    size_t listed = 0;
+    for (size_t owner = 0, end; owner < file->block_count; owner = end) {
+        for (end = owner + 1; end < file->block_count && blocks[end].owner == owner;)
+            end++;
+        blocks[owner].few = end - owner <= FEW_BLOCKS ? (uint8_t)(end - owner) : 0;
+        listed += blocks[owner].few ? 1 : end - owner;
+    }
+    if (!snax_blend_reserve(file, &file->by_address, listed))
+        return file->problem.error;
+    for (size_t i = 0; i < file->block_count; i++) {
+        const block_key key = {blocks, scope_of(&blocks[i]), blocks[i].address};
+        if (is_id(&blocks[i]) || (is_data(&blocks[i]) && !blocks[blocks[i].owner].few))
+            snax_table_put(&file->by_address, snax_table_hash(key.address, key.scope), is_block, &key, i);
+    }
+    return 0;
 }
 
 static int read_blocks(snax_blend_file *file, cursor c)
@@ -136,20 +166,15 @@ static int read_blocks(snax_blend_file *file, cursor c)
     if (!description.data || count >= UINT32_MAX)
         return snax_blend_damaged(file, "it lacks the description of its own data");
     if (snax_blend_read_sdna(file, (snax_bytes){description.data, description.size}) < 0 ||
-        !(file->blocks = snax_blend_alloc(file, count, sizeof *file->blocks)) ||
-        !snax_blend_reserve(file, &file->by_address, count))
+        !(file->blocks = snax_blend_alloc(file, count, sizeof *file->blocks)))
         return file->problem.error;
 
     for (uint32_t i = 0, owner = 0; read_block(&block, file, &c); i++) {
-        bool is_data = memcmp(block.code, "DATA", 4) == 0;
-        block.owner = owner = is_data ? owner : i;
+        block.owner = owner = is_data(&block) ? owner : i;
         file->blocks[i] = block;
-        const block_key key = {file->blocks, scope_of(&block), block.address};
-        if (is_data || is_id(&block))
-            snax_table_put(&file->by_address, snax_table_hash(key.address, key.scope), is_block, &key, i);
     }
     file->block_count = count;
-    return 0;
+    return index_blocks(file);
 }
 
 int snax_blend_open(snax_blend_file *file, snax_bytes bytes, snax_allocator allocator)

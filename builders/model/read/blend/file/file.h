@@ -22,6 +22,7 @@ typedef struct snax_blend_type snax_blend_type;
 
 typedef struct {
     char code[5];              /* "OB", "ME", "LI", "ID" (stands for a linked one), "GLOB", "DATA" and so on */
+    uint8_t few;               /* of an owner: how many blocks it and its DATA are, or 0 if they are many */
     uint32_t owner;            /* the place among the blocks of the last one up to here that is not DATA */
     uint32_t type;             /* among the SDNA's structs; 0 for plain data */
     uint64_t address;          /* what pointers to it hold */
@@ -40,7 +41,7 @@ typedef struct {
 
     snax_allocator allocator;
     struct snax_blend_sdna *sdna;
-    snax_table by_address; /* of blocks */
+    snax_table by_address; /* of data-blocks, and of DATA whose owner has many */
 } snax_blend_file;
 
 /* One struct, all of whose bytes are in the file. It is absent when data is NULL, as when zeroed. Two are the same

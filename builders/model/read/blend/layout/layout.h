@@ -152,6 +152,7 @@ snax_affine snax_blend_object_transform(snax_blend_links *links, snax_blend_stru
 
 typedef struct {
     snax_blend_mesh read;
+    bool is_read;
     size_t place; /* among the scene's meshes, plus 1; for the scene's reader to set */
 } snax_blend_shared_mesh;
 
@@ -164,6 +165,9 @@ const char *snax_blend_stack_need(snax_blend_links *links, const snax_blend_layo
  * failure. */
 snax_blend_shared_mesh *snax_blend_mesh_of(snax_blend_links *links, const snax_blend_layout *layout,
                                            snax_blend_struct object);
+/* The same for an object with no modifier and no skin, and NULL for any other; but it may not be read yet. */
+snax_blend_shared_mesh *snax_blend_plain_mesh_of(snax_blend_struct *mesh, snax_blend_links *links,
+                                                 snax_blend_struct object);
 
 /* ---- smooth.c ---- */
 

@@ -183,11 +183,16 @@ bool snax_blend_applies(const snax_blend_layout *layout, snax_blend_struct modif
     return !layout->is_base_only && kind_of(modifier) < KIND_COUNT && modifier.file->version >= OLDEST_VERSION;
 }
 
+static bool is_deformed_by_parent(snax_blend_struct object)
+{
+    return (snax_blend_int(object, "partype", 0) & SNAX_BLEND_PARENT_MASK) == SNAX_BLEND_PARENT_DEFORMS &&
+           snax_blend_is_set(object, "parent");
+}
+
 /* Returns what only Blender can evaluate about those that SNAX applies, or NULL. */
 static const char *read_stack(stack_reader *r, const snax_blend_layout *layout)
 {
-    r->is_skinned = (snax_blend_int(r->object, "partype", 0) & SNAX_BLEND_PARENT_MASK) == SNAX_BLEND_PARENT_DEFORMS &&
-                    snax_blend_is_set(r->object, "parent");
+    r->is_skinned = is_deformed_by_parent(r->object);
     snax_blend_struct modifier;
     SNAX_BLEND_EACH (modifier, r->links, r->object, "modifiers") {
         if (!snax_blend_is_rendered(modifier))
@@ -209,7 +214,7 @@ typedef struct {
     const void *owner; /* the object, if it has a skin; only then are vertex groups read */
 } mesh_note;
 
-static snax_blend_shared_mesh *share(stack_reader *r, snax_blend_struct mesh)
+static mesh_note *note_of(stack_reader *r, snax_blend_struct mesh)
 {
     size_t size = r->count * sizeof *r->modifiers;
     const void *owner = r->is_skinned ? r->object.data : NULL;
@@ -220,13 +225,23 @@ static snax_blend_shared_mesh *share(stack_reader *r, snax_blend_struct mesh)
         if (!note->stack.modifiers) {
             note->stack = (snax_blend_stack){memcpy(note + 1, r->modifiers, size), r->count};
             note->owner = owner;
-            if (snax_blend_read_mesh(&note->shared.read, mesh, owner ? r->object : (snax_blend_struct){0},
-                                     note->stack) < 0)
-                snax_blend_links_check(r->links);
         }
         if (note->owner == owner && note->stack.count == r->count && memcmp(note + 1, r->modifiers, size) == 0)
-            return r->links->problem.error ? NULL : &note->shared;
+            return note;
     }
+}
+
+static snax_blend_shared_mesh *share(stack_reader *r, snax_blend_struct mesh)
+{
+    mesh_note *note = note_of(r, mesh);
+    if (!note)
+        return NULL;
+    if (!note->shared.is_read &&
+        snax_blend_read_mesh(&note->shared.read, mesh, note->owner ? r->object : (snax_blend_struct){0}, note->stack) <
+            0)
+        snax_blend_links_check(r->links);
+    note->shared.is_read = true;
+    return r->links->problem.error ? NULL : &note->shared;
 }
 
 const char *snax_blend_stack_need(snax_blend_links *links, const snax_blend_layout *layout, snax_blend_struct object)
@@ -252,4 +267,18 @@ snax_blend_shared_mesh *snax_blend_mesh_of(snax_blend_links *links, const snax_b
     r.count = 0;
     read_stack(&r, layout);
     return share(&r, mesh);
+}
+
+snax_blend_shared_mesh *snax_blend_plain_mesh_of(snax_blend_struct *mesh, snax_blend_links *links,
+                                                 snax_blend_struct object)
+{
+    if (snax_blend_is_set(object, "modifiers.first") || is_deformed_by_parent(object) ||
+        !(*mesh = snax_blend_follow(links, object, "data", "Mesh")).data)
+        return NULL;
+    stack_reader r;
+    r.links = links;
+    r.count = 0;
+    r.is_skinned = false;
+    mesh_note *note = note_of(&r, *mesh);
+    return note ? &note->shared : NULL;
 }
