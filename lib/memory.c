@@ -59,7 +59,8 @@ static struct snax_arena_block *add_block(snax_arena *arena, size_t needed)
     if (usual > LARGEST_BLOCK)
         usual = LARGEST_BLOCK;
     bool oversized = needed > usual;
-    struct snax_arena_block *block = calloc(1, sizeof *block + (oversized ? needed : usual));
+    /* The others are cleared as they are used, which is mostly little; and only malloc has a cache for each thread. */
+    struct snax_arena_block *block = oversized ? calloc(1, sizeof *block + needed) : malloc(sizeof *block + usual);
     if (!block)
         return NULL;
     block->size = oversized ? needed : usual;
@@ -86,7 +87,7 @@ void *snax_arena_try_alloc(snax_arena *arena, size_t size)
         start = 0;
     }
     block->used = start + size;
-    return (char *)block->data + start;
+    return size > LARGEST_BLOCK ? block->data : memset((char *)block->data + start, 0, size);
 }
 
 void *snax_arena_alloc(snax_arena *arena, size_t size)

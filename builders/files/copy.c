@@ -14,7 +14,7 @@ static int build(snax_job *job)
 const snax_builder snax_copy_builder = {
     .name = "copy",
     .version = 1,
-    .flags = SNAX_BUILDER_CHEAP,
+    .flags = SNAX_BUILDER_CHEAP | SNAX_BUILDER_COPIES,
     .summary = "Passes files on unchanged, keeping their paths",
     .build = build,
     .output = "{path}",

@@ -66,6 +66,7 @@ enum {
     SNAX_BUILDER_ASKS_USES = 8, /* it calls snax_job_uses, so its jobs had best run after the others */
     SNAX_BUILDER_NAMELESS = 16, /* it seldom calls snax_job_input, so its results may serve a moved or copied file */
     SNAX_BUILDER_READS_CHANGES = 32, /* once it has parts, it reads only those of a group's inputs that changed */
+    SNAX_BUILDER_COPIES = 64,        /* it only emits each input as its local_path, so a job of one needs no worker */
 };
 
 typedef struct {

@@ -17,6 +17,7 @@
 #include "engine/setup.h"
 #include "publish/audit.h"
 #include "store/state/edges.h"
+#include "store/state/pending.h"
 #include "store/state/snapshot_marks.h"
 
 #include <limits.h>
@@ -34,6 +35,7 @@ typedef struct {
     snax_scheduler scheduler;
     snax_round round;
     int rounds;
+    bool is_first;      /* no outputs have to stay whole, so they may come in batches */
     bool keeps_stale;   /* or has given them up already */
     snax_map postponed; /* paths whose content is lost, until it has been made again */
 } build_loop;
@@ -71,9 +73,10 @@ static int publish(step *next, build_loop *self, snax_error *error)
 {
     snax_run *run = self->run;
     bool lost;
-    if (snax_publish_pending(&lost, &self->postponed, run, error) < 0)
+    int64_t last = self->is_first ? snax_pending_end_of_batch(&run->store, run->mode.only_selected, run->batch) : 0;
+    if (snax_publish_pending(&lost, &self->postponed, run, last ? last : INT64_MAX, error) < 0)
         return -1;
-    if (lost) /* so publish the rest */
+    if (lost || last) /* so publish the rest */
         return 0;
     bool has_more = snax_map_count(&self->postponed) ||
                     snax_units_dirty_nodes(run->arena, &run->store, run->mode.only_selected).count;
@@ -106,6 +109,7 @@ static int catch_up(snax_run *run, snax_error *error)
     /* A shard has only some of each group's members, so it checks only sources. */
     step next = begin_round(&self, run->output ? FILE_NODES : 0);
     int rc = 0;
+    self.is_first = run->output && snax_publish_begin(run);
     while (next != DONE && rc == 0 && !snax_session_is_cancelled(run->session)) {
         if (next == CHECK)
             rc = check(&next, &self, error);
@@ -116,6 +120,7 @@ static int catch_up(snax_run *run, snax_error *error)
         else
             next = retry(&self);
     }
+    snax_publish_end(run);
     snax_scheduler_free(&self.scheduler);
     snax_map_free(&self.postponed);
     return rc;

@@ -4,6 +4,7 @@
 #include "engine/finish/snapshot.h"
 #include "engine/inputs/inputs.h"
 #include "lib/files.h"
+#include "lib/number.h"
 #include "lib/os/cgroup.h"
 #include "lib/path.h"
 #include "pool/usage.h"
@@ -119,9 +120,13 @@ static int find_base(snax_run *run, snax_error *error)
         request->root);
 }
 
-static void set_limits(const snax_run *run)
+static void set_limits(snax_run *run)
 {
+    enum { USUAL_BATCH = 1 << 17 };
     const snax_request *request = run->request;
+    const char *asked = snax_request_getenv(request, "SNAX_BATCH");
+    long long batch = asked ? snax_parse_number(asked) : 0;
+    run->batch = batch > 0 && batch < USUAL_BATCH ? (size_t)batch : USUAL_BATCH;
     snax_executor *executor = run->session->executor;
     executor->set_limits(executor, &(snax_executor_limits){
                                        request->jobs ? request->jobs : snax_core_count(),
@@ -163,7 +168,7 @@ int snax_setup_open(snax_run *run, snax_locked_state *state, snax_error *error)
     return open_shared_cache(run, error);
 }
 
-int snax_setup_open_base(snax_run *base, const snax_run *run, snax_error *error)
+int snax_setup_open_base(snax_run *base, snax_run *run, snax_error *error)
 {
     base->store = run->store;
     base->session->cache = base->cache = run->cache;
@@ -175,6 +180,7 @@ int snax_setup_open_base(snax_run *base, const snax_run *run, snax_error *error)
                                                   : snax_project_open(&base->project, base->session, error);
     base->session->cache = NULL;
     set_limits(run);
+    base->batch = run->batch;
     if (rc == 0)
         snax_inputs_open(base);
     return rc;

@@ -16,7 +16,7 @@ typedef struct {
  * may come back with another request. Close it after a failure too. */
 int snax_setup_open(snax_run *run, snax_locked_state *state, snax_error *error);
 /* Gives a run's base its own project, and lends it the run's databases. Close it after a failure too. */
-int snax_setup_open_base(snax_run *base, const snax_run *run, snax_error *error);
+int snax_setup_open_base(snax_run *base, snax_run *run, snax_error *error);
 void snax_setup_close_base(snax_run *base, snax_run *run);
 /* Once the run has its number. changes is as in snax_output. */
 int snax_setup_open_output(snax_run *run, snax_buffer *changes, snax_error *error);

@@ -35,6 +35,15 @@ const snax_node *snax_graph_find_node(const snax_graph *graph, const char *id)
     return NULL;
 }
 
+bool snax_graph_is_cheap_for(const snax_graph *graph, const char *source)
+{
+    SNAX_EACH (node, graph->nodes)
+        if ((!((*node)->builder->flags & SNAX_BUILDER_CHEAP) || (*node)->children.count) &&
+            snax_node_takes(*node, source))
+            return false;
+    return true;
+}
+
 bool snax_graph_takes(const snax_graph *graph, const char *path)
 {
     return snax_nodes_take(&graph->nodes, path) && !snax_glob_covers(graph->exclude, path, false);

@@ -182,6 +182,8 @@ const snax_node *snax_graph_find_node(const snax_graph *graph, const char *id);
 const snax_script *snax_graph_find_script(const snax_graph *graph, const char *path);
 /* Whether any of the graph's nodes takes this source. */
 bool snax_graph_takes(const snax_graph *graph, const char *path);
+/* Whether all its jobs, if it has any, are of cheap builders whose files go no further. */
+bool snax_graph_is_cheap_for(const snax_graph *graph, const char *source);
 
 /* While loading, once graph->source is read: keeps a file from `otherwise` nodes. path is clean, and relative to the
  * project or, with in_project false, to the source folder. */

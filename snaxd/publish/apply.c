@@ -3,6 +3,7 @@
 #include "lib/layout.h"
 #include "lib/os/parallel.h"
 #include "lib/wire.h"
+#include "publish/staging.h"
 #include "publish/steps.h"
 
 #include <errno.h>
@@ -17,22 +18,6 @@ typedef struct {
     const snax_staged *tree; /* the latest */
     bool tree_has_moved;
 } applying;
-
-/* Each thread has folders of its own, as making files in one takes turns, and a full one is slow to search. */
-const char *snax_name_staged(snax_staged_name *out, const snax_plan_step *step, bool tree)
-{
-    enum { FOLDER_FULL = 256 };
-    const snax_staged *file = &step->staged;
-    if (file->tree_length)
-        snprintf(out->text, sizeof out->text, SNAX_STAGING_FOLDER "/%u%s", file->number,
-                 tree ? "" : step->file.path + file->tree_length);
-    else if (file->lane || file->number >= FOLDER_FULL)
-        snprintf(out->text, sizeof out->text, SNAX_STAGING_FOLDER "/%u-%u/%u", file->lane, file->number / FOLDER_FULL,
-                 file->number);
-    else
-        snprintf(out->text, sizeof out->text, SNAX_STAGING_FOLDER "/%u", file->number);
-    return out->text;
-}
 
 static int save(snax_output *output, int parent, const char *path, const snax_plan_step *step, snax_error *error)
 {

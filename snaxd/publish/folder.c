@@ -3,7 +3,7 @@
 
 #include "lib/files.h"
 #include "lib/layout.h"
-#include "lib/os/folder.h"
+#include "publish/staging.h"
 #include "publish/steps.h"
 #include "store/state/grouped_nodes.h"
 
@@ -43,35 +43,9 @@ static void close_folder(snax_output *folder)
         remove_staging(folder, &unused);
 }
 
-static int backdate(snax_staged *file, int fd)
-{
-    struct stat status;
-    snax_file_backdate(fd);
-    if (fstat(fd, &status) < 0)
-        return -1;
-    file->stamp = snax_stamp_of(&status);
-    return 0;
-}
-
-static int stage_file(const snax_output *folder, const snax_plan *plan, snax_plan_step *step, snax_cursor *cursor,
-                      snax_error *error)
-{
-    snax_staged_name name;
-    int parent = snax_cursor_enter(cursor, snax_name_staged(&name, step, false), true);
-    int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
-    int fd = parent < 0 ? -1 : openat(parent, snax_path_name(name.text), flags, snax_step_mode(step));
-    if (fd < 0)
-        return snax_error_from_errno(error, "cannot write %s in %s", step->file.path, folder->path);
-    int rc = plan->fill(plan->context, step, fd, error);
-    bool dated = rc == 0 && backdate(&step->staged, fd) == 0;
-    if ((close(fd) < 0 || !dated) && rc == 0)
-        rc = snax_error_from_errno(error, "cannot write %s in %s", step->file.path, folder->path);
-    return rc;
-}
-
 static int stage(snax_output *folder, snax_plan *plan, snax_error *error)
 {
-    int rc = snax_steps_stage(folder, plan, stage_file, error);
+    int rc = snax_steps_stage(folder, plan, snax_stage_file, error);
     bool is_whole = true;
     SNAX_EACH (step, plan->steps)
         is_whole = is_whole && !step->lost;

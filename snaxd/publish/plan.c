@@ -12,11 +12,10 @@ static bool is_new(const snax_plan_step *step, const snax_output *output)
 
 static void find_trees(snax_plan *plan, snax_output *output)
 {
-    enum { LONGEST = SNAX_MAX_PATH - sizeof SNAX_STAGING_FOLDER - 16 };
     snax_cursor cursor = {.top = output->fd, .fd = -1};
     const snax_plan_step *first = NULL; /* of the latest tree */
     SNAX_EACH (step, plan->steps) {
-        if (!is_new(step, output) || strlen(step->file.path) > LONGEST)
+        if (!is_new(step, output) || strlen(step->file.path) > SNAX_LONGEST_MIRRORED)
             continue;
         if (first && strncmp(step->file.path, first->file.path, first->staged.tree_length + 1U) == 0) {
             step->staged = first->staged;

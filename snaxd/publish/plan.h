@@ -8,18 +8,21 @@
 #include "publish/disk.h"
 #include "publish/output.h"
 
+/* Of a path that is staged under all or some of its own folders. */
+enum { SNAX_LONGEST_MIRRORED = SNAX_MAX_PATH - sizeof SNAX_STAGING_FOLDER - 16 };
+
 /* Where a file waits. */
 typedef struct {
-    snax_stamp stamp;
+    snax_stamp stamp;     /* known once it is there */
     uint32_t number;      /* of the file, or of its tree */
     uint16_t tree_length; /* of the path of the tree's top folder; 0 for a file on its own */
     uint8_t lane;
+    bool is_mirrored; /* it waits under its whole path; see early.h */
 } snax_staged;
 
 /* KEEP: the right bytes are there already. */
 typedef enum { SNAX_STEP_WRITE, SNAX_STEP_KEEP, SNAX_STEP_REMOVE } snax_step_action;
 
-/* Kept small: a first build has one for every file. */
 typedef struct {
     snax_claimed_file file;         /* only its path, for a removal */
     const snax_output_file *before; /* NULL if nothing is there; the hash is zero if it is not SNAX's */
@@ -31,12 +34,14 @@ typedef struct {
     bool lost;   /* after staging: its content could not be had */
 } snax_plan_step;
 
+/* Writes a step's content to fd, or only checks it if that is -1. Called on any thread. The error code "io" ends the
+ * run; any other means that the content is lost. */
+typedef int snax_plan_fill(void *context, const snax_plan_step *step, int fd, snax_error *error);
+
 typedef struct snax_plan {
     snax_arena arena;
     SNAX_ARRAY(snax_plan_step) steps; /* sorted by path */
-    /* The caller's. Writes a step's content to fd, or only checks it if that is -1. Called on any thread. The error
-     * code "io" ends the run; any other means that the content is lost. */
-    int (*fill)(void *context, const snax_plan_step *step, int fd, snax_error *error);
+    snax_plan_fill *fill;             /* the caller's */
     void *context;
 } snax_plan;
 

@@ -19,7 +19,7 @@ static void stage_slice(void *context, size_t first, size_t end, unsigned lane)
     for (size_t i = first; i < end && !atomic_load(&all->failed) && !snax_monitor_is_cancelled(monitor); i++) {
         snax_plan_step *step = &all->plan->steps.items[i];
         snax_error error;
-        if (step->action != SNAX_STEP_WRITE)
+        if (step->action != SNAX_STEP_WRITE || snax_stamp_is_known(&step->staged.stamp))
             continue;
         step->staged.lane = (uint8_t)lane;
         step->lost = all->stage(all->output, all->plan, step, &cursor, &error) < 0;

@@ -49,14 +49,20 @@ void snax_listing_free(snax_listing *listing)
     free(listing);
 }
 
+void snax_source_tree_forget(snax_source_tree *tree)
+{
+    SNAX_EACH (listing, tree->kept)
+        snax_listing_free(*listing);
+    tree->kept.count = 0;
+    snax_map_free(&tree->folders);
+}
+
 void snax_source_tree_free(snax_source_tree *tree)
 {
     if (!tree)
         return;
-    SNAX_EACH (listing, tree->kept)
-        snax_listing_free(*listing);
+    snax_source_tree_forget(tree);
     snax_close(tree->root_fd);
-    snax_map_free(&tree->folders);
     snax_repositories_free(tree->repositories);
     snax_arena_free(&tree->arena);
     free(tree);

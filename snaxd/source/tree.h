@@ -75,6 +75,8 @@ int snax_source_tree_list(snax_listing **out, const snax_source_tree *tree, cons
 void snax_listing_free(snax_listing *listing);
 /* Takes over a listing, and answers later questions about that folder from it. */
 void snax_source_tree_keep(snax_source_tree *tree, const char *path, snax_listing *listing);
+/* Frees the listings that it has kept, and so their entries. */
+void snax_source_tree_forget(snax_source_tree *tree);
 /* *out is NULL if there is no such folder, or no such entry. Links are not followed. */
 int snax_source_tree_folder(snax_listing **out, snax_source_tree *tree, const char *path, snax_error *error);
 int snax_source_tree_find(snax_entry **out, snax_source_tree *tree, const char *path, snax_error *error);

@@ -185,7 +185,12 @@ class History:
         self.faults.set_clock(self.random.choice([0, 0, -10**8, -60]))
         self.faults.reboot()
 
+    def choose_batch(self):
+        """Half of the builds go as those of very many files do."""
+        self.repo.env["SNAX_BATCH"] = self.random.choice(["", "", "", "2", "7", "400"])
+
     def step(self):
+        self.choose_batch()
         weights = {
             **self.edits(), self.branch: 2, self.revert: 1, self.damage_output: 1, self.lose_state: 1,
             self.build_part: 2, self.build_otherwise: 1, self.collect: 0.5,
@@ -230,6 +235,7 @@ class History:
         for key in ("status", "added", "changed", "removed", "stale", "budgets") if dry_run else ():
             assert dry_run[key] == result[key], key
 
+        self.choose_batch()
         with tempfile.TemporaryDirectory() as scratch:
             clean = repo.build("--state", f"{scratch}/state", "--out", f"{scratch}/out", *source, status=None)
             assert "error" not in clean, clean["error"]

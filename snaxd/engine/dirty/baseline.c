@@ -48,10 +48,7 @@ static const char *link_target(snax_run *run, snax_arena *scratch, const char *p
 static void guess_cost(snax_run *run, const char *path, const snax_entry *entry)
 {
     enum { BYTES_A_MILLISECOND = 16 << 10 };
-    bool is_cheap = true;
-    SNAX_EACH (node, run->project.graph.nodes)
-        if (is_cheap && (!((*node)->builder->flags & SNAX_BUILDER_CHEAP) || (*node)->children.count))
-            is_cheap = !snax_node_takes(*node, path);
+    bool is_cheap = snax_graph_is_cheap_for(&run->project.graph, path);
     snax_entry file = *entry;
     uint64_t size =
         is_cheap ? 0 : snax_source_tree_size(run->project.tree, &(snax_place){.path = path, .entry = &file});

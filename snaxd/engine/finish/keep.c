@@ -51,13 +51,12 @@ static void take_from_source(wanted *item, snax_arena *arena, snax_run *run)
     snax_claimed_file file;
     snax_error trouble;
     const snax_source *source =
-        snax_claims_file(&file, arena, &run->store, item->path) && file.via ? snax_sources_find(run, file.via) : NULL;
-    if (!source || source->error)
+        snax_claims_file(&file, arena, &run->store, item->path) ? snax_sources_origin(run, file.via) : NULL;
+    if (!source)
         return;
     const char *copy = snax_path_join(arena, run->scratch, "kept-source");
-    snax_identity identity = snax_sources_identity(run, source, &item->kept.content);
     int fd = open(copy, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0444);
-    int rc = fd < 0 ? -1 : snax_source_tree_copy(run->project.tree, &source->place, &identity, fd, &trouble);
+    int rc = fd < 0 ? -1 : snax_sources_copy(run, source, &item->kept.content, fd, &trouble);
     if (fd < 0 || (rc < 0 && snax_error_is(&trouble, "io")))
         item->kept.write_error = errno;
     if (snax_close_after(fd, rc) == 0)

@@ -14,8 +14,8 @@
 
 static void read_from_source(snax_buffer *out, snax_run *run, const snax_claim *claim)
 {
-    const snax_source *source = snax_sources_find(run, claim->via);
-    if (!source || source->error)
+    const snax_source *source = snax_sources_origin(run, claim->via);
+    if (!source)
         return;
     snax_identity identity = snax_sources_identity(run, source, &claim->content);
     snax_mentions_read_source(out, run->project.tree, &source->place, &identity);

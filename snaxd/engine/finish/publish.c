@@ -5,7 +5,7 @@
 #include "engine/dirty/dirty.h"
 #include "engine/inputs/sources.h"
 #include "lib/integrity/check.h"
-#include "publish/plan.h"
+#include "publish/early.h"
 #include "store/snapshots/contents.h"
 #include "store/state/pending.h"
 
@@ -29,12 +29,12 @@ static void displace_stale(snax_strings *paths, snax_arena *arena, snax_store *s
 }
 
 /* Updates the claims, and returns the paths that may no longer match them, sorted. */
-static snax_strings update_claims(snax_arena *arena, snax_run *run, const snax_map *postponed)
+static snax_strings update_claims(snax_arena *arena, snax_run *run, const snax_map *postponed, int64_t last_unit)
 {
     snax_store *store = &run->store;
     snax_strings paths = snax_outputs_take_unpublished(arena, store);
     size_t unpublished = paths.count;
-    snax_pending_promote(&paths, arena, store, run->mode.only_selected);
+    snax_pending_promote(&paths, arena, store, run->mode.only_selected, last_unit);
     if (paths.count > unpublished)
         displace_stale(&paths, arena, store);
 
@@ -71,17 +71,25 @@ static int fill_from_cache(const snax_run *run, const snax_plan_step *step, int 
 static int fill(void *context, const snax_plan_step *step, int fd, snax_error *error)
 {
     const snax_run *run = context;
-    const snax_source *source = step->origin;
-    if (!source)
-        return fill_from_cache(run, step, fd, error);
-    snax_identity identity = snax_sources_identity(run, source, &step->file.content);
-    return snax_source_tree_copy(run->project.tree, &source->place, &identity, fd, error);
+    int rc = step->origin ? snax_sources_copy(run, step->origin, &step->file.content, fd, error)
+                          : fill_from_cache(run, step, fd, error);
+    if (rc == 0 && run->snapshots && run->output->kind == &snax_real_folder)
+        snax_contents_add_written(run->snapshots, &step->file.content, fd);
+    return rc;
 }
 
-static snax_source *origin_of(snax_run *run, const char *via)
+bool snax_publish_begin(snax_run *run)
 {
-    snax_source *source = via ? snax_sources_find(run, via) : NULL;
-    return source && !source->error ? source : NULL;
+    bool is_first = !snax_outputs_between(run->arena, &run->store, "", NULL, 1).count;
+    if (is_first && run->output->kind == &snax_real_folder)
+        run->early = snax_early_new(run->output, run->batch, fill, run);
+    return is_first;
+}
+
+void snax_publish_end(snax_run *run)
+{
+    snax_early_free(run->early);
+    run->early = NULL;
 }
 
 /* Who claimed the lost content, which can be known only until the claims are put back. */
@@ -101,7 +109,7 @@ static snax_claims find_losers(snax_arena *arena, snax_run *run, const snax_plan
 static void handle_loss(snax_map *postponed, snax_arena *scratch, snax_run *run, const snax_claim *claim,
                         const snax_map *remade)
 {
-    snax_source *origin = origin_of(run, claim->via);
+    snax_source *origin = snax_sources_origin(run, claim->via);
     snax_unit unit;
     if (origin)
         snax_sources_forget(run, origin, &claim->content.hash);
@@ -153,19 +161,40 @@ static void announce(const snax_run *run, const snax_plan *plan)
         json_decref(event);
 }
 
-int snax_publish_pending(bool *lost, snax_map *postponed, snax_run *run, snax_error *error)
+static int carry_out(snax_run *run, const snax_plan *plan, bool matches_claims, snax_error *error)
+{
+    snax_snapshots *snapshots = run->mode.kind == SNAX_RUN_REAL ? run->snapshots : NULL;
+    snax_snapshots_begin_flush(snapshots);
+    int rc = run->output->kind->apply(run->output, plan, error);
+    /* Damage to the store does not stop the files, and the build that follows it will find them in place. */
+    if ((rc == 0 || snax_error_is(error, "corrupt")) && run->mode.announces)
+        announce(run, plan);
+    if (rc == 0 && plan->steps.count && matches_claims)
+        rc = snax_output_tidy(run->output, true, error);
+    if (rc == 0)
+        rc = snax_run_commit(run, error);
+    snax_snapshots_end_flush(snapshots);
+    return rc;
+}
+
+int snax_publish_pending(bool *lost, snax_map *postponed, snax_run *run, int64_t last_unit, snax_error *error)
 {
     snax_output *output = run->output;
     snax_arena scratch = {0};
     snax_plan plan = {.fill = fill, .context = run};
+    if (snax_sources_are_many(run))
+        snax_sources_empty(run);
     snax_store_try(&run->store);
-    snax_strings paths = update_claims(&scratch, run, postponed);
+    snax_strings paths = update_claims(&scratch, run, postponed, last_unit);
     snax_plan_make(&plan, output, &paths);
     SNAX_EACH (step, plan.steps)
-        step->origin = step->action == SNAX_STEP_WRITE ? origin_of(run, step->file.via) : NULL;
+        step->origin = step->action == SNAX_STEP_WRITE ? snax_sources_origin(run, step->file.via) : NULL;
     int rc = snax_store_check(&run->store, error);
     if (rc == 0)
         rc = snax_plan_check(&plan, output, error);
+    if (rc == 0)
+        rc = snax_early_hand_over(run->early, &plan, error);
+    snax_publish_end(run);
     if (rc == 0)
         rc = output->kind->stage(output, &plan, error);
 
@@ -176,16 +205,11 @@ int snax_publish_pending(bool *lost, snax_map *postponed, snax_run *run, snax_er
     bool whole = !stopped && !losers.count;
     *lost = !stopped && losers.count;
     snax_store_decide(&run->store, whole);
-    if (whole)
-        rc = output->kind->apply(output, &plan, error);
-    else if (*lost)
+    if (*lost)
         handle_losses(postponed, &scratch, run, &losers);
-    /* Damage to the store does not stop the files, and the build that follows it will find them in place. */
-    if (whole && (rc == 0 || snax_error_is(error, "corrupt")) && run->mode.announces)
-        announce(run, &plan);
-    if (whole && rc == 0 && plan.steps.count && !snax_map_count(postponed))
-        rc = snax_output_tidy(output, true, error);
+    else if (rc == 0)
+        rc = whole ? carry_out(run, &plan, !snax_map_count(postponed), error) : snax_run_commit(run, error);
     snax_arena_free(&plan.arena);
     snax_arena_free(&scratch);
-    return rc < 0 || *lost ? rc : snax_run_commit(run, error);
+    return rc;
 }

@@ -1,11 +1,15 @@
 #include "engine/inputs/sources.h"
 
 #include "engine/dirty/baseline.h"
+#include "engine/inputs/hashing.h"
 #include "engine/inputs/state.h"
+#include "lib/os/cgroup.h"
 #include "lib/path.h"
+#include "publish/early.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef SNAX_ARRAY(snax_source *) source_list;
 
@@ -15,7 +19,9 @@ struct snax_source_table {
     snax_arena arena;
     snax_map project_files;
     snax_source_tree *checkout, *head; /* opened only if a tool reads the work tree */
-    size_t hashing;
+    size_t count;
+    snax_hashing hashing;
+    size_t hashed;      /* in this run */
     source_list wanted; /* for the next fetch */
 
     uv_work_t fetch; /* the rest describes the one under way */
@@ -26,21 +32,14 @@ struct snax_source_table {
     snax_buffer said; /* by git, in the last fetch */
 };
 
-typedef struct {
-    uv_work_t request;
-    snax_source_table *table;
-    snax_source *source;
-    snax_identity identity;
-    snax_stamp stamp;
-    int rc;
-    snax_error error;
-} hashing;
+static snax_hashing_done on_hashed;
 
 snax_source_table *snax_source_table_new(snax_run *run)
 {
     snax_source_table *table = snax_alloc(sizeof *table);
     table->run = run;
     table->tree = run->project.tree;
+    table->hashing = (snax_hashing){run->session, table->tree, on_hashed, table, .cores = snax_core_count()};
     return table;
 }
 
@@ -50,13 +49,31 @@ void snax_source_table_free(snax_source_table *table)
     snax_source_tree_free(table->checkout);
     snax_source_tree_free(table->head);
     snax_buffer_free(&table->said);
+    free(table->hashing.waiting.items);
     snax_arena_free(&table->arena);
     free(table);
+}
+
+bool snax_sources_are_many(const snax_run *run)
+{
+    return run->inputs->sources->count >= run->batch;
+}
+
+void snax_sources_empty(snax_run *run)
+{
+    snax_source_table *table = run->inputs->sources;
+    snax_early_stop(run->early);
+    snax_source_tree_forget(table->tree);
+    snax_map_free(&table->project_files);
+    snax_arena_free(&table->arena);
+    table->wanted = (source_list){0};
+    table->count = 0;
 }
 
 static snax_source *new_source(snax_source_table *table, snax_place place, const snax_error *error)
 {
     snax_source *source = snax_arena_alloc(&table->arena, sizeof *source);
+    table->count++;
     source->place = place;
     source->place.path = snax_arena_strdup(&table->arena, place.path);
     source->error = error ? snax_error_keep(&table->arena, error) : NULL;
@@ -118,6 +135,12 @@ snax_source *snax_sources_find(snax_run *run, const char *path)
     return find(run->inputs->sources, path, SNAX_MAX_LINKS);
 }
 
+snax_source *snax_sources_origin(snax_run *run, const char *via)
+{
+    snax_source *source = via ? snax_sources_find(run, via) : NULL;
+    return source && !source->error ? source : NULL;
+}
+
 snax_source *snax_sources_find_in_project(snax_run *run, const char *path)
 {
     snax_source_table *table = run->inputs->sources;
@@ -155,6 +178,20 @@ snax_identity snax_sources_identity(const snax_run *run, const snax_source *sour
     if (!source->identified) /* only trying tells whether it is a pointer */
         identity.lfs = snax_source_tree_copy(run->project.tree, &source->place, &identity, -1, &unused) < 0;
     return identity;
+}
+
+int snax_sources_copy(const snax_run *run, const snax_source *source, const snax_content *content, int fd,
+                      snax_error *error)
+{
+    const snax_source_tree *tree = run->project.tree;
+    if (snax_source_tree_copy(tree, &source->place, &(snax_identity){*content, false}, fd, error) == 0)
+        return 0;
+    if (!snax_error_is(error, "changed"))
+        return -1;
+    /* It may be a pointer, of which the file now has the few bytes. */
+    if (fd >= 0 && (ftruncate(fd, 0) < 0 || lseek(fd, 0, SEEK_SET) < 0))
+        return snax_error_from_errno(error, "cannot write a copy of %s", source->place.path);
+    return snax_source_tree_copy(tree, &source->place, &(snax_identity){*content, true}, fd, error);
 }
 
 static snax_source_tree *open_other(const snax_source_table *table, const char *revision)
@@ -218,38 +255,34 @@ static const snax_error *explain_missing(snax_source_table *table, bool lfs)
     return snax_error_keep(&table->arena, &error);
 }
 
-static void hash_off_loop(uv_work_t *request)
+/* Past the first of a great many, a small file that is only copied costs less to read again than to remember. */
+static bool is_worth_remembering(snax_source_table *table, const snax_source *source)
 {
-    hashing *work = (hashing *)request;
-    work->rc = snax_session_is_cancelled(work->table->run->session)
-                   ? snax_error_set(&work->error, "cancelled", "the build was cancelled")
-                   : snax_source_tree_identify(&work->identity, &work->stamp, work->table->tree, &work->source->place,
-                                               &work->error);
+    enum { MANY = 4096, SMALL = 4096 };
+    return ++table->hashed < MANY || !source->is_unknown || source->identity.content.size > SMALL ||
+           source->place.in_project || !snax_graph_is_cheap_for(&table->run->project.graph, source->place.path);
 }
 
-static void on_hashed(uv_work_t *request, int status)
+static void on_hashed(void *context, const snax_hashed *work)
 {
-    (void)status;
-    hashing *work = (hashing *)request;
-    snax_source_table *table = work->table;
-    snax_source *source = work->source;
+    snax_source_table *table = context;
+    snax_source *source = work->owner;
     const snax_entry *entry = source->place.entry;
-    table->hashing--;
     source->busy = false;
-    if (work->rc == 0) {
+    if (!work->error) {
         source->identity = work->identity;
         source->identity.content.executable = entry->executable;
         source->identified = true;
-        if (snax_stamp_is_known(&work->stamp))
+        if (snax_stamp_is_known(&work->stamp) && is_worth_remembering(table, source))
             snax_cache_put_hash(table->run->cache, &work->stamp, memo_path(table, source), &work->identity.content,
                                 work->identity.lfs);
         if (!entry->racy && !snax_stamp_matches(&work->stamp, &entry->stamp))
             invalidate(table, source);
-    } else if (snax_error_is(&work->error, "gone")) {
+    } else if (snax_error_is(work->error, "gone")) {
         source->gone = true;
         invalidate(table, source);
-    } else if (!snax_error_is(&work->error, "absent")) {
-        source->error = snax_error_keep(&table->arena, &work->error);
+    } else if (!snax_error_is(work->error, "absent")) {
+        source->error = snax_error_keep(&table->arena, work->error);
     } else if (source->asked_for_blob) {
         source->error = explain_missing(table, false);
     } else {
@@ -257,7 +290,6 @@ static void on_hashed(uv_work_t *request, int status)
     }
     if (!source->busy)
         wake_waiters(source);
-    free(work);
 }
 
 static void identify(snax_source_table *table, snax_source *source)
@@ -271,12 +303,9 @@ static void identify(snax_source_table *table, snax_source *source)
     source->identity.content.executable = entry->executable;
     if (source->identified)
         return;
-    hashing *work = snax_alloc(sizeof *work);
-    work->table = table;
-    work->source = source;
+    source->is_unknown = !distrusts_stamp;
     source->busy = true;
-    table->hashing++;
-    uv_queue_work(table->run->session->loop, &work->request, hash_off_loop, on_hashed);
+    snax_hashing_add(&table->hashing, &source->place, source);
 }
 
 static void obtain(snax_source_table *table, snax_source *source)
@@ -339,7 +368,7 @@ void snax_sources_forget(snax_run *run, snax_source *source, const snax_hash *ex
 bool snax_sources_is_busy(const snax_run *run)
 {
     const snax_source_table *table = run->inputs->sources;
-    return table->hashing || table->fetching.count;
+    return table->hashing.at_work || table->fetching.count;
 }
 
 static void fetch_off_loop(uv_work_t *request)

@@ -154,6 +154,18 @@ static bool reads_few_inputs(snax_open_job *job)
            snax_job_earlier_parts(job).size;
 }
 
+/* Telling a worker would cost more than all else that such a job does. */
+static void pass_on(snax_open_job *job)
+{
+    const snax_order_input *input = job->order.inputs.items;
+    job->record = (snax_record){0};
+    SNAX_PUSH(&job->check->arena, job->record.outputs, (snax_emitted){input->names.local_path, input->content, 1});
+    job->site.run->ran++;
+    snax_job_encode(job);
+    snax_job_log(job, SNAX_BY_BUILDER, NULL, NULL);
+    snax_job_finish(job);
+}
+
 /* Inputs are fetched before a worker is taken up, so that many jobs' fetches go together. */
 void snax_job_run(void *context)
 {
@@ -174,6 +186,8 @@ void snax_job_run(void *context)
         snax_job_encode(job);
         snax_job_log(job, SNAX_BY_BUILDER, NULL, NULL);
         snax_job_finish(job);
+    } else if (job->site.node->builder->flags & SNAX_BUILDER_COPIES && !job->order.grouped) {
+        pass_on(job);
     } else {
         job->task = (snax_task){.order = &job->order,
                                 .cheap = snax_job_is_cheap(job),

@@ -31,7 +31,7 @@ void snax_job_describe(snax_open_job *job)
     order->builder = job->row.builder = node->builder->name;
     order->script = node->builder->script;
     order->objects = snax_cache_objects(check->run->cache);
-    order->search_path = snax_request_search_path(check->run->request);
+    order->search_path = check->scheduler->search_path;
     order->tools =
         (snax_tool_context){.root = check->run->request->root,
                             .state = check->run->request->state,

@@ -1,10 +1,12 @@
 #include "engine/jobs/outcome.h"
 
 #include "engine/dirty/dirty.h"
+#include "engine/inputs/sources.h"
 #include "engine/jobs/changed_paths.h"
 #include "engine/jobs/edges.h"
 #include "engine/jobs/group.h"
 #include "engine/jobs/windows_names.h"
+#include "publish/early.h"
 
 /* Jobs finish in any order, so the parts of a digest are added up. */
 static void add_part(snax_hash *sum, snax_buffer *part)
@@ -204,6 +206,9 @@ void snax_outcome_store(snax_check *check)
     const char *causes = outcome->causes.count ? causes_of(check) : NULL;
     unit.digest = digest_of(check, causes);
     bool changed = !snax_hash_equal(&unit.digest, &check->unit.digest);
+    for (size_t i = 0; changed && check->run->early && i < outcome->claims.count; i++)
+        snax_early_add(check->run->early, outcome->claims.items[i].path, &outcome->claims.items[i].content,
+                       snax_sources_origin(check->run, outcome->claims.items[i].via));
     if (changed)
         replace_rows(check, causes);
     else if (has_fresh_answers(check))

@@ -29,6 +29,8 @@ static bool has_room(const snax_scheduler *self)
 {
     const snax_run *run = self->run;
     const snax_executor *executor = run->session->executor;
+    if (self->open_units && snax_sources_are_many(run))
+        return false;
     return self->open_units < WINDOW ||
            (executor->is_hungry(executor) && !snax_sources_is_busy(run) && !snax_shared_is_busy(run->shared));
 }
@@ -62,6 +64,8 @@ static void start_units(snax_scheduler *self, line *units)
     const snax_executor *executor = self->run->session->executor;
     for (int i = 0; i < ADMISSIONS && units->next < units->ids.count && has_room(self); i++) {
         int64_t id = units->ids.items[units->next++];
+        if (snax_sources_are_many(self->run))
+            snax_sources_empty(self->run);
         if (!snax_check_start(self, id, units->is_second_pass))
             units->ids.items[units->put_off++] = id;
         collect(self);
@@ -92,6 +96,7 @@ int snax_scheduler_check(snax_scheduler *self, snax_unit_ids ids, snax_error *er
     if (seed)
         shuffle(&ids, seed);
     session->phase = "build";
+    self->search_path = snax_request_search_path(run->request);
     while (units.next < units.ids.count || units.put_off || is_busy(self)) {
         if (snax_session_is_cancelled(session) || rc < 0)
             units = (line){0};

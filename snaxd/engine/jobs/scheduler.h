@@ -16,6 +16,7 @@ typedef struct {
     /* The rest is this folder's. */
     struct snax_open_job *finished; /* answered or dropped, and yet to be passed on to their units; oldest first */
     size_t open_units, checked_units;
+    const char *search_path;
     snax_map queues;           /* by node id, for those with max-jobs */
     snax_map programs;         /* by node id, the first that one of its jobs asked for */
     unsigned long long copies; /* of blobs into the scratch folder */

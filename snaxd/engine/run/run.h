@@ -27,6 +27,8 @@ typedef struct {
     snax_shared *shared;       /* or NULL */
     snax_snapshots *snapshots; /* NULL if it takes none */
     snax_output *output;       /* NULL in a shard */
+    struct snax_early *early;  /* NULL unless a first build has yet to publish */
+    size_t batch;              /* about the most sources, and new units' files, that are in memory at once */
 
     struct snax_dirty *dirty;   /* private to engine/dirty/ */
     struct snax_inputs *inputs; /* and to engine/inputs/ */

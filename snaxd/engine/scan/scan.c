@@ -28,7 +28,7 @@ typedef struct {
     snax_arena arena;
     SNAX_ARRAY(folder_visit) waiting;
     snax_problems problems;
-    size_t entries_seen;
+    size_t entries_seen, entries_kept;
 } scan;
 
 static void visit_later(scan *self, const char *dir, const snax_entry *folder)
@@ -91,13 +91,17 @@ static void take_listing(scan *self, folder_visit *visit)
         SNAX_EACH (entry, listing->entries)
             if (entry->kind == SNAX_ENTRY_FOLDER)
                 visit_later(self, visit->path, entry);
-        snax_listing_free(listing);
     } else {
         visit->entry.stamp = listing->stamp;
         snax_dirty_source_changed(self->run, dir, &visit->entry, known ? &old : NULL);
         compare_entries(self, &scratch, visit->path, listing);
         listing->scanned = true;
+    }
+    if (listing->scanned && self->entries_kept < self->run->batch) {
+        self->entries_kept += listing->entries.count;
         snax_source_tree_keep(self->run->project.tree, visit->path, listing);
+    } else {
+        snax_listing_free(listing);
     }
     snax_arena_free(&scratch);
 }

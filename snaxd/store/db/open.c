@@ -112,8 +112,12 @@ static void create_tables(snax_sql *sql, const snax_schema *schema)
 {
     /* With nothing in it yet there is nothing to keep safe, and each sync or journal costs milliseconds. */
     snax_pages_reserve(sql->db);
-    snax_sql_run_script(sql, "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY; PRAGMA journal_mode = WAL;");
-    char *script = snax_format("BEGIN; %s PRAGMA user_version = %d; COMMIT;", schema->tables, schema->version);
+    char *script = snax_format("PRAGMA page_size = %d; PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY;"
+                               " PRAGMA journal_mode = WAL",
+                               schema->page_kib << 10);
+    snax_sql_run_script(sql, script);
+    free(script);
+    script = snax_format("BEGIN; %s PRAGMA user_version = %d; COMMIT;", schema->tables, schema->version);
     change_tables(sql, script);
     free(script);
 }

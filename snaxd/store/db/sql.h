@@ -21,6 +21,7 @@ typedef struct {
     const char *const *upgrades; /* by the released version that each starts from; it leads to the next */
     bool durable;                /* a commit is on disk when it returns */
     int cache_kib;               /* the most of its pages that are kept in memory */
+    int page_kib;                /* of a new file; 0 for SQLite's 4 */
 } snax_schema;
 
 typedef struct {

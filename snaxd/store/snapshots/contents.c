@@ -107,6 +107,16 @@ void snax_contents_add(snax_snapshots *snapshots, const snax_new_content *item)
         snapshots->added += (int64_t)content->size;
 }
 
+void snax_contents_add_written(snax_snapshots *snapshots, const snax_content *content, int fd)
+{
+    unsigned char bytes[SNAX_SMALL_CONTENT];
+    if (content->size > sizeof bytes || pread(fd, bytes, content->size, 0) != (ssize_t)content->size)
+        return;
+    pthread_mutex_lock(&snapshots->adding);
+    snax_contents_add(snapshots, &(snax_new_content){*content, .bytes = bytes});
+    pthread_mutex_unlock(&snapshots->adding);
+}
+
 typedef struct {
     const snax_snapshots *snapshots;
     const snax_monitor *monitor;

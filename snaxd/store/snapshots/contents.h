@@ -36,6 +36,9 @@ bool snax_contents_have(snax_snapshots *snapshots, const snax_hash *hash);
 void snax_contents_take(snax_new_content *item, const snax_snapshots *snapshots, const char *file, const char *draft);
 /* For one that was taken. */
 void snax_contents_add(snax_snapshots *snapshots, const snax_new_content *item);
+/* Adds a small one from the file that the caller has just written, checked, and let nobody else at; which spares
+ * opening and hashing it again. Any threads may call this together, while none calls anything else. */
+void snax_contents_add_written(snax_snapshots *snapshots, const snax_content *content, int fd);
 
 /* ---- Checking ---- */
 

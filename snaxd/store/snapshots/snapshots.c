@@ -6,11 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MUCH = 4 << 20 }; /* bytes added in one commit */
+
 static const snax_schema SCHEMA = {
     .name = "database of snapshots",
     .file = SNAX_SNAPSHOTS_FILE,
     .version = 1,
-    .cache_kib = 16 << 10,
+    .cache_kib = 64 << 10, /* room for the index of a million contents, which is written at random */
+    .page_kib = 16,
     .tables = "CREATE TABLE totals (bytes INT, bytes_after_trim INT, last_trimmed INT, boot TEXT, last_checked INT);"
               "INSERT INTO totals VALUES (0, 0, 0, '', 0);"
               /* No target is ''. A folder that is `retired` has gone, so its last snapshots need not stay.
@@ -31,6 +34,7 @@ static int open_as(snax_snapshots **out, const char *state, const snax_schema *s
                    snax_error *notice, snax_error *error)
 {
     snax_snapshots *self = snax_alloc(sizeof *self);
+    self->adding = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     self->objects = snax_path_join(&self->arena, state, SNAX_SNAPSHOT_OBJECTS);
     int rc = snax_sql_open(&self->sql, state, schema, mode, notice, error);
     if (rc < 0)
@@ -68,10 +72,35 @@ int snax_snapshots_check(const snax_snapshots *snapshots, snax_error *error)
 
 int snax_snapshots_commit(snax_snapshots *snapshots, snax_error *error)
 {
-    if (snapshots->added)
-        EXECUTE(snapshots->sql, "UPDATE totals SET bytes = bytes + ?", NUMBER(snapshots->added));
+    int64_t added = snapshots->added;
+    if (added)
+        EXECUTE(snapshots->sql, "UPDATE totals SET bytes = bytes + ?", NUMBER(added));
     snapshots->added = 0;
-    return snax_sql_commit(snapshots->sql, error);
+    int rc = snax_sql_commit(snapshots->sql, error);
+    if (added > MUCH) /* the next run has no use for these pages */
+        EXECUTE(snapshots->sql, "PRAGMA shrink_memory", NONE);
+    return rc;
+}
+
+static void *commit_contents(void *snapshots)
+{
+    snax_error unused; /* the connection keeps it */
+    snax_snapshots_commit(snapshots, &unused);
+    return NULL;
+}
+
+void snax_snapshots_begin_flush(snax_snapshots *snapshots)
+{
+    if (snapshots && snapshots->added > MUCH)
+        snapshots->is_flushing = pthread_create(&snapshots->flusher, NULL, commit_contents, snapshots) == 0;
+}
+
+void snax_snapshots_end_flush(snax_snapshots *snapshots)
+{
+    if (snapshots && snapshots->is_flushing) {
+        pthread_join(snapshots->flusher, NULL);
+        snapshots->is_flushing = false;
+    }
 }
 
 static snax_sql_value target_of(const char *target)

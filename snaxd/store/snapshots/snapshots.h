@@ -24,6 +24,9 @@ int snax_snapshots_open_durable(snax_snapshots **out, const char *state, snax_er
 void snax_snapshots_close(snax_snapshots *snapshots);
 int snax_snapshots_check(const snax_snapshots *snapshots, snax_error *error);
 int snax_snapshots_commit(snax_snapshots *snapshots, snax_error *error);
+/* If much has been added, commits it on another thread. Call nothing else between the two. Both take NULL. */
+void snax_snapshots_begin_flush(snax_snapshots *snapshots);
+void snax_snapshots_end_flush(snax_snapshots *snapshots);
 
 typedef struct {
     int64_t id; /* in the order that they were taken */
