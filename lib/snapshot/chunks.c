@@ -1,11 +1,12 @@
 #include "lib/snapshot/chunks.h"
 
+#include "lib/os/parallel.h"
 #include "lib/wire.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { WINDOW = 64 /* bytes that the rolling hash depends on */, LONGEST_IN_SHORTEST = 8 };
+enum { WINDOW = 64 /* bytes that the rolling hash depends on */, LONGEST_IN_SHORTEST = 8, LONGEST_IN_STRETCH = 8 };
 
 /* A chunk has at least 2^bits bytes, and as many again on average. */
 static unsigned bits_for(uint64_t file_size)
@@ -40,34 +41,60 @@ static size_t first_length(const unsigned char *data, size_t size, unsigned bits
     return length;
 }
 
+/* The part of the file that is in memory. */
+typedef struct {
+    unsigned char *data;
+    uint64_t offset;
+    size_t size, cut;
+    snax_hasher *whole;
+    snax_chunk chunks[LONGEST_IN_STRETCH * LONGEST_IN_SHORTEST];
+    size_t count;
+} stretch;
+
+static snax_bytes bytes_of(const stretch *self, const snax_chunk *chunk)
+{
+    return (snax_bytes){self->data + (chunk->offset - self->offset), chunk->size};
+}
+
+/* Item 0 is all the chunks together. */
+static void hash_slice(void *context, size_t first, size_t end, unsigned lane)
+{
+    (void)lane;
+    stretch *self = context;
+    if (first == 0 && self->whole)
+        snax_hash_add(self->whole, self->data, self->cut);
+    for (snax_chunk *chunk = self->chunks + (first ? first - 1 : 0); chunk < self->chunks + end - 1; chunk++)
+        chunk->hash = snax_hash_bytes(bytes_of(self, chunk).data, chunk->size);
+}
+
 int snax_chunks_cut(const snax_cutting *cutting)
 {
+    enum { WORTH_A_THREAD = 8 };
     uint64_t gears[256];
     unsigned bits = bits_for(cutting->for_size);
     size_t longest = (size_t)LONGEST_IN_SHORTEST << bits;
-    size_t room = 4 * longest;
-    unsigned char *data = snax_realloc(NULL, room);
-    size_t start = 0;
-    size_t end = 0;
+    size_t room = LONGEST_IN_STRETCH * longest;
+    stretch self = {snax_realloc(NULL, room), cutting->from, .whole = cutting->whole};
     int64_t got = 1;
     fill_gears(gears);
-    for (uint64_t offset = cutting->from; got > 0 || (got == 0 && start < end);) {
-        if (got && end - start < longest) {
-            memmove(data, data + start, end - start);
-            end -= start;
-            start = 0;
-            got = cutting->read(cutting->context, data + end, room - end, offset + end);
-            end += got > 0 ? (size_t)got : 0;
-            continue;
+    for (bool goes_on = true; goes_on && got > 0;) {
+        while (self.size < room && (got = cutting->read(cutting->context, self.data + self.size, room - self.size,
+                                                        self.offset + self.size)) > 0)
+            self.size += (size_t)got;
+        self.cut = self.count = 0;
+        for (size_t left; (left = self.size - self.cut) >= (got ? longest : 1);) {
+            size_t length = first_length(self.data + self.cut, left < longest ? left : longest, bits, gears);
+            self.chunks[self.count++] = (snax_chunk){.offset = self.offset + self.cut, .size = length};
+            self.cut += length;
         }
-        size_t length = first_length(data + start, end - start < longest ? end - start : longest, bits, gears);
-        snax_chunk chunk = {snax_hash_bytes(data + start, length), offset, length};
-        if (!cutting->on_chunk(cutting->context, &chunk, (snax_bytes){data + start, length}))
-            break;
-        start += length;
-        offset += length;
+        snax_parallel(self.count + 1, self.count < WORTH_A_THREAD ? WORTH_A_THREAD : 1, hash_slice, &self);
+        for (size_t i = 0; i < self.count && goes_on; i++)
+            goes_on = cutting->on_chunk(cutting->context, &self.chunks[i], bytes_of(&self, &self.chunks[i]));
+        self.offset += self.cut;
+        self.size -= self.cut;
+        memmove(self.data, self.data + self.cut, self.size);
     }
-    free(data);
+    free(self.data);
     return got < 0 ? -1 : 0;
 }
 

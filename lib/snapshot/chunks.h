@@ -24,9 +24,10 @@ typedef struct {
     /* In order. The bytes last until it returns; false ends the cutting. */
     bool (*on_chunk)(void *context, const snax_chunk *chunk, snax_bytes bytes);
     void *context;
+    snax_hasher *whole; /* gets the bytes too, on another core; or NULL */
 } snax_cutting;
 
-/* -1 if a read failed. */
+/* Hashes on all cores, but calls back on the caller's thread. -1 if a read failed. */
 int snax_chunks_cut(const snax_cutting *cutting);
 
 /* A list is its chunks, in order. */

@@ -27,9 +27,9 @@ typedef struct {
 static void count_bytes(void *context, uint64_t bytes, unsigned lane)
 {
     staging *self = context;
-    self->done += bytes;
+    uint64_t done = self->done += bytes;
     if (lane == 0)
-        self->on_progress(self->done, self->total);
+        self->on_progress(done < self->total ? done : self->total, self->total); /* a large file may be tried twice */
 }
 
 /* ---- What is here already ---- */

@@ -75,6 +75,14 @@ int pull_step_seal(pull_step *step, int fd)
     return step->is_staged ? 0 : -1;
 }
 
+int pull_step_seal_in_mode(pull_step *step, int fd)
+{
+    snax_file_status status;
+    if (snax_file_status_of(&status, fd) == 0 && status.executable != step->file.content.executable)
+        snax_file_set_executable(fd, step->file.content.executable); /* not every file system has the bit */
+    return pull_step_seal(step, fd);
+}
+
 bool pull_step_verify_staged(pull_step *step, snax_folder *folder)
 {
     const snax_content *wanted = &step->file.content;
@@ -90,7 +98,5 @@ bool pull_step_verify_staged(pull_step *step, snax_folder *folder)
         snax_close(fd);
         return false;
     }
-    if (status.executable != wanted->executable)
-        snax_file_set_executable(fd, wanted->executable); /* not every file system has the bit */
-    return pull_step_seal(step, fd) == 0;
+    return pull_step_seal_in_mode(step, fd) == 0;
 }

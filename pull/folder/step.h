@@ -45,5 +45,7 @@ int pull_step_examine(pull_step *step, snax_folder *folder, bool rereads, snax_e
 const char *pull_step_staged_path(snax_buffer *room, const pull_step *step);
 /* Gives the staged file, which is whole and verified, its stamp; and closes it. */
 int pull_step_seal(pull_step *step, int fd);
+/* The same for one that may have the other mode. */
+int pull_step_seal_in_mode(pull_step *step, int fd);
 /* Whether what is in the staging has the right bytes. If so it is sealed. */
 bool pull_step_verify_staged(pull_step *step, snax_folder *folder);

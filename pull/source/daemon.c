@@ -13,7 +13,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SILENCE_SECONDS = 45 /* three heartbeats */, LONGEST_PAUSE_MS = 500, LONGEST_RUN = 64 << 20 };
+enum {
+    SILENCE_SECONDS = 45 /* three heartbeats */,
+    LONGEST_PAUSE_MS = 500,
+    LIST_PAUSE_MS = 10,
+    LONGEST_RUN = 64 << 20
+};
 
 /* Succeeds with status 200 or 202. */
 static int ask(pull_request *request, pull_line *line, snax_error *error)
@@ -157,8 +162,10 @@ static int list_chunks(pull_line *line, const snax_content *file, snax_error *er
     /* The daemon lists tens of megabytes at each request, or while another client's is under way. */
     uint64_t deadline = snax_clock_ms() + (uint64_t)line->source->endpoint.timeout * 1000 * (2 + (file->size >> 26));
     int rc;
-    while ((rc = ask(&request, line, error)) == 0 && request.status == 202 && snax_clock_ms() < deadline)
-        snax_sleep_ms(10);
+    for (uint64_t asked = snax_clock_ms();
+         (rc = ask(&request, line, error)) == 0 && request.status == 202 && asked < deadline; asked = snax_clock_ms())
+        if (snax_clock_ms() < asked + LIST_PAUSE_MS)
+            snax_sleep_ms(LIST_PAUSE_MS);
     free(name);
     if (rc == 0 && request.status == 202)
         return snax_error_set(error, "network", "%s takes too long over a large file; pull again", line->source->name);

@@ -34,7 +34,6 @@ typedef struct {
     const sending *sending;
     large_file *file;
     int fd;
-    snax_hasher *hasher;
     snax_chunks known; /* sorted by hash */
 } cutting;
 
@@ -93,7 +92,6 @@ static bool send_chunk(void *context, const snax_chunk *chunk, snax_bytes bytes)
 {
     cutting *self = context;
     const snax_push *push = self->sending->push;
-    snax_hash_add(self->hasher, bytes.data, bytes.len);
     snax_chunk_put(&self->file->list, chunk);
     if (!self->known.count || !bsearch(chunk, self->known.items, self->known.count, sizeof *chunk, by_hash))
         snax_push_offer(push, snax_stored_object(&chunk->hash), bytes);
@@ -115,12 +113,13 @@ static int send_chunks(const sending *self, large_file *file, snax_error *error)
     int rc = 0;
     if (!read_list(&unused, &scratch, file->stored, file->change.after)) {
         snax_contents_find(&kept, &scratch, self->push->snapshots, &content->hash);
-        cutting cut = {self, file, open_kept(&kept), .hasher = snax_hash_begin()};
+        cutting cut = {self, file, open_kept(&kept), .known = {0}};
+        snax_hasher *whole = snax_hash_begin();
         if (!read_list(&cut.known, &scratch, file->former, file->change.before))
             cut.known.count = 0;
         SNAX_SORT(cut.known, by_hash);
-        snax_chunks_cut(&(snax_cutting){content->size, 0, read_part, send_chunk, &cut});
-        snax_hash hash = snax_hash_finish(cut.hasher);
+        snax_chunks_cut(&(snax_cutting){content->size, 0, read_part, send_chunk, &cut, whole});
+        snax_hash hash = snax_hash_finish(whole);
         snax_close(cut.fd);
         if (!snax_uploader_poll(self->push->uploader))
             rc = snax_uploader_wait(self->push->uploader, error);

@@ -57,7 +57,7 @@ static bool save(int fd, const snax_buffer *list)
 static int cut_until(listing *self, uint64_t size, uint64_t until)
 {
     self->until = until < size ? until : size;
-    if (snax_chunks_cut(&(snax_cutting){size, self->covered, read_file, add_chunk, self}) < 0)
+    if (snax_chunks_cut(&(snax_cutting){size, self->covered, read_file, add_chunk, self, NULL}) < 0)
         return -1;
     errno = ENOENT; /* one that has lost its end is as good as gone */
     return self->covered < self->until || self->covered > size ? -1 : 0;
