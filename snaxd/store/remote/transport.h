@@ -40,6 +40,7 @@ typedef struct snax_transport {
     void (*abort)(struct snax_transport *self);
     /* With no transfer under way. Its memory goes when the loop next runs. */
     void (*close)(struct snax_transport *self);
+    bool needs_hash; /* of an upload */
 } snax_transport;
 
 /* For an absolute path or any URL. `noun` is as for snax_endpoint_parse. NULL with the error set. */

@@ -105,6 +105,6 @@ static void close_transport(snax_transport *transport)
 snax_transport *snax_folder_transport(uv_loop_t *loop, const char *folder)
 {
     folder_transport *self = snax_alloc(sizeof *self);
-    *self = (folder_transport){{start, NULL, close_transport}, loop, snax_strdup(folder)};
+    *self = (folder_transport){{start, NULL, close_transport, false}, loop, snax_strdup(folder)};
     return &self->transport;
 }

@@ -138,11 +138,12 @@ snax_transport *snax_http_transport(uv_loop_t *loop, const char *url, const char
                                     const snax_environment *environment, snax_error *error)
 {
     http_transport *owner = snax_alloc(sizeof *owner);
-    owner->transport = (snax_transport){start, abort_all, close_transport};
+    owner->transport = (snax_transport){start, abort_all, close_transport, false};
     if (snax_endpoint_parse(&owner->endpoint, &owner->arena, url, noun, environment, error) < 0) {
         close_transport(&owner->transport);
         return NULL;
     }
+    owner->transport.needs_hash = owner->endpoint.signing != NULL;
     owner->client = snax_http_client_new(loop, &owner->endpoint);
     return &owner->transport;
 }

@@ -9,7 +9,10 @@
 
 enum {
     MOST_FILES = 32,
-    MOST_BYTES = 4 << 20,      /* so that a slow line still ends each transfer in time */
+    MOST_BYTES = 4 << 20, /* so that a slow line still ends each transfer in time */
+    ABSENT_IN_A_ROW = 64, /* more than a push that was cut off leaves out */
+    SAMPLED = 16,         /* from then on, one small file in so many is asked about */
+    SENT_UNASKED = 16 << 10,
     PACKED_IN_PLACE = 16 << 10 /* up to here, another thread costs more than it saves */
 };
 
@@ -36,6 +39,7 @@ struct snax_uploader {
     snax_transport *transport;
     errand *errands;
     size_t count, weight;
+    size_t absent_in_a_row, offered;
     bool has_stopped, has_aborted;
     snax_error error; /* once it has stopped */
     snax_upload_counts counts;
@@ -135,14 +139,9 @@ static bool is_in_store(errand *self)
     return same;
 }
 
-static void on_checked(snax_transfer *transfer)
+static void upload(errand *self)
 {
-    errand *self = (errand *)transfer;
-    if (has_failed(self) || is_in_store(self)) {
-        end(self);
-        return;
-    }
-    self->mends = self->check == SNAX_UPLOAD_BY_CONTENT && transfer->result != SNAX_TRANSFER_ABSENT;
+    snax_transfer *transfer = &self->transfer;
     snax_buffer_free(&transfer->bytes);
     transfer->bytes = self->stored;
     self->stored = (snax_buffer){0};
@@ -150,6 +149,19 @@ static void on_checked(snax_transfer *transfer)
     transfer->upload = true;
     transfer->probe = false;
     start(self, on_sent);
+}
+
+static void on_checked(snax_transfer *transfer)
+{
+    errand *self = (errand *)transfer;
+    if (has_failed(self) || is_in_store(self)) {
+        self->owner->absent_in_a_row = 0;
+        end(self);
+        return;
+    }
+    self->owner->absent_in_a_row++;
+    self->mends = self->check == SNAX_UPLOAD_BY_CONTENT && transfer->result != SNAX_TRANSFER_ABSENT;
+    upload(self);
 }
 
 static void pack(uv_work_t *work)
@@ -160,13 +172,25 @@ static void pack(uv_work_t *work)
         snax_buffer_add(&self->stored, plain.data, plain.len);
     else
         snax_pack(&self->stored, plain);
-    self->transfer.content.hash = snax_hash_bytes(self->stored.data, self->stored.len); /* for S3 to check */
+    if (self->owner->transport->needs_hash)
+        self->transfer.content.hash = snax_hash_bytes(self->stored.data, self->stored.len);
+}
+
+/* To ask about a small file costs as much as to send it. */
+static bool is_likely_absent(const errand *self)
+{
+    return self->check == SNAX_UPLOAD_BY_SIZE && self->stored.len <= SENT_UNASKED &&
+           self->owner->absent_in_a_row >= ABSENT_IN_A_ROW && self->owner->offered++ % SAMPLED != 0;
 }
 
 static void on_packed(uv_work_t *work, int status)
 {
     (void)status;
     errand *self = work->data;
+    if (is_likely_absent(self)) {
+        upload(self);
+        return;
+    }
     self->transfer.probe = self->transfer.trusts_length = self->check == SNAX_UPLOAD_BY_SIZE;
     self->transfer.content.size = self->transfer.probe ? self->stored.len : snax_packed_bound(self->plain.len);
     start(self, on_checked);
