@@ -4,13 +4,16 @@
 #include "base/zip.h"
 
 #include "lib/buffer.h"
+#include "lib/os/parallel.h"
 
+#include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <zlib.h>
 
 enum { FLUSH_AFTER = 64 << 10, TOO_SMALL_TO_DEFLATE = 64, SAMPLE = 8 << 10 };
+enum { BATCH_BYTES = 2 << 20, BATCH_BLOCKS = 2048, SLICES = 64 };
 enum { HAS_DESCRIPTOR = 1 << 3, HAS_UTF8_NAME = 1 << 11, VERSION = 20, VERSION_64 = 45, MADE_ON_UNIX = 3 << 8 };
 
 /* From here on, the framing of what does not compress could take a member past 32 bits. */
@@ -18,20 +21,41 @@ enum { HAS_DESCRIPTOR = 1 << 3, HAS_UTF8_NAME = 1 << 11, VERSION = 20, VERSION_6
 
 typedef struct {
     const char *path;
-    uint64_t offset, size, added, packed;
+    uint64_t offset, size, packed;
     uint32_t crc;
     unsigned flags, method;
     bool executable;
 } member;
 
+/* One that waits for its batch to be compressed. */
+typedef struct {
+    member member;      /* as it was begun */
+    size_t at, size;    /* in the batch */
+    size_t packed_size; /* 0 if deflating gains nothing */
+    uint32_t crc;
+    bool is_first, is_last;
+} block;
+
+/* Each is made when its lane first needs it. */
+typedef struct {
+    z_stream stream;
+    struct libdeflate_compressor *quick;
+} deflater;
+
 struct snax_zip {
     snax_zip_sink sink;
-    z_stream deflater;
+    snax_zip_effort effort;
     uint32_t unix_time, dos_time;
-    member member;
-    snax_buffer out, packed, directory;
+
+    member adding;
+    uint64_t added; /* of that */
+    SNAX_ARRAY(block) blocks;
+    snax_buffer plain, packed; /* a block has the same place in both */
+    deflater deflaters[SNAX_MAX_LANES];
+
+    member member; /* that is being written */
+    snax_buffer out, directory;
     uint64_t flushed, members;
-    size_t taken; /* since the last flush */
 };
 
 static void put(snax_buffer *out, uint64_t value, size_t size)
@@ -56,57 +80,78 @@ static uint32_t dos_time_of(time_t time)
                                                            utc.tm_hour << 11 | utc.tm_min << 5 | utc.tm_sec / 2);
 }
 
-snax_zip *snax_zip_new(snax_zip_sink sink, int level, int64_t time)
+snax_zip *snax_zip_new(snax_zip_sink sink, snax_zip_effort effort, int64_t time)
 {
     snax_zip *zip = snax_alloc(sizeof *zip);
-    *zip = (snax_zip){.sink = sink, .unix_time = (uint32_t)time, .dos_time = dos_time_of(time)};
-    if (deflateInit2(&zip->deflater, level, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) != Z_OK)
-        abort(); /* for want of memory */
+    *zip = (snax_zip){sink, effort, .unix_time = (uint32_t)time, .dos_time = dos_time_of(time)};
     return zip;
 }
 
 void snax_zip_free(snax_zip *zip)
 {
-    deflateEnd(&zip->deflater);
-    snax_buffer_free(&zip->out);
+    for (size_t i = 0; i < SNAX_COUNT(zip->deflaters); i++) {
+        deflateEnd(&zip->deflaters[i].stream);
+        libdeflate_free_compressor(zip->deflaters[i].quick);
+    }
+    free(zip->blocks.items);
+    snax_buffer_free(&zip->plain);
     snax_buffer_free(&zip->packed);
+    snax_buffer_free(&zip->out);
     snax_buffer_free(&zip->directory);
     free(zip);
 }
 
-/* Into zip->packed. False if that would take more than `most` bytes. */
-static bool deflate_within(snax_zip *zip, snax_bytes block, size_t most, bool is_last)
+/* 0 if it would take `most` bytes or more. libdeflate is the quicker, but cannot leave a stream open. */
+static size_t deflate_within(void *out, size_t most, snax_zip *zip, unsigned lane, snax_bytes bytes, bool is_last)
 {
-    z_stream *stream = &zip->deflater;
-    deflateReset(stream);
-    snax_buffer_resize(&zip->packed, 0);
-    stream->next_in = block.data;
-    stream->avail_in = (uInt)block.len;
-    stream->next_out = (Bytef *)snax_buffer_reserve(&zip->packed, most);
+    deflater *self = &zip->deflaters[lane];
+    z_stream *stream = &self->stream;
+    if (zip->effort == SNAX_ZIP_QUICK && is_last) {
+        if (!self->quick && !(self->quick = libdeflate_alloc_compressor(1)))
+            abort(); /* for want of memory */
+        return libdeflate_deflate_compress(self->quick, bytes.data, bytes.len, out, most - 1);
+    }
+    if (deflateReset(stream) != Z_OK && deflateInit2(stream, zip->effort == SNAX_ZIP_QUICK ? 1 : 6, Z_DEFLATED,
+                                                     -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) != Z_OK)
+        abort();
+    stream->next_in = bytes.data;
+    stream->avail_in = (uInt)bytes.len;
+    stream->next_out = out;
     stream->avail_out = (uInt)most;
     deflate(stream, is_last ? Z_FINISH : Z_SYNC_FLUSH);
-    snax_buffer_resize(&zip->packed, most - stream->avail_out);
-    return stream->avail_out > 0;
+    return stream->avail_out ? most - stream->avail_out : 0;
+}
+
+static snax_bytes bytes_of(const snax_buffer *batch, size_t at, size_t size)
+{
+    return (snax_bytes){(const unsigned char *)batch->data + at, size};
 }
 
 /* Much of a game is compressed already, and deflate is at its slowest there. So a sample is tried first. */
-static bool try_to_deflate(snax_zip *zip, snax_bytes block, bool is_last)
+static void deflate_slice(void *context, size_t first, size_t end, unsigned lane)
 {
-    if (block.len > 4 * (size_t)SAMPLE &&
-        !deflate_within(zip, (snax_bytes){block.data + block.len / 2, SAMPLE}, SAMPLE - SAMPLE / 64, true))
-        return false;
-    return block.len > TOO_SMALL_TO_DEFLATE && deflate_within(zip, block, block.len, is_last);
+    snax_zip *zip = context;
+    for (block *each = zip->blocks.items + first; each < zip->blocks.items + end; each++) {
+        snax_bytes bytes = bytes_of(&zip->plain, each->at, each->size);
+        char *out = zip->packed.data + each->at;
+        each->crc = libdeflate_crc32(0, bytes.data, bytes.len);
+        bool may_shrink = bytes.len > 4 * (size_t)SAMPLE
+                              ? deflate_within(out, SAMPLE - SAMPLE / 64, zip, lane,
+                                               (snax_bytes){bytes.data + bytes.len / 2, SAMPLE}, true) > 0
+                              : bytes.len > TOO_SMALL_TO_DEFLATE;
+        each->packed_size = may_shrink ? deflate_within(out, bytes.len, zip, lane, bytes, each->is_last) : 0;
+    }
 }
 
 /* As a part of a deflate stream. */
-static void put_stored_blocks(snax_buffer *out, snax_bytes block, bool is_last)
+static void put_stored_blocks(snax_buffer *out, snax_bytes bytes, bool is_last)
 {
-    for (size_t at = 0, size; at < block.len; at += size) {
-        size = at_most(block.len - at, UINT16_MAX);
-        put(out, is_last && at + size == block.len, 1);
+    for (size_t at = 0, size; at < bytes.len; at += size) {
+        size = at_most(bytes.len - at, UINT16_MAX);
+        put(out, is_last && at + size == bytes.len, 1);
         put(out, size, 2);
         put(out, ~size, 2);
-        snax_buffer_add(out, block.data + at, size);
+        snax_buffer_add(out, bytes.data + at, size);
     }
 }
 
@@ -150,14 +195,14 @@ static int flush(snax_zip *zip, snax_error *error)
 {
     int rc = zip->sink.write(zip->sink.context, snax_buffer_bytes(&zip->out), error);
     zip->flushed += zip->out.len;
-    zip->taken = 0;
     snax_buffer_resize(&zip->out, 0);
     return rc;
 }
 
 void snax_zip_begin(snax_zip *zip, const char *path, uint64_t size, bool executable)
 {
-    zip->member = (member){.path = path, .offset = zip->flushed + zip->out.len, .size = size, .executable = executable};
+    zip->adding = (member){.path = path, .size = size, .executable = executable};
+    zip->added = 0;
 }
 
 static void end_member(snax_zip *zip)
@@ -173,30 +218,57 @@ static void end_member(snax_zip *zip)
     zip->members++;
 }
 
-int snax_zip_add(snax_zip *zip, snax_bytes block, snax_error *error)
+static void put_block(snax_zip *zip, const block *each)
 {
     member *item = &zip->member;
-    bool is_first = item->added == 0;
-    bool is_last = (item->added += block.len) == item->size;
-    bool is_deflated = try_to_deflate(zip, block, is_last);
-    if (!is_deflated && !(is_first && is_last)) {
-        snax_buffer_resize(&zip->packed, 0);
-        put_stored_blocks(&zip->packed, block, is_last);
-        is_deflated = true;
-    }
-    snax_bytes packed = is_deflated ? snax_buffer_bytes(&zip->packed) : block;
-    item->crc = (uint32_t)crc32_z(item->crc, block.data, block.len);
-    item->packed += packed.len;
-    if (is_first) {
-        item->method = is_deflated ? Z_DEFLATED : 0;
-        item->flags = HAS_UTF8_NAME | (is_last ? 0 : HAS_DESCRIPTOR);
+    bool is_alone = each->is_first && each->is_last;
+    snax_bytes bytes = each->packed_size ? bytes_of(&zip->packed, each->at, each->packed_size)
+                                         : bytes_of(&zip->plain, each->at, each->size);
+    if (each->is_first) {
+        *item = each->member;
+        item->offset = zip->flushed + zip->out.len;
+        item->crc = each->crc;
+        item->packed = is_alone ? bytes.len : 0;
+        item->method = each->packed_size || !is_alone ? Z_DEFLATED : 0;
+        item->flags = HAS_UTF8_NAME | (is_alone ? 0 : HAS_DESCRIPTOR);
         put_header(&zip->out, zip, false);
+    } else {
+        item->crc = (uint32_t)crc32_combine(item->crc, each->crc, (z_off_t)each->size);
     }
-    snax_buffer_add(&zip->out, packed.data, packed.len);
-    if (is_last)
+    size_t start = zip->out.len;
+    if (each->packed_size || is_alone)
+        snax_buffer_add(&zip->out, bytes.data, bytes.len);
+    else
+        put_stored_blocks(&zip->out, bytes, each->is_last);
+    item->packed += is_alone ? 0 : zip->out.len - start;
+    if (each->is_last)
         end_member(zip);
-    zip->taken += block.len;
-    return zip->taken >= FLUSH_AFTER || zip->out.len >= FLUSH_AFTER ? flush(zip, error) : 0;
+}
+
+static int write_batch(snax_zip *zip, snax_error *error)
+{
+    snax_buffer_reserve(&zip->plain, 1); /* empty members too have a place */
+    snax_buffer_reserve(&zip->packed, zip->plain.len + 1);
+    size_t slice = zip->plain.len < FLUSH_AFTER ? BATCH_BLOCKS : zip->blocks.count / SLICES + 1;
+    snax_parallel(zip->blocks.count, slice, deflate_slice, zip);
+    SNAX_EACH (each, zip->blocks) {
+        put_block(zip, each);
+        if ((zip->out.len >= FLUSH_AFTER || each == &zip->blocks.items[zip->blocks.count - 1]) && flush(zip, error) < 0)
+            return -1;
+    }
+    zip->blocks.count = 0;
+    snax_buffer_resize(&zip->plain, 0);
+    return 0;
+}
+
+int snax_zip_add(snax_zip *zip, snax_bytes bytes, snax_error *error)
+{
+    SNAX_PUSH(NULL, zip->blocks,
+              (block){zip->adding, zip->plain.len, bytes.len, .is_first = zip->added == 0,
+                      .is_last = zip->added + bytes.len == zip->adding.size});
+    zip->added += bytes.len;
+    snax_buffer_add(&zip->plain, bytes.data, bytes.len);
+    return zip->plain.len >= BATCH_BYTES || zip->blocks.count == BATCH_BLOCKS ? write_batch(zip, error) : 0;
 }
 
 /* The end record of either width, from the number of its disk on. */
@@ -211,6 +283,8 @@ static void put_totals(snax_zip *zip, uint64_t start, bool is_64)
 
 int snax_zip_finish(snax_zip *zip, snax_error *error)
 {
+    if (write_batch(zip, error) < 0)
+        return -1;
     snax_buffer *out = &zip->out;
     uint64_t start = zip->flushed + out->len;
     uint64_t end = start + zip->directory.len;

@@ -73,6 +73,7 @@ int snax_archive_write(snax_zip *zip, snax_snapshots *snapshots, const snax_snap
 {
     unsigned char *room = snax_alloc(BLOCK);
     int rc = 0;
+    snax_contents_read_once(snapshots);
     for (size_t i = 0; i < files->count && rc == 0; i++) {
         snax_arena scratch = {0};
         rc = add_file(zip, &scratch, snapshots, &files->items[i], room, error);

@@ -12,8 +12,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LEVEL = 6 }; /* a patch is made once, and fetched many times */
-
 typedef struct {
     snax_session *session;
     int fd;
@@ -48,7 +46,8 @@ static int add_removals(snax_zip *zip, const snax_strings *removed, snax_error *
 
 static int fill(patch_file *file, snax_snapshots *snapshots, const snax_diff *diff, snax_error *error)
 {
-    snax_zip *zip = snax_zip_new((snax_zip_sink){write_bytes, file}, LEVEL, diff->to.snapshot.started);
+    /* A patch is made once, and fetched many times. */
+    snax_zip *zip = snax_zip_new((snax_zip_sink){write_bytes, file}, SNAX_ZIP_SMALL, diff->to.snapshot.started);
     int rc = diff->removed.count ? add_removals(zip, &diff->removed, error) : 0;
     if (rc == 0)
         rc = snax_archive_write(zip, snapshots, &diff->files, error);

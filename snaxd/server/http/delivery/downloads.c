@@ -10,8 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEVEL = 1 }; /* someone is waiting */
-
 typedef struct {
     snax_arena arena;
     snax_snapshots *snapshots; /* as they were when it began */
@@ -22,7 +20,7 @@ typedef struct {
 static int produce(void *context, snax_zip_sink sink, snax_error *error)
 {
     download *self = context;
-    snax_zip *zip = snax_zip_new(sink, LEVEL, self->time);
+    snax_zip *zip = snax_zip_new(sink, SNAX_ZIP_QUICK, self->time);
     int rc = snax_archive_write(zip, self->snapshots, &self->files, error);
     snax_zip_free(zip);
     return rc;
