@@ -66,3 +66,15 @@ snax_monitor snax_session_monitor(snax_session *session, const atomic_bool *canc
 {
     return (snax_monitor){cancelled, on_notice, on_progress, session};
 }
+
+void snax_session_nest(snax_session *out, const snax_session *outer, const snax_request *request)
+{
+    *out = *outer;
+    out->request = request;
+    out->monitor.context = out;
+    out->arena = (snax_arena){0};
+    out->phase = "scan";
+    out->began = uv_hrtime();
+    memset(&out->phases, 0, sizeof out->phases);
+    out->result = json_pack("{si}", "schema", SNAX_JSON_SCHEMA);
+}

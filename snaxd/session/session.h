@@ -48,5 +48,8 @@ void snax_session_progress(snax_session *session, size_t done, size_t total, con
 /* One that reports to this session, which it does not touch until then. */
 snax_monitor snax_session_monitor(snax_session *session, const atomic_bool *cancelled);
 
+/* One for a build inside the outer's command. The caller frees its arena and its result. */
+void snax_session_nest(snax_session *out, const snax_session *outer, const snax_request *request);
+
 /* Fills in the session's result and exit, or returns -1. */
 typedef int snax_command(snax_session *session, snax_error *error);

@@ -86,13 +86,9 @@ void snax_rebuild_close(snax_rebuild *rebuild)
 
 int snax_run_inner_build(json_t **result, const snax_session *outer, const snax_request *request, snax_error *error)
 {
-    snax_session session = *outer;
-    session.request = request;
-    session.monitor.context = &session;
-    session.arena = (snax_arena){0};
-    session.phase = "scan";
-    session.began = uv_hrtime();
-    *result = session.result = json_pack("{si}", "schema", SNAX_JSON_SCHEMA);
+    snax_session session;
+    snax_session_nest(&session, outer, request);
+    *result = session.result;
     int rc = snax_command_build(&session, error);
     snax_arena_free(&session.arena);
     return rc;

@@ -22,7 +22,7 @@ static void pass_on(void *context, json_t *event)
 void snax_base_begin(snax_base *base, const snax_run *run)
 {
     snax_request *request = &base->request;
-    *base = (snax_base){*run->request, {pass_on, run->session}, .session = *run->session};
+    *base = (snax_base){*run->request, {pass_on, run->session}, .run = {0}};
     request->commit = run->base;
     request->out = run->project.out; /* whichever its own graph names */
     request->base = request->preview = request->revision = request->author = request->subject = NULL;
@@ -32,13 +32,8 @@ void snax_base_begin(snax_base *base, const snax_run *run)
     request->cache_size = INT64_MAX; /* the run has yet to use what it made */
 
     snax_session *session = &base->session;
-    session->request = request;
+    snax_session_nest(session, run->session, request);
     session->listener = &base->listener;
-    session->began = uv_hrtime();
-    session->monitor.context = session;
-    session->arena = (snax_arena){0};
-    memset(&session->phases, 0, sizeof session->phases);
-    session->result = json_object();
     base->run = (snax_run){session, request, &session->arena, .mode = snax_mode_of(request)};
     base->run.mode.is_base = true;
 }
