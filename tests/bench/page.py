@@ -15,7 +15,7 @@ from daemon import Daemon
 from project import BIN
 
 GRAPH = '<Graph version="1"><Include name="default"/><File filename="*.{txt,json}" builder="copy"/></Graph>'
-COLUMNS = ("By a link", "Loaded afresh", "Daemon's processor", "Page's processor")
+COLUMNS = ("By a link", "Loaded afresh", "With nothing kept", "Daemon's processor", "Page's processor")
 
 # Notes when a view that was loading has been shown, and the frame after it has begun.
 WATCH = """
@@ -79,9 +79,12 @@ def processor(browser, server):
 def measure(browser, server, route):
     """Milliseconds from opening its address, from following a link to it, and for each route that the latter asks."""
     driver = browser.driver
-    driver.get("about:blank")
-    driver.get(f"{server.url}/#{route}")
-    opened = driver.execute_async_script(LOAD)
+    driver.execute_cdp_cmd("Network.clearBrowserCache", {})
+    loads = []
+    for _ in range(2):
+        driver.get("about:blank")
+        driver.get(f"{server.url}/#{route}")
+        loads.insert(0, driver.execute_async_script(LOAD))
     assert browser.texts("#view h1"), browser.texts("#view")
     driver.execute_async_script(REFRESHED)
     driver.execute_async_script(CLICK, "#/nowhere")
@@ -93,7 +96,7 @@ def measure(browser, server, route):
         name = address.partition("/api/v1/")[2].partition("?")[0]
         slowest[name] = max(slowest[name], taken)
     slowest.pop("", None)
-    return {**dict(zip(COLUMNS, (followed, opened, daemon, page))), **slowest}
+    return {**dict(zip(COLUMNS, (followed, *loads, daemon, page))), **slowest}
 
 
 def report(browser, server, rounds, only):
@@ -105,7 +108,7 @@ def report(browser, server, rounds, only):
     for title, route in list(views.items()) * rounds:
         for name, taken in measure(browser, server, route).items():
             samples[title][name].append(taken)
-    print(f"| View | {' | '.join(COLUMNS)} | Its requests |\n|---|---|---|---|---|---|")
+    print(f"| View | {' | '.join(COLUMNS)} | Its requests |\n|---|---|---|---|---|---|---|")
     for title, taken in samples.items():
         medians = {name: f"{statistics.median(times):.0f}" for name, times in taken.items()}
         figures = " | ".join(medians.pop(column) for column in COLUMNS)

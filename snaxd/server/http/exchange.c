@@ -162,6 +162,13 @@ void snax_reply_header(snax_exchange *exchange, const char *name, const char *va
         MHD_add_response_header(exchange->response, name, value);
 }
 
+void snax_reply_may_be_kept(snax_exchange *exchange, bool is_fixed)
+{
+    if (exchange->response)
+        MHD_del_response_header(exchange->response, "Cache-Control", "no-store");
+    snax_reply_header(exchange, "Cache-Control", is_fixed ? "private, max-age=604800, immutable" : "private, no-cache");
+}
+
 /* The name twice: exactly, and in plain ASCII for clients that do not read the first form. */
 void snax_reply_attachment(snax_exchange *exchange, const char *name)
 {

@@ -82,6 +82,8 @@ int snax_reply_accepted(snax_exchange *exchange, int64_t run);
 void snax_reply_error(snax_exchange *exchange, const snax_error *error);
 /* Adds to the reply that has been made. */
 void snax_reply_header(snax_exchange *exchange, const char *name, const char *value);
+/* By a browser, which asks again before each use unless it is fixed. */
+void snax_reply_may_be_kept(snax_exchange *exchange, bool is_fixed);
 /* Has a browser save the reply under this name. */
 void snax_reply_attachment(snax_exchange *exchange, const char *name);
 

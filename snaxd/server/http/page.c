@@ -38,7 +38,10 @@ int snax_api_get_page_file(snax_exchange *exchange, snax_error *error)
     snax_web_file file;
     if (!snax_web_find(&file, exchange->path))
         return snax_error_set(error, "not-found", "there is nothing at %s", exchange->path);
-    return send_constant(exchange, MHD_HTTP_OK, file.type, file.bytes.data, file.bytes.len);
+    send_constant(exchange, MHD_HTTP_OK, file.type, file.bytes.data, file.bytes.len);
+    if (file.is_fixed)
+        snax_reply_may_be_kept(exchange, true);
+    return 0;
 }
 
 static const char *address_without_token(snax_exchange *exchange)

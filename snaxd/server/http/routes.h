@@ -53,6 +53,7 @@ snax_handler snax_api_github_webhook, snax_api_gitlab_webhook, snax_api_gitea_we
 typedef struct {
     const char *type; /* for Content-Type */
     snax_bytes bytes;
+    bool is_fixed; /* its path has the page's version */
 } snax_web_file;
 
 /* "/" is the page. False if there is no such file. */

@@ -100,9 +100,7 @@ static int reply(snax_exchange *exchange, int fd)
     const char *hash = snax_exchange_parameter(exchange, "sha256");
     bool is_fixed = hash && !looking->after.refers && !looking->kind->compares &&
                     strcmp(hash, snax_hash_hex(&looking->after.files.items[0].content.hash).text) == 0;
-    if (response)
-        MHD_del_response_header(response, "Cache-Control", "no-store");
-    snax_reply_header(exchange, "Cache-Control", is_fixed ? "private, max-age=604800, immutable" : "private, no-cache");
+    snax_reply_may_be_kept(exchange, is_fixed);
     snax_reply_header(exchange, "ETag", tag_of(exchange));
     snax_reply_header(exchange, "Snax-Run", snax_arena_format(&exchange->arena, "%lld", (long long)looking->after.run));
     return 0;
