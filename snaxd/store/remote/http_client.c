@@ -14,6 +14,7 @@
 enum {
     UPLOAD_TIMEOUTS = 3, /* times a download's: a server may take long to store what it has been sent */
     LONGEST_EXCUSE = 1 << 20,
+    SENT_AT_ONCE = 16 << 10,
     MS = 1000,
 };
 
@@ -136,7 +137,7 @@ static void add_credentials(attempt *self, const snax_endpoint *endpoint)
     }
 }
 
-static void add_body(attempt *self)
+static void add_body(attempt *self, const snax_endpoint *endpoint)
 {
     curl_easy_setopt(self->easy, CURLOPT_UPLOAD, 1L);
     curl_easy_setopt(self->easy, CURLOPT_INFILESIZE_LARGE, (curl_off_t)self->request->body.size);
@@ -144,8 +145,10 @@ static void add_body(attempt *self)
     curl_easy_setopt(self->easy, CURLOPT_READDATA, self);
     curl_easy_setopt(self->easy, CURLOPT_SEEKFUNCTION, on_seek);
     curl_easy_setopt(self->easy, CURLOPT_SEEKDATA, self);
-    /* No wait for a go-ahead. The header cannot be taken out instead: libcurl 7.88 would still sign it. */
+    /* No wait for a go-ahead. For S3 the header must stay, as libcurl 7.88 would still sign it. */
     curl_easy_setopt(self->easy, CURLOPT_EXPECT_100_TIMEOUT_MS, 1L);
+    if (!endpoint->signing && self->request->body.size <= SENT_AT_ONCE)
+        self->headers = curl_slist_append(self->headers, "Expect:");
 }
 
 static void begin_attempt(snax_http_client *owner, attempt *self)
@@ -170,7 +173,7 @@ static void begin_attempt(snax_http_client *owner, attempt *self)
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_received);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, self);
     if (has_body(request))
-        add_body(self);
+        add_body(self, endpoint);
     for (const char *const *header = request->headers; header && *header; header++)
         self->headers = curl_slist_append(self->headers, *header);
     add_credentials(self, endpoint);

@@ -59,10 +59,13 @@ static snax_transfer_result download(snax_transfer *transfer, const char *folder
 static snax_transfer_result upload(const snax_transfer *transfer, snax_arena *scratch, const char *path)
 {
     unsigned long long unique = 0; /* among machines, where a process id is not */
-    if (getentropy(&unique, sizeof unique) < 0 || snax_make_folders(snax_path_folder(scratch, path)) < 0)
+    if (getentropy(&unique, sizeof unique) < 0)
         return SNAX_TRANSFER_FAILED;
     const char *unfinished = snax_arena_format(scratch, "%s.%llx.tmp", path, unique);
-    if (create(unfinished, transfer->file, &transfer->bytes) == 0 && rename(unfinished, path) == 0)
+    int rc = create(unfinished, transfer->file, &transfer->bytes);
+    if (rc < 0 && errno == ENOENT && snax_make_folders(snax_path_folder(scratch, path)) == 0)
+        rc = create(unfinished, transfer->file, &transfer->bytes);
+    if (rc == 0 && rename(unfinished, path) == 0)
         return SNAX_TRANSFER_DONE;
     snax_discard_file(unfinished);
     return SNAX_TRANSFER_FAILED;
