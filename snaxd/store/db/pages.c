@@ -4,11 +4,11 @@
  * job's reads or outputs would leave a wrong file in the game. Its log has checksums already. */
 #include "store/db/connection.h"
 
+#include <libdeflate.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 enum { SUM_BYTES = 4, HEADER_BYTES = 100, RESERVE_AT = 20, MIN_PAGE = 512, MAX_PAGE = 65536 };
 
@@ -30,7 +30,7 @@ static extension *extension_of(sqlite3_file *file)
  * user_version another program has raised is still seen to be newer. */
 static void sum_page(unsigned char out[SUM_BYTES], const unsigned char *page, int size, sqlite3_int64 offset)
 {
-    uLong sum = (uLong)(offset / size + 1);
+    uint32_t sum = (uint32_t)(offset / size + 1);
     int start = offset == 0 ? HEADER_BYTES : 0;
     if (offset == 0) {
         unsigned char header[HEADER_BYTES];
@@ -38,9 +38,9 @@ static void sum_page(unsigned char out[SUM_BYTES], const unsigned char *page, in
         memset(header + 24, 0, 4);
         memset(header + 60, 0, 4);
         memset(header + 92, 0, 8);
-        sum = crc32(sum, header, sizeof header);
+        sum = libdeflate_crc32(sum, header, sizeof header);
     }
-    sum = crc32(sum, page + start, (uInt)(size - start - SUM_BYTES));
+    sum = libdeflate_crc32(sum, page + start, (size_t)(size - start - SUM_BYTES));
     for (int i = 0; i < SUM_BYTES; i++)
         out[i] = (unsigned char)(sum >> (8 * (SUM_BYTES - 1 - i)));
 }
