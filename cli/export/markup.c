@@ -10,6 +10,11 @@ void cli_write_escaped(FILE *file, const char *text)
     static const char markup[] = "&<>\"";
     static const char *const entities[] = {"&amp;", "&lt;", "&gt;", "&quot;"};
     for (const char *c = text; *c; c++) {
+        size_t plain = strcspn(c, "&<>\"\xEF");
+        fwrite(c, 1, plain, file);
+        c += plain;
+        if (!*c)
+            break;
         const char *special = strchr(markup, *c);
         if (special) {
             fputs(entities[special - markup], file);

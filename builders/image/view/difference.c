@@ -208,7 +208,7 @@ static json_t *draw(const comparison *self, const side *of, area part, unsigned 
     if (framed)
         draw_frame(&picture, scale_area(*framed, from, size));
     size_t len = 0;
-    unsigned char *png = snax_png_write_small(&len, &picture);
+    unsigned char *png = snax_png_write_quick(&len, &picture);
     json_t *text = png ? snax_look_base64((snax_bytes){png, len}) : NULL;
     free(png);
     free(picture.pixels);

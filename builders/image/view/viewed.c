@@ -187,7 +187,7 @@ int snax_look_texture_picture(snax_look *look)
         if (!snax_viewed_is_color(&viewed))
             snax_image_make_opaque(image);
         size_t len = 0;
-        unsigned char *png = snax_png_write_small(&len, image);
+        unsigned char *png = snax_png_write_quick(&len, image);
         if (png)
             snax_look_give_picture(look, (snax_bytes){png, len});
         rc = png ? 0 : snax_look_out_of_memory(look);
