@@ -26,6 +26,8 @@ BUGS = [
         "snax_mark_readers(&run->store, SNAX_READ_FILE, path, SNAX_DIRTY); if (came_or_went)", "if (came_or_went)"),
     Bug("a file that was missing is not followed", "engine/dirty/baseline.c",
         "if (came_or_went) snax_mark_readers(&run->store, SNAX_READ_EXISTS, path, SNAX_DIRTY);"),
+    Bug("a file is the same on disk as in any commit", "engine/dirty/baseline.c",
+        "snax_hash_equal(&was.hash, &now.hash);", "true;"),
     Bug("listings are not followed", "engine/dirty/listings.c", "snax_map_add(&run->dirty->changed, pattern);"),
     Bug("searches by stem are not followed", "engine/dirty/listings.c",
         "snax_mark_readers(&run->store, SNAX_READ_NAMESAKES, stem, SNAX_DIRTY);"),

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import models
 import pytest
+from daemon import wait_until
 from nodes import changes, copy, join, node, problems, reasons, rebuilt, shout, split, stamps
 from project import Project, tree, unblamed
 
@@ -174,6 +175,22 @@ def test_touching_every_file_builds_nothing(built):
         os.utime(path, (2e9, 2e9))
     result = built.build()
     assert (result["jobs"]["ran"], changes(result), result["warnings"]) == (0, {}, [])
+
+
+def test_going_between_a_commit_and_the_disk_checks_only_what_differs(repo, tmp_path):
+    def checks_a_source(*flags):
+        assert changes(repo.build(*flags)) == {}
+        repo.snax("show", "--trace", tmp_path / "trace")
+        events = json.loads((tmp_path / "trace").read_text())["traceEvents"]
+        return "build" in [event["name"] for event in events if event.get("cat") == "phase"]
+
+    commit = ("--commit", fill(repo).commit())
+    repo.build(*commit)
+    assert checks_a_source()
+    wait_until(lambda: not any([checks_a_source(*commit), checks_a_source()]), "the files' hashes to be kept")
+    repo.write("a.txt", "b")
+    for flags in ((), commit, (), commit):
+        assert changes(repo.build(*flags)) == {"changed": ["a.txt.up"]}
 
 
 @pytest.mark.parametrize("carry", [shutil.move, shutil.copytree])

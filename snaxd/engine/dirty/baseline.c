@@ -56,6 +56,21 @@ static void guess_cost(snax_run *run, const char *path, const snax_entry *entry)
         snax_unit_guess_cost(&run->store, path, (int64_t)(size / BYTES_A_MILLISECOND));
 }
 
+/* From a commit to the disk, or back, every stamp differs, though hardly any file does. */
+static bool has_same_bytes(snax_run *run, const char *path, const snax_entry *entry, const snax_baseline_entry *old)
+{
+    bool is_on_disk = !snax_source_tree_commit(run->project.tree);
+    snax_content was;
+    snax_content now;
+    bool lfs;
+    return entry && old && entry->kind == SNAX_ENTRY_FILE && old->kind == SNAX_ENTRY_FILE && !entry->racy &&
+           entry->executable == old->executable && snax_stamp_is_known(&old->stamp) &&
+           run->mode.trust != SNAX_TRUST_NOTHING &&
+           snax_cache_find_hash(&was, &lfs, run->cache, &old->stamp, is_on_disk ? NULL : path) &&
+           snax_cache_find_hash(&now, &lfs, run->cache, &entry->stamp, is_on_disk ? path : NULL) &&
+           snax_hash_equal(&was.hash, &now.hash);
+}
+
 static void remove_entries(snax_run *run, snax_arena *scratch, const char *dir)
 {
     snax_baseline_entries entries = snax_baseline_list(scratch, &run->store, dir);
@@ -91,7 +106,8 @@ void snax_dirty_source_changed(snax_run *run, const char *dir, const snax_entry 
     if (is_link || (was_file && old->kind == SNAX_ENTRY_LINK))
         snax_baseline_set_link(&run->store, path, is_link ? link_target(run, &scratch, path, entry) : NULL);
     if (is_file || was_file) {
-        mark_users(run, &scratch, path, is_link, came_or_went, SNAX_MAX_LINKS);
+        if (!has_same_bytes(run, path, entry, old))
+            mark_users(run, &scratch, path, is_link, came_or_went, SNAX_MAX_LINKS);
     } else if (was_invalid) {
         snax_mark_source(&run->store, path, SNAX_DIRTY);
         snax_mark_readers(&run->store, SNAX_READ_FILE, path, SNAX_DIRTY);
