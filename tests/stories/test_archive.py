@@ -46,7 +46,7 @@ def test_other_programs_read_the_archive_from_a_file_and_from_a_pipe(project, da
     project.graph(copy("art/**"))
     block = 256 << 10
     for path, content in {"empty": "", "tiny": "x", "Über/木 & ?.txt": "text " * 999, "noise": noise(16 << 10),
-                          "one block": noise(block), "two blocks": b"a" * 2 * block, "deep/er/zeros": bytes(3_000_000),
+                          "one block": noise(block), "two blocks": b"a" * 2 * block, "deep/er/zeros": bytes(5_000_000),
                           "mixed": noise(block) + b"words " * block + noise(block + 1, 2)}.items():
         project.write(f"art/{path}", content)
     project.write("art/tool", "#!/bin/sh\n").chmod(0o755)

@@ -1,6 +1,7 @@
 """Tokens, Host and Origin, limits, and mistakes in the daemon's HTTP flags."""
 
 import contextlib
+import re
 import resource
 import subprocess
 
@@ -62,6 +63,12 @@ def test_the_link_becomes_a_cookie(project, daemon):
         headers = {"Cookie": f"other=1; {cookie}"}
         assert browser.request("GET", STATUS, headers=headers).json["role"] == role
         assert browser.request("GET", "/style.css", headers=headers).headers.get_content_type() == "text/css"
+    page = browser.request("GET", "/", headers=headers)
+    script = "/" + re.search(r'src="(\w{16}/main.js)"', page.body.decode())[1]
+    assert page.headers["Cache-Control"] == "no-store"
+    assert "immutable" in browser.request("GET", script, headers=headers).headers["Cache-Control"]
+    browser.request("GET", script, status=401)
+    browser.request("GET", f"/{'0' * 16}/main.js", headers=headers, status=404)
     assert "Set-Cookie" not in browser.request("GET", "/?token=wrong", status=401).headers
     proxied = browser.request("GET", "/?token=team", headers={"X-Forwarded-Proto": "https"}, status=303)
     assert proxied.headers["Set-Cookie"].endswith("; Secure")

@@ -118,6 +118,20 @@ def test_cut_connections_are_tried_again_and_what_came_is_kept(project, daemon, 
         assert puller.refusal(line.link)["code"] == "damaged" and puller.tree() == {}
 
 
+def test_a_former_version_that_changes_once_it_has_been_cut_does_no_harm(versions, puller):
+    server, built = versions
+    puller.pull(server.link, "--at", "1")
+
+    def spoil(data):
+        if len(data) > 10000:  # what is lacking comes before the rest is copied
+            (puller.out / "art/large.bin").write_bytes(bytes(MIB // 4))
+        return data
+
+    with Line(server) as line:
+        line.meddle = spoil
+        assert puller.pull(line.link)["bytes"] > MIB and puller.tree() == built[2]
+
+
 def test_a_snapshot_that_is_trimmed_meanwhile_is_resolved_again(versions, project, puller):
     server, _ = versions
 

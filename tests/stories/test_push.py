@@ -114,6 +114,19 @@ def test_requests_follow_the_change_not_the_project(game, request):
     assert pulled(game) == game.outputs()
 
 
+def test_a_store_is_asked_about_few_of_many_new_files_and_all_of_many_old_ones(game, request):
+    proxy = connect(game, request, "nginx")
+    for number in range(400):
+        game.write(f"many/{number}.bin", str(number))
+    game.build()
+    push(game)
+    assert sum(method == "HEAD" for method, _ in proxy.seen) < 200 and pulled(game) == game.outputs()
+    shutil.rmtree(game.root / "many")
+    game.build()
+    push(game)
+    assert push(game, "--at", "1")["sent"] < 10
+
+
 def test_names_and_a_rollback(game):
     first = game.commit()
     game.git("tag", "from-git")
