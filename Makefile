@@ -12,8 +12,7 @@
 # make sanitize   runs make test under the address and undefined-behaviour sanitizers
 # make bench      times SNAX against ninja, tup and cp; BENCH_FLAGS=--help lists its settings
 # make bench-shards   times 8 shards against one; BENCH_FLAGS=--help lists its settings
-# make bench-pull   times snax pull against rsync; BENCH_FLAGS=--help lists its settings
-# make bench-archive   times the daemon's ZIPs against zip and tar; BENCH_FLAGS=--help lists its settings
+# make bench-delivery   times pull, push, diff, archives and previews against rsync, zip and others; BENCH_FLAGS=--help lists its settings
 # make bench-page   times each view of the web page with 100,000 assets; BENCH_FLAGS=--help lists its settings
 # make bench-bc7  times the BC7 encoder against stb_dxt's BC1; BENCH_FLAGS='IMAGE...' picks the images
 # make bench-uastc   compares uastc with astc-4x4, through three.js's transcoder; BENCH_FLAGS=--help lists its settings
@@ -201,13 +200,9 @@ bench-models: $(PROGRAMS)
 bench-meshopt: $(PROGRAMS) $(BUILD)/validator/installed
 	@$(PYTHON) scripts/bench/meshopt.py $(BUILD) $(BENCH_FLAGS)
 
-bench-pull: $(PROGRAMS)
-	@scripts/packages.sh install bench-pull
-	@$(PYTHON) scripts/bench/pull.py $(BUILD)/bin $(BUILD)/bench/pull $(BENCH_FLAGS)
-
-bench-archive: $(PROGRAMS)
-	@scripts/packages.sh install bench-archive
-	@$(PYTHON) scripts/bench/archive.py $(BUILD)/bin $(BENCH_FLAGS)
+bench-delivery: $(PROGRAMS)
+	@scripts/packages.sh install bench-delivery
+	@$(PYTHON) scripts/bench/delivery.py $(BUILD)/bin $(BENCH_FLAGS)
 
 bench-page: $(PROGRAMS)
 	@scripts/packages.sh install test
@@ -292,6 +287,6 @@ include packaging/install.mk
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all setup demo game docs buildbot-trial test sanitize lint bench bench-archive bench-bc7 bench-blend bench-meshopt bench-models bench-page bench-pull bench-shards bench-uastc compare-models compare-fbx compare-maya compare-readers circles run-tests lint-format lint-layers lint-python lint-shell lint-web lint-game clean
+.PHONY: all setup demo game docs buildbot-trial test sanitize lint bench bench-delivery bench-bc7 bench-blend bench-meshopt bench-models bench-page bench-shards bench-uastc compare-models compare-fbx compare-maya compare-readers circles run-tests lint-format lint-layers lint-python lint-shell lint-web lint-game clean
 .SECONDARY:
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -120,8 +120,6 @@ check-install systemd        program  systemd-analyze
 other-debian mmdebstrap      program  mmdebstrap
 bench  git                   program  git
 bench  ninja-build           program  ninja
-bench-archive zip            program  zip
-bench-archive curl           program  curl
 bench  zip                   program  zip
 bench  tup                   program  tup
 bench  fuse3                 program  fusermount3
@@ -133,8 +131,13 @@ bench  assimp-utils          program  assimp
 bench  imagemagick           program  mogrify
 bench  libnvtt-bin           program  nvcompress
 bench  blender               program  blender
-bench-pull rsync             program  rsync
-bench-pull time              file     /usr/bin/time
+bench-delivery rsync         program  rsync
+bench-delivery zip           program  zip
+bench-delivery curl          program  curl
+bench-delivery git           program  git
+bench-delivery nginx-light   program  nginx
+bench-delivery imagemagick   program  mogrify
+bench-delivery python3-pil   python   PIL
 lint   libcmocka-dev         library  cmocka
 lint   clang-format          program  clang-format
 lint   clang-tidy            program  clang-tidy
@@ -197,7 +200,7 @@ cflags | libs)
     print_flags "--$action" "${@:-.}"
     exit
     ;;
-*) give_up "usage: $0 check|install build|windows|wine|demo|game|install|deb|check-install|test|buildbot|other-debian|bench|bench-archive|bench-pull|lint..." ;;
+*) give_up "usage: $0 check|install build|windows|wine|demo|game|install|deb|check-install|test|buildbot|other-debian|bench|bench-delivery|lint..." ;;
 esac
 
 missing=$(list_missing "$@")
