@@ -27,7 +27,7 @@ typedef struct {
 static void count_bytes(void *context, uint64_t bytes, unsigned lane)
 {
     staging *self = context;
-    uint64_t done = self->done += bytes;
+    uint64_t done = atomic_fetch_add(&self->done, bytes) + bytes;
     if (lane == 0)
         self->on_progress(done < self->total ? done : self->total, self->total); /* a large file may be tried twice */
 }
