@@ -86,8 +86,8 @@ def full_rows(bench: Bench) -> None:
             project.check_copies(out)
         bench.plot(FULL, size, from_commit)
         bench.plot("cp -r", size, copying)
-    print_slower(f"Full build of {size:,}, work tree", from_disk, "`cp -r`", copying, 2)
-    print_slower("The same from a commit", from_commit, "`cp -r`", copying, 2)
+    print_slower(f"Full build of {size:,}, work tree", from_disk, "`cp -r`", copying, 1.5)
+    print_slower("The same from a commit", from_commit, "`cp -r`", copying, 1.5)
 
 
 def command_row(bench: Bench) -> None:
@@ -147,7 +147,7 @@ def daemon_rows(pid: int, size: int) -> None:
     idle = (nanoseconds_run(pid) - before) / 1e6
     now, most = (status_of(pid, name) * 1024 / 1e6 for name in ("VmRSS", "VmHWM"))
     print_row(f"`snaxd` at {size:,} assets", f"{now:.0f} MB resident; {most:.0f} MB at the peak of the full build",
-              target="under 500 MB", met=now < 500)
+              target="at most 400 MB", met=most <= 400)
     print_row("Its processor time in 5 idle seconds", f"{idle:g} ms", target="none", met=idle == 0)
 
 

@@ -85,13 +85,27 @@ static json_t *newly_troubled(const snax_store *store, const snax_run_row *run, 
     return sources;
 }
 
+typedef struct {
+    json_t *paths[3]; /* by kind */
+    size_t totals[3];
+    size_t most;
+} first_changes;
+
+static void take_change(void *context, snax_change_kind kind, const char *path)
+{
+    first_changes *changes = context;
+    if (changes->totals[kind]++ < changes->most)
+        json_array_append_new(changes->paths[kind], snax_json_text(path));
+}
+
 static void report_run(json_t *object, const snax_request *request, snax_store *store, const snax_run_row *run,
                        size_t most)
 {
     snax_arena scratch = {0};
-    size_t totals[3] = {0};
-    snax_changes changes =
-        store && !run->on_the_side ? snax_history_first_changes(&scratch, store, most, totals) : (snax_changes){0};
+    first_changes changes = {{json_array(), json_array(), json_array()}, .most = most};
+    const size_t *totals = changes.totals;
+    if (store && !run->on_the_side)
+        snax_history_visit_changes(store, take_change, &changes);
     if (most != SIZE_MAX)
         json_object_set_new(object, "totals",
                             json_pack("{sIsIsI}", "added", (json_int_t)totals[0], "changed", (json_int_t)totals[1],
@@ -99,9 +113,9 @@ static void report_run(json_t *object, const snax_request *request, snax_store *
     snax_problem_rows problems = store ? snax_history_problem_rows(&scratch, store) : (snax_problem_rows){0};
     json_object_update_new(object, heading_of(request, run));
     json_object_set_new(object, "dry_run", json_boolean(request->dry_run));
-    json_object_set_new(object, "added", snax_report_texts(&changes.added));
-    json_object_set_new(object, "changed", snax_report_texts(&changes.changed));
-    json_object_set_new(object, "removed", snax_report_texts(&changes.removed));
+    json_object_set_new(object, "added", changes.paths[SNAX_CHANGE_ADDED]);
+    json_object_set_new(object, "changed", changes.paths[SNAX_CHANGE_CHANGED]);
+    json_object_set_new(object, "removed", changes.paths[SNAX_CHANGE_REMOVED]);
     snax_troubles_report(object, store, &problems);
     json_object_set_new(object, "newly_troubled", newly_troubled(store, run, &problems));
     json_t *budgets = run->budgets ? json_loads(run->budgets, 0, NULL) : NULL;

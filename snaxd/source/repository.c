@@ -22,7 +22,7 @@ static void start_libgit2(void)
     snax_small_objects_start();
     /* Left to itself, it maps packs a gigabyte at a time. */
     git_libgit2_opts(GIT_OPT_SET_MWINDOW_SIZE, (size_t)8 << 20);
-    git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, (size_t)64 << 20);
+    git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, (size_t)48 << 20);
     git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, SNAX_COUNT(extensions));
     git_libgit2_opts(GIT_OPT_ENABLE_CACHING, 0);
     /* As git itself does when it checks files out: zlib's checksum catches damage at a tenth of the cost. */

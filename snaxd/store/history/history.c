@@ -166,25 +166,33 @@ int64_t snax_history_latest_run(snax_store *store)
                       NUMBER(store->folder));
 }
 
-snax_changes snax_history_changes(snax_arena *arena, snax_store *store)
+void snax_history_visit_changes(snax_store *store, snax_change_visitor *visit, void *context)
 {
-    return snax_history_first_changes(arena, store, SIZE_MAX, (size_t[3]){0});
-}
-
-snax_changes snax_history_first_changes(snax_arena *arena, snax_store *store, size_t most, size_t totals[3])
-{
-    snax_changes changes = {0};
-    snax_strings *lists[] = {&changes.added, &changes.changed, &changes.removed};
     sqlite3_stmt *rows = QUERY(store->sql,
                                "SELECT path, (old_hash NOT NULL) + (new_hash IS NULL) FROM run_changes"
                                " WHERE run = ? AND old_hash IS NOT new_hash ORDER BY path",
                                NUMBER(store->run));
-    while (snax_sql_next(store->sql, rows)) {
-        int64_t kind = snax_column_number(rows, 1);
-        if (totals[kind]++ < most)
-            SNAX_PUSH(arena, *lists[kind], snax_column_copy(arena, rows, 0));
-    }
-    return changes;
+    while (snax_sql_next(store->sql, rows))
+        visit(context, (snax_change_kind)snax_column_number(rows, 1), snax_column_text(rows, 0));
+}
+
+typedef struct {
+    snax_arena *arena;
+    snax_changes changes;
+} listed_changes;
+
+static void list_change(void *context, snax_change_kind kind, const char *path)
+{
+    listed_changes *all = context;
+    snax_strings *lists[] = {&all->changes.added, &all->changes.changed, &all->changes.removed};
+    SNAX_PUSH(all->arena, *lists[kind], snax_arena_strdup(all->arena, path));
+}
+
+snax_changes snax_history_changes(snax_arena *arena, snax_store *store)
+{
+    listed_changes all = {.arena = arena};
+    snax_history_visit_changes(store, list_change, &all);
+    return all.changes;
 }
 
 snax_run_job snax_history_read_job(snax_arena *arena, sqlite3_stmt *rows)

@@ -94,8 +94,10 @@ const char *snax_history_last_commit(snax_arena *arena, snax_store *store, const
 /* The id of store->folder's latest run, or 0. */
 int64_t snax_history_latest_run(snax_store *store);
 snax_changes snax_history_changes(snax_arena *arena, snax_store *store);
-/* Only `most` of each list. Adds their whole lengths to `totals`: added, changed, removed. */
-snax_changes snax_history_first_changes(snax_arena *arena, snax_store *store, size_t most, size_t totals[3]);
+/* The same one at a time, in order of path. */
+typedef enum { SNAX_CHANGE_ADDED, SNAX_CHANGE_CHANGED, SNAX_CHANGE_REMOVED } snax_change_kind;
+typedef void snax_change_visitor(void *context, snax_change_kind kind, const char *path);
+void snax_history_visit_changes(snax_store *store, snax_change_visitor *visit, void *context);
 snax_run_jobs snax_history_jobs(snax_arena *arena, snax_store *store);
 /* Whether store->run's jobs or changes have been deleted. */
 bool snax_history_is_trimmed(snax_store *store);
