@@ -247,6 +247,9 @@ def test_a_run_has_a_timeline_and_highlights(project):
     spans = {name: sorted((one["ts"], one["ts"] + one["dur"], one["name"]) for one in events
                           if one["ph"] == "X" and one["tid"] == lane) for lane, name in lanes.items()}
     assert [name for _, _, name in spans.pop("engine")][:3] == ["scan", "build", "publish"]
-    assert sorted(span[2] for lane in spans.values() for span in lane) == sorted(j["input"] for j in shown["job_list"])
+    inputs = {builder: sorted(job["input"] for job in shown["job_list"] if job["builder"] == builder)
+              for builder in ("command", "copy")}
+    assert sorted(span[2] for lane in spans.values() for span in lane) == inputs["command"] == ["1.in", "2.in", "3.in"]
+    assert sorted(one["name"] for one in events if one["ph"] == "i") == inputs["copy"] and len(inputs["copy"]) == 27
     assert all(one[1] <= following[0] for lane in spans.values() for one, following in zip(lane, lane[1:]))
     assert any(one["ph"] == "C" and one["args"]["peak bytes"] for one in events)
