@@ -2,6 +2,7 @@
  * start and stop to match. So the last huge texture of a build takes all cores, and takes none from other jobs. */
 #include "worker/job.h"
 
+#include "lib/os/thread.h"
 #include "worker/channel.h"
 
 #include <pthread.h>
@@ -59,7 +60,7 @@ static void resize(team *all, size_t wanted)
         helper *added = &all->helpers[all->helping];
         added->team = all;
         atomic_store(&added->dismissed, false);
-        if (pthread_create(&added->thread, NULL, help, added) != 0)
+        if (snax_os_start_thread_elsewhere(&added->thread, help, added) != 0)
             return;
     }
 }
