@@ -3,6 +3,7 @@
 
 #include "common/lone_job.h"
 #include "lib/files.h"
+#include "lib/os/thread.h"
 #include "lib/path.h"
 
 #include <errno.h>
@@ -138,17 +139,55 @@ static int stream_pieces(FILE *stream, const char *name, const snax_bytes *piece
     return 0;
 }
 
-static snax_content content_of(snax_job *job, const snax_bytes *pieces, size_t count)
+typedef struct {
+    const snax_bytes *pieces;
+    size_t count;
+    snax_content content;
+} hashing;
+
+static hashing hashing_of(const snax_bytes *pieces, size_t count)
 {
-    snax_content content = {0};
+    hashing work = {.pieces = pieces, .count = count};
     for (size_t i = 0; i < count; i++)
-        content.size += pieces[i].len;
-    snax_checker *checker = snax_checker_begin(&content);
-    for (size_t i = 0; i < count; i++)
-        snax_checker_add(checker, pieces[i].data, pieces[i].len);
-    content.hash = snax_checker_finish(checker);
-    snax_job_share_fingerprint(job, &content);
-    return content;
+        work.content.size += pieces[i].len;
+    return work;
+}
+
+static void *hash_pieces(void *context)
+{
+    hashing *work = context;
+    snax_checker *checker = snax_checker_begin(&work->content);
+    for (size_t i = 0; i < work->count; i++)
+        snax_checker_add(checker, work->pieces[i].data, work->pieces[i].len);
+    work->content.hash = snax_checker_finish(checker);
+    return NULL;
+}
+
+/* Returns the scratch file that it has written them to, or "" if the cache has them; or NULL, with errno set. */
+static char *take_pieces(snax_content *out, snax_job *job, const snax_bytes *pieces, size_t count)
+{
+    enum { WORTH_A_THREAD = 4 << 20 }; /* to hash them meanwhile */
+    hashing work = hashing_of(pieces, count);
+    pthread_t thread;
+    snax_arena paths = {0};
+    bool is_shared =
+        work.content.size >= WORTH_A_THREAD && snax_os_start_thread_elsewhere(&thread, hash_pieces, &work) == 0;
+    if (!is_shared)
+        hash_pieces(&work);
+    /* Most outputs of an edited scene are as they were, and reading one is far cheaper than writing it again. */
+    bool is_held =
+        !is_shared && holds(snax_object_path(&paths, job->order->objects, &work.content.hash), pieces, count);
+    char *file = is_held ? "" : next_file(job);
+    if (!is_held && write_pieces(scratch_file(&paths, job, file), pieces, count) < 0)
+        file = NULL;
+    int cause = errno;
+    if (is_shared)
+        pthread_join(thread, NULL);
+    *out = work.content;
+    snax_job_share_fingerprint(job, out);
+    snax_arena_free(&paths);
+    errno = cause;
+    return file;
 }
 
 int snax_job_emit_pieces(snax_job *job, const char *name, const snax_bytes *pieces, size_t count)
@@ -158,16 +197,9 @@ int snax_job_emit_pieces(snax_job *job, const char *name, const snax_bytes *piec
     int rc = check_name(job, name);
     if (rc < 0)
         return rc;
-    snax_emitted output = {name, content_of(job, pieces, count), 0};
-    snax_arena paths = {0};
-    /* Most outputs of an edited scene are as they were, and reading one is far cheaper than writing it again. */
-    char *file =
-        holds(snax_object_path(&paths, job->order->objects, &output.content.hash), pieces, count) ? "" : next_file(job);
-    rc = *file && write_pieces(scratch_file(&paths, job, file), pieces, count) < 0
-             ? snax_job_fail_errno(job, "write to the cache", in_full(job, name))
-             : add(job, output, file);
-    snax_arena_free(&paths);
-    return rc;
+    snax_emitted output = {.name = name};
+    char *file = take_pieces(&output.content, job, pieces, count);
+    return file ? add(job, output, file) : snax_job_fail_errno(job, "write to the cache", in_full(job, name));
 }
 
 int snax_job_emit(snax_job *job, const char *name, snax_bytes bytes)
@@ -273,7 +305,6 @@ void snax_job_store_outputs(snax_job *job)
 
 int snax_job_store_object(snax_content *out, snax_job *job, const snax_bytes *pieces, size_t count)
 {
-    const char *file = next_file(job);
-    *out = content_of(job, pieces, count);
-    return write_pieces(scratch_file(&job->arena, job, file), pieces, count) == 0 && store(job, out, file) ? 0 : -1;
+    const char *file = take_pieces(out, job, pieces, count);
+    return file && (!*file || store(job, out, file)) ? 0 : -1;
 }

@@ -219,9 +219,10 @@ static bool open_chain(reducer *chain, reducer first, unsigned count, snax_texel
 {
     bool is_open = true;
     for (unsigned i = 0; i < count; i++) {
-        chain[i] = first;
-        chain[i].level += i;
-        chain[i].above = i ? &chain[i - 1] : first.above;
+        chain[i] = (reducer){.recipe = first.recipe,
+                             .source = first.source,
+                             .level = first.level + i,
+                             .above = i ? &chain[i - 1] : first.above};
         is_open = is_open && open_reducer(&chain[i], shared);
     }
     return is_open;
