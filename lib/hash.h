@@ -22,7 +22,7 @@ typedef struct {
 
 snax_hash snax_hash_bytes(const void *data, size_t size);
 /* The same in pieces. Finishing frees the hasher. */
-typedef struct evp_md_ctx_st snax_hasher;
+typedef struct SHA256state_st snax_hasher;
 snax_hasher *snax_hash_begin(void);
 void snax_hash_add(snax_hasher *hasher, const void *data, size_t size);
 snax_hash snax_hash_finish(snax_hasher *hasher);

@@ -62,11 +62,17 @@ char *snax_json_dump(snax_arena *arena, json_t *value)
 
 void snax_json_add_text(snax_buffer *out, const char *text)
 {
+    snax_json_add_string(out, text, strlen(text));
+}
+
+void snax_json_add_string(snax_buffer *out, const char *text, size_t length)
+{
     size_t plain = 0;
-    while (text[plain] >= ' ' && text[plain] <= '~' && text[plain] != '"' && text[plain] != '\\')
+    while (plain < length && text[plain] >= ' ' && text[plain] <= '~' && text[plain] != '"' && text[plain] != '\\')
         plain++;
-    if (text[plain]) {
-        json_t *value = snax_json_text(text);
+    if (plain < length) {
+        json_t *value = json_stringn(text, length);
+        value = value ? value : snax_json_text(text);
         json_dump_callback(value, add_chunk, out, JSON_ENCODE_ANY);
         json_decref(value);
     } else {

@@ -21,6 +21,8 @@ const char *snax_json_string(const json_t *object, const char *key);
 char *snax_json_dump(snax_arena *arena, json_t *value);
 /* As snax_json_text would be written, but ten times sooner if nothing needs escaping. */
 void snax_json_add_text(snax_buffer *out, const char *text);
+/* The same of text that may hold NULs, and is followed by one. */
+void snax_json_add_string(snax_buffer *out, const char *text, size_t length);
 void snax_json_add_line(snax_buffer *lines, const json_t *value);
 /* Writes a value as one line. 0, or -1 with errno set. */
 int snax_json_write_line(int fd, const json_t *value);

@@ -65,6 +65,7 @@ void snax_os_be_killed_first(void)
 void snax_os_heap_tune(int kept, int largest)
 {
     mallopt(M_MMAP_THRESHOLD, largest);
+    mallopt(M_MXFAST, 0); /* or the blocks of a large JSON tree are all visited again, to join them */
     mallopt(M_TRIM_THRESHOLD, kept);
 }
 

@@ -1,11 +1,11 @@
 #include "maya/collada/collada.h"
 
+#include "model/read/common/numbers.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { NUMBER_ROOM = 32 };
 
 static void check(snax_maya_xml *x, int result)
 {
@@ -84,7 +84,7 @@ void snax_maya_end_list(snax_maya_list *list)
 
 static char *next_place(snax_maya_list *list)
 {
-    if (list->len + NUMBER_ROOM >= sizeof list->text)
+    if (list->len + SNAX_NUMBER_ROOM >= sizeof list->text)
         snax_maya_end_list(list);
     if (list->has_begun)
         list->text[list->len++] = ' ';
@@ -95,13 +95,13 @@ static char *next_place(snax_maya_list *list)
 void snax_maya_list_number(snax_maya_list *list, double number)
 {
     char *place = next_place(list);
-    list->len += (size_t)snprintf(place, NUMBER_ROOM, "%.9g", number + 0);
+    list->len += (size_t)(snax_print_double(place, number + 0, 9) - place);
 }
 
 /* By hand, since most of a large file is indices and printf would take most of the time. */
 void snax_maya_list_index(snax_maya_list *list, size_t index)
 {
-    char digits[NUMBER_ROOM], *first = digits + sizeof digits;
+    char digits[SNAX_NUMBER_ROOM], *first = digits + sizeof digits;
     do
         *--first = (char)('0' + index % 10);
     while ((index /= 10) > 0);
@@ -120,7 +120,7 @@ void snax_maya_put_numbers(snax_maya_xml *x, const double *numbers, size_t count
 
 void snax_maya_list_word(snax_maya_list *list, const char *word)
 {
-    size_t len = strnlen(word, NUMBER_ROOM - 1);
+    size_t len = strnlen(word, SNAX_NUMBER_ROOM - 1);
     memcpy(next_place(list), word, len);
     list->len += len;
 }
@@ -154,7 +154,7 @@ void snax_maya_end_source(snax_maya_list *list, const snax_maya_source *source)
     snax_maya_open(list->x, "technique_common accessor source=#%s-%zu-array count=%zu stride=%zu", source->kind,
                    source->id, source->count, source->width);
     for (size_t i = 0; i < (is_vector ? source->width : 1); i++) {
-        snax_maya_open(list->x, "param name=%.*s type=%s", is_vector ? 1 : NUMBER_ROOM, source->fields + i, type);
+        snax_maya_open(list->x, "param name=%.*s type=%s", is_vector ? 1 : SNAX_NUMBER_ROOM, source->fields + i, type);
         snax_maya_close(list->x, 1);
     }
     snax_maya_close(list->x, 3);

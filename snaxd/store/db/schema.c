@@ -16,6 +16,11 @@
 /* See history/failed_starts.h. */
 #define FAILED_STARTS                                                                                                  \
     "CREATE TABLE failed_starts (folder INTEGER PRIMARY KEY, branch TEXT, target TEXT, out TEXT, missed INT);"
+/* With row ids, or each search that passed a group's record of megabytes would load it all to compare its key. */
+#define JOBS                                                                                                           \
+    "CREATE TABLE jobs (unit INT, ordinal INT, builder TEXT, input TEXT, code BLOB, params TEXT, inputs BLOB,"         \
+    " record BLOB, node INT, milliseconds INT, failed INT, run INT, answer INT, reason TEXT, differences TEXT,"        \
+    " peak INT, taken BLOB, PRIMARY KEY (unit, ordinal));"
 #define OPEN_UNITS "CREATE INDEX open_units ON units (folder) WHERE state <> 0 OR cycles <> 0;"
 
 /* See state/budgets.h. */
@@ -86,7 +91,11 @@ static const char FROM_VERSION_3[] =
     SNAX_REDACT("run_jobs", "log")
     SNAX_REDACT("jobs", "record")
     SNAX_REDACT_JSON("jobs", "differences", "NULL")
-    SNAX_REDACT_JSON("recipes", "recipe", "'{}'");
+    SNAX_REDACT_JSON("recipes", "recipe", "'{}'")
+    "ALTER TABLE jobs RENAME TO old_jobs;"
+    JOBS
+    "INSERT INTO jobs SELECT * FROM old_jobs;"
+    "DROP TABLE old_jobs;";
 // clang-format on
 
 static const char *const UPGRADES[] = {[3] = FROM_VERSION_3};
@@ -114,10 +123,7 @@ static const char TABLES[] =
     " state INT NOT NULL, selected INT NOT NULL, result INT NOT NULL DEFAULT 0, cost INT NOT NULL DEFAULT 0, digest "
     "BLOB,"
     " kind INT NOT NULL DEFAULT 0, trust INT NOT NULL DEFAULT 0, cycles INT NOT NULL DEFAULT 0,"
-    " UNIQUE (folder, node, name));" OPEN_UNITS "CREATE INDEX troubled_units ON units (folder) WHERE result <> 0;"
-    "CREATE TABLE jobs (unit INT, ordinal INT, builder TEXT, input TEXT, code BLOB, params TEXT, inputs BLOB,"
-    " record BLOB, node INT, milliseconds INT, failed INT, run INT, answer INT, reason TEXT, differences TEXT,"
-    " peak INT, taken BLOB, PRIMARY KEY (unit, ordinal)) WITHOUT ROWID;"
+    " UNIQUE (folder, node, name));" OPEN_UNITS "CREATE INDEX troubled_units ON units (folder) WHERE result <> 0;" JOBS
     "CREATE TABLE recipes (code BLOB PRIMARY KEY, recipe TEXT NOT NULL) WITHOUT ROWID;"
     "CREATE TABLE reads (folder INT, name TEXT, kind INT, unit INT, PRIMARY KEY (folder, name, kind, unit))"
     " WITHOUT ROWID;"

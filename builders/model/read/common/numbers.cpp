@@ -1,6 +1,7 @@
 #include "model/read/common/numbers.h"
 
 #include <cctype>
+#include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -55,6 +56,11 @@ template <typename Number> static const char *parse(Number *out, const char *at,
 const char *snax_parse_double(double *out, const char *at, const char *end)
 {
     return parse(out, at, end);
+}
+
+char *snax_print_double(char *out, double number, int digits)
+{
+    return std::to_chars(out, out + SNAX_NUMBER_ROOM - 1, number, std::chars_format::general, digits).ptr;
 }
 
 const char *snax_parse_float(float *out, const char *at, const char *end)

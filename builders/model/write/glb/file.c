@@ -5,7 +5,6 @@
 
 #include "model/scene/properties.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are written as they lie in memory");
@@ -266,8 +265,10 @@ int snax_glb_emit(snax_glb *glb, const char *name)
         glb->lacks_memory |= json_array_insert_new(member(glb, glb->root, "buffers", json_array), 0,
                                                    json_pack("{so}", "byteLength", snax_glb_index(glb->length))) < 0;
     pad(glb);
-    char *text = glb->lacks_memory ? NULL : json_dumps(glb->root, JSON_COMPACT | JSON_REAL_PRECISION(glb->digits));
-    int rc = text ? emit_chunks(glb, name, text) : snax_model_fail_memory(glb->job);
-    free(text);
+    if (glb->lacks_memory)
+        return snax_model_fail_memory(glb->job);
+    snax_buffer text = snax_glb_text(glb->root, glb->digits);
+    int rc = emit_chunks(glb, name, text.data);
+    snax_buffer_free(&text);
     return rc;
 }

@@ -4,6 +4,7 @@
  * Functions take over the json_t that they are given as `value`, which may be NULL for lack of memory. */
 #pragma once
 
+#include "lib/buffer.h"
 #include "model/scene/kept.h"
 
 #include <jansson.h>
@@ -63,6 +64,9 @@ void snax_glb_close(snax_glb *glb);
 snax_bytes *snax_glb_take_binary(size_t *count, snax_glb *glb);
 
 /* ---- Its JSON ---- */
+
+/* The caller frees it. */
+snax_buffer snax_glb_text(json_t *root, unsigned digits);
 
 json_t *snax_glb_index(size_t index);
 json_t *snax_glb_number(double number);

@@ -1,8 +1,7 @@
 /* A small model is mostly JSON. Numbers lose the digits that say nothing, and defaults are left out. */
 #include "model/write/glb/pack/pack.h"
 
-#include <stdio.h>
-#include <stdlib.h>
+#include "model/read/common/numbers.h"
 
 enum { FLOAT_DIGITS = 9, DOUBLE_DIGITS = 15 };
 static const double POSE_TOLERANCE = 5e-7;  /* of a vector's largest component: what taking a matrix apart leaves */
@@ -13,9 +12,8 @@ json_t *snax_pack_short_number(float number, double tolerance)
     double shorter = 0;
     for (int digits = 1; digits <= FLOAT_DIGITS && (float)shorter != number && fabs(shorter - number) > tolerance;
          digits++) {
-        char text[32];
-        snprintf(text, sizeof text, "%.*g", digits, number);
-        shorter = strtod(text, NULL);
+        char text[SNAX_NUMBER_ROOM];
+        snax_parse_double(&shorter, text, snax_print_double(text, number, digits));
     }
     return snax_glb_number(shorter);
 }
