@@ -131,6 +131,10 @@ bench  assimp-utils          program  assimp
 bench  imagemagick           program  mogrify
 bench  libnvtt-bin           program  nvcompress
 bench  blender               program  blender
+bench  openimageio-tools     program  oiiotool
+bench  astcenc               program  astcenc
+bench  flac                  program  flac
+bench  vorbis-tools          program  oggenc
 bench-delivery rsync         program  rsync
 bench-delivery zip           program  zip
 bench-delivery curl          program  curl

@@ -29,6 +29,8 @@ BUGS = [
     Bug("a file is the same on disk as in any commit", "engine/dirty/baseline.c",
         "snax_hash_equal(&was.hash, &now.hash);", "true;"),
     Bug("listings are not followed", "engine/dirty/listings.c", "snax_map_add(&run->dirty->changed, pattern);"),
+    Bug("the deepest namesake is taken", "engine/inputs/nearest.c", "size_t depth = snax_path_depth(paths->items[i]);",
+        "size_t depth = 99 - snax_path_depth(paths->items[i]);"),
     Bug("searches by stem are not followed", "engine/dirty/listings.c",
         "snax_mark_readers(&run->store, SNAX_READ_NAMESAKES, stem, SNAX_DIRTY);"),
     Bug("a sidecar does not reach those who refer to its source", "engine/dirty/baseline.c",

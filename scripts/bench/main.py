@@ -9,6 +9,7 @@ from pathlib import Path
 import art
 import chart
 import edits
+import growth
 import reach
 import relink
 import scale
@@ -33,6 +34,7 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     "package": edits.package_rows,
     "side-inputs": reach.side_input_rows,
     "relink": relink.relink_rows,
+    "growth": growth.growth_rows,
     "schedule": reach.schedule_row,
     "tup": scale.tup_rows,
     "bazel": scale.bazel_rows,

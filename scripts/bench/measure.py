@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import statistics
 import subprocess
@@ -109,6 +110,7 @@ class Snax:
     def __init__(self, bench: Bench, project: Path, *flags: str | Path) -> None:
         self.bench, self.project, self.flags = bench, project, flags
         self.state, self.out = bench.fresh("state"), bench.fresh("out")
+        self.address = ""  # of its daemon
 
     def command(self, *args: str | Path) -> Command:
         return [self.bench.programs / "snax", "-C", self.project, *args, "--state", self.state]
@@ -130,7 +132,9 @@ class Snax:
         command: Command = [self.bench.programs / "snaxd", "-C", self.project, "--state", self.state,
                             "--listen", "127.0.0.1:0"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-            require(process.stdout and b"listening" in process.stdout.readline(), "snaxd did not start")
+            greeting = process.stdout.readline().decode() if process.stdout else ""
+            require("listening" in greeting, "snaxd did not start")
+            self.address = re.findall(r"127\.0\.0\.1:\d+", greeting)[0]
             try:
                 yield process.pid
             finally:

@@ -1,6 +1,7 @@
 /* What the readers of models share: polygons to a mesh, smoothing, and numbers. */
 #include "model/read/common/numbers.h"
 #include "model/read/common/polygons.h"
+#include "model/write/glb/writer.h"
 #include "model_fixture.h"
 
 #include <stdio.h>
@@ -135,6 +136,26 @@ static void test_numbers_are_the_nearest(void **state)
     }
 }
 
+static void test_a_glb_has_the_json_that_jansson_writes(void **state)
+{
+    (void)state;
+    json_t *root =
+        json_loads("{\"a\\n\u00e4\": [\"x\\u0000\\\"/\", true, false, null, {}, [], -9223372036854775808, 0]}",
+                   JSON_ALLOW_NUL, NULL);
+    json_t *reals = json_array();
+    json_object_set_new(root, "reals", reals);
+    for (int i = -3000; i < 3000; i++)
+        json_array_append_new(reals, json_real(i * pow(i % 3 ? 1.27 : 10, i % 3 ? i / 7.0 : i % 30)));
+    for (unsigned digits = 15; digits <= 17; digits += 2) {
+        snax_buffer ours = snax_glb_text(root, digits);
+        char *theirs = json_dumps(root, JSON_COMPACT | JSON_REAL_PRECISION(digits));
+        assert_string_equal(ours.data, theirs);
+        snax_buffer_free(&ours);
+        free(theirs);
+    }
+    json_decref(root);
+}
+
 static void test_digits_are_read_to_their_end(void **state)
 {
     (void)state;
@@ -153,6 +174,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_numbers_are_the_nearest),
+        cmocka_unit_test(test_a_glb_has_the_json_that_jansson_writes),
         cmocka_unit_test(test_digits_are_read_to_their_end),
         cmocka_unit_test(test_parts_go_by_material_and_vertices_by_value),
         cmocka_unit_test(test_numbered_groups_join_only_their_equals),
