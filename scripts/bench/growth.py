@@ -103,7 +103,7 @@ CASES = [
          '<Script path="in/builders.py" python="/usr/bin/python3"/>' + node("reverse", "*.bin")),
     Case("`command`, traced", "jobs", 500, inputs.small_files,
          '<File filename="*.bin" builder="command"><Arg>cp</Arg><Arg>{in}</Arg><Arg>{out}</Arg></File>',
-         "mkdir $0 && find . -name '*.bin' | xargs -P$(nproc) -n1 cp -t $0"),
+         "mkdir $0 && find . -name '*.bin' >$0.list && xargs -a $0.list -P$(nproc) -n1 cp -t $0"),
 ]
 
 
@@ -139,13 +139,14 @@ def build_by_http(snax: Snax) -> tuple[Times, Any]:
 
 
 def time_case(bench: Bench, case: Case) -> None:
+    largest = case.size * max(1, bench.size // 100_000)
     (root := bench.fresh("project")).mkdir()
     (root / "snax.xml").write_text('<Graph version="1"/>')
     by_command, by_http, peer = [Times() for _ in STEPS], [], Times()
     served = Snax(bench, root)
     with served.daemon():
         for step, times in zip(STEPS, by_command):
-            set_up(root, sources_of(bench, case, case.size * bench.size // 100_000 // step), case.graph)
+            set_up(root, sources_of(bench, case, largest // step), case.graph)
             alone = Snax(bench, root)
             times.take(alone.build())
             taken, last = build_by_http(served)
@@ -156,9 +157,9 @@ def time_case(bench: Bench, case: Case) -> None:
     if case.peer:
         peer.take(["sh", "-c", case.peer, bench.fresh("peer")], folder=root / "in")
     growth = by_http[-1].median / by_http[-2].median
-    print_row(f"{case.title}: {case.size * bench.size // 100_000:,} {case.unit}",
+    print_row(f"{case.title}: {largest:,} {case.unit}",
               "; by HTTP ".join(", ".join(map(str, each)) for each in (by_command, by_http)),
-              case.peer and f"{case.peer.split()[0]}: {peer}", f"{growth:.1f}× for 10×",
+              case.peer and f"{case.peer.split('&& ')[-1].split()[0]}: {peer}", f"{growth:.1f}× for 10×",
               "linear", growth < WORST_GROWTH)
 
 
