@@ -270,6 +270,8 @@ class Levels(History):
     def check_further(self):
         """A clean build searches as this one did, so what both find is held against all the files."""
         outputs, files = self.repo.outputs(), sorted(self.sources(""))
+        if 'exclude="wip/"' in (self.repo.root / "snax.xml").read_text():
+            files = [file for file in files if not file.startswith("wip/")]
         for model, written in HUTS.items():
             if material := outputs.get(f"{model}/m.material"):
                 found = read_material(material)["textures"]["base_color"]["source"]
