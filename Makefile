@@ -12,6 +12,7 @@
 # make sanitize   runs make test under the address and undefined-behaviour sanitizers
 # make bench      times SNAX against ninja, tup and cp; BENCH_FLAGS=--help lists its settings
 # make bench-shards   times 8 shards against one; BENCH_FLAGS=--help lists its settings
+# make bench-pull   times snax pull of 100,000 files and of 1 GiB against rsync; BENCH_FLAGS=--help lists its settings
 # make bench-delivery   times pull, push, diff, archives and previews against rsync, zip and others; BENCH_FLAGS=--help lists its settings
 # make bench-page   times each view of the web page with 100,000 assets; BENCH_FLAGS=--help lists its settings
 # make bench-bc7  times the BC7 encoder against stb_dxt's BC1; BENCH_FLAGS='IMAGE...' picks the images
@@ -200,6 +201,10 @@ bench-models: $(PROGRAMS)
 bench-meshopt: $(PROGRAMS) $(BUILD)/validator/installed
 	@$(PYTHON) scripts/bench/meshopt.py $(BUILD) $(BENCH_FLAGS)
 
+bench-pull: $(PROGRAMS)
+	@scripts/packages.sh install bench-delivery
+	@$(PYTHON) scripts/bench/pull.py $(BUILD)/bin $(BUILD)/bench/pull $(BENCH_FLAGS)
+
 bench-delivery: $(PROGRAMS)
 	@scripts/packages.sh install bench-delivery
 	@$(PYTHON) scripts/bench/delivery.py $(BUILD)/bin $(BENCH_FLAGS)
@@ -287,6 +292,6 @@ include packaging/install.mk
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all setup demo game docs buildbot-trial test sanitize lint bench bench-delivery bench-bc7 bench-blend bench-meshopt bench-models bench-page bench-shards bench-uastc compare-models compare-fbx compare-maya compare-readers circles run-tests lint-format lint-layers lint-python lint-shell lint-web lint-game clean
+.PHONY: all setup demo game docs buildbot-trial test sanitize lint bench bench-delivery bench-bc7 bench-blend bench-meshopt bench-models bench-page bench-pull bench-shards bench-uastc compare-models compare-fbx compare-maya compare-readers circles run-tests lint-format lint-layers lint-python lint-shell lint-web lint-game clean
 .SECONDARY:
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

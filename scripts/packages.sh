@@ -136,6 +136,7 @@ bench  astcenc               program  astcenc
 bench  flac                  program  flac
 bench  vorbis-tools          program  oggenc
 bench-delivery rsync         program  rsync
+bench-delivery time          file     /usr/bin/time
 bench-delivery zip           program  zip
 bench-delivery curl          program  curl
 bench-delivery git           program  git

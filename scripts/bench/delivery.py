@@ -5,9 +5,7 @@ import contextlib
 import os
 import random
 import re
-import socket
 import statistics
-import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
@@ -16,9 +14,9 @@ from typing import NamedTuple
 
 from measure import note, require, run
 from PIL import Image
+from pull import free_port, rsync_daemon, running
 
 GRAPH = '<Graph version="1"><File filename="*.bin" builder="copy"/><File filename="*.png" builder="texture"/></Graph>'
-RSYNCD = "use chroot = no\nreverse lookup = no\n{owner}[assets]\npath = {home}/game/build/assets\n"
 NGINX = """daemon off; master_process off; pid {home}/pid; events {{ }}
 http {{ access_log off; client_body_temp_path {home}/body; proxy_temp_path {home}/body; fastcgi_temp_path {home}/body;
   uwsgi_temp_path {home}/body; scgi_temp_path {home}/body;
@@ -104,21 +102,6 @@ def write_file(path: Path, number: int, size: int, text: bytes) -> None:
             file.write(chance.randbytes(length) if number % 2 else text[start:start + length])
 
 
-@contextlib.contextmanager
-def running(*command: object) -> Iterator["subprocess.Popen[str]"]:
-    with subprocess.Popen(list(map(str, command)), stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                          stderr=subprocess.DEVNULL, text=True) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return int(free.getsockname()[1])
-
-
 def shell(command: str, home: Path) -> float:
     began = time.perf_counter()
     run(["bash", "-c", SHELL + command], home / "game")
@@ -138,18 +121,16 @@ def serving(home: Path, kind: str, count: int, size: int) -> Iterator[None]:
           "git config gc.auto 0; git config core.compression 0; git config core.bigFileThreshold 1;"
           "git add snax.xml; git commit -qm Graph; git tag empty; git add art; git commit -qm Art;"
           "snax build --commit HEAD", home)
-    rsync, web = free_port(), free_port()
-    (home / "rsyncd.conf").write_text(RSYNCD.format(home=home, owner="" if os.geteuid() else "uid = 0\ngid = 0\n"))
+    web = free_port()
     (home / "nginx.conf").write_text(NGINX.format(home=home, port=web))
-    with running("rsync", "--daemon", "--no-detach", "--address=127.0.0.1", f"--port={rsync}",
-                 f"--config={home}/rsyncd.conf", "--log-file=/dev/null"), \
+    with rsync_daemon(home, home / "game/build/assets") as module, \
             running("nginx", "-e", home / "errors", "-c", home / "nginx.conf"), \
             running("snaxd", "-C", home / "game", "--listen", "127.0.0.1:0") as daemon:
         link = re.search(r"(http://\S+)/\?token=(\S+)", daemon.stdout.readline() if daemon.stdout else "")
         require(link, "snaxd did not start")
         assert link
         os.environ.update(LINK=link[0], API=f"{link[1]}/api/v1", TOKEN=link[2], WEB=f"http://127.0.0.1:{web}",
-                          MODULE=f"rsync://127.0.0.1:{rsync}/assets/", EDITED=f"art/0/0.{kind}")
+                          MODULE=module, EDITED=f"art/0/0.{kind}")
         yield
 
 
