@@ -54,6 +54,20 @@ def test_members_that_draw_each_other_in_go_with_the_last_reference_from_a_root(
     linked.assert_equals_clean()
 
 
+def test_they_go_though_the_group_once_fails_by_chance_without_them(linked):
+    script = 'case "$*" in *drawn*) ;; *) rm ARMED && kill -KILL $$;; esac; sort -u "$@" >"$0/all.joined"'
+    armed = linked.root.parent / "armed"
+    start(linked, node("*.part", script.replace("ARMED", str(armed)), LINK_ALL, 'group="all"'))
+    linked.link("drawn.part", "drawn.part", "far.txt")
+    linked.build()
+    assert texts(linked) == ["far.txt", "kept.txt"]
+    linked.link("root.part", "kept.txt")
+    armed.touch()
+    linked.build()
+    assert (armed.exists(), texts(linked)) == (False, ["kept.txt"])
+    linked.assert_equals_clean()
+
+
 @shapes
 def test_they_go_when_that_reference_was_outside_the_group(linked, shape):
     start(linked, SHAPES[shape])

@@ -160,6 +160,13 @@ void snax_cycles_replay(snax_run *run)
     end_analysis(&self);
 }
 
+void snax_cycles_spoil(snax_run *run)
+{
+    enum { MOST = 3 }; /* as the trouble may not pass after all */
+    if (run->dirty->replayed.count && run->dirty->spoiled_replays++ < MOST)
+        run->dirty->replayed.count = 0;
+}
+
 void snax_cycles_cut_all(snax_run *run)
 {
     analysis self = {.run = run};

@@ -30,5 +30,6 @@ struct snax_dirty {
 
     snax_map reached;       /* by unit id, those known to be reached from a root */
     snax_unit_ids replayed; /* see cycles.h */
-    size_t spreads;         /* marks made for the sake of references */
+    int spoiled_replays;
+    size_t spreads; /* marks made for the sake of references */
 };

@@ -1,5 +1,6 @@
 #include "engine/jobs/outcome.h"
 
+#include "engine/dirty/cycles.h"
 #include "engine/dirty/dirty.h"
 #include "engine/inputs/sources.h"
 #include "engine/jobs/changed_paths.h"
@@ -195,6 +196,8 @@ void snax_outcome_store(snax_check *check)
         snax_members_block_groups(check);
         if (snax_unit_has_collided(&unit))
             snax_history_set_problems(store, unit.id, SNAX_FROM_COLLISION, &(snax_problems){0});
+        if (outcome->status == SNAX_OUTCOME_TRANSIENT)
+            snax_cycles_spoil(check->run);
         unit.result = outcome->status == SNAX_OUTCOME_FAILED ? SNAX_RESULT_FAILED : SNAX_RESULT_TRANSIENT;
     } else if (snax_unit_has_failed(&unit)) {
         unit.result = SNAX_RESULT_GOOD;
