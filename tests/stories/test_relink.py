@@ -16,7 +16,7 @@ from xml.sax.saxutils import quoteattr
 import pytest
 import yaml
 from image_inputs import save
-from nodes import copy, join, problems, rebuilt
+from nodes import copy, join, node, problems, rebuilt
 from PIL import Image
 
 TEXTS = "*.{xml,json,lua,ini,yaml,toml,csv,txt,tscn,gltf,sh}"
@@ -225,6 +225,20 @@ def test_under_an_output_node_paths_name_published_files(project):
     project.write("a.txt", "WALL.png")
     assert problems(project.build(), "warnings")[0][1] == "broken-reference"
     add(project, "wall.png")
+    assert project.build()["warnings"] == []
+    assert project.outputs()["final/a.txt"] == b"../wall.png"
+
+
+def test_under_an_output_node_a_file_that_comes_late_in_a_run_is_found(project):
+    """A job that failed by chance is tried again only after the others have been published."""
+    armed = project.root.parent / "armed"
+    project.graph(copy() + node("*.png", f'rm {armed} && kill -KILL $$; cp "$1" "$0"')
+                  + '<Output filename="a.txt" builder="relink" output="final/{name}"/>')
+    project.write("a.txt", "WALL.png")
+    project.write("wall.png", "wall")
+    armed.touch()
+    assert ("a.txt", "broken-reference") in problems(project.build(status=1), "warnings")
+    project.write("other.txt", "other")
     assert project.build()["warnings"] == []
     assert project.outputs()["final/a.txt"] == b"../wall.png"
 

@@ -131,10 +131,11 @@ static const char *locate(snax_arena *arena, snax_run *run, const snax_file *fil
     return there ? snax_path_join(arena, run->output->path, file->path) : NULL;
 }
 
-/* Published files are not indexed by stem. */
+/* Published files are not indexed by stem. So a search counts as listing them all, and must hear of the next change. */
 static bool may_have(snax_arena *arena, snax_run *run, const char *stem)
 {
-    (void)arena, (void)run, (void)stem;
+    (void)arena, (void)stem;
+    snax_listings_published_version(run);
     return true;
 }
 
